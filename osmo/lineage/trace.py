@@ -1,0 +1,56 @@
+"""What tracing one model's SQL takes and gives. Importing this does not load sqlglot."""
+
+from enum import IntEnum
+
+from msgspec import Struct
+
+
+class Kind(IntEnum):
+    """How an output relates to an input. Along a chain of steps, the greatest kind holds."""
+
+    SAME = 0
+    PICKED = 1
+    DERIVED = 2
+    INDIRECT = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+class Relation(Struct, frozen=True, array_like=True):
+    """A node that the SQL may read."""
+
+    node: str
+    # Unquoted (database, schema, identifier), less any part that the warehouse lacks. For an ephemeral model, the
+    # name of the CTE that dbt inlines it as.
+    name: tuple[str, ...]
+    columns: tuple[str, ...]
+    complete: bool
+    ephemeral: bool = False
+
+
+class Edge(Struct, frozen=True, array_like=True, gc=False):
+    node: str
+    # A struct's field is dotted: `address.city`.
+    column: str
+    kind: Kind
+
+
+class Column(Struct, frozen=True, array_like=True, gc=False):
+    # As the warehouse would store it: folded where it folds unquoted names, otherwise as written.
+    name: str
+    edges: tuple[Edge, ...] = ()
+    # The SQL that defines the value, without its alias; empty where the column is only passed on.
+    expression: str = ""
+    # Why some of the inputs are not known. With no edges and no problem, the column is a constant.
+    problem: str = ""
+
+
+class Trace(Struct, frozen=True, array_like=True):
+    columns: tuple[Column, ...] = ()
+    # Whether the model has no columns beyond these.
+    complete: bool = False
+    # Indirect edges that steer the rows as a whole: filters, joins, grouping and ordering.
+    steering: tuple[Edge, ...] = ()
+    # Why the model as a whole could not be traced.
+    problem: str = ""
