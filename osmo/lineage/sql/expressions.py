@@ -1,0 +1,322 @@
+"""The value of a scalar expression."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from sqlglot import exp
+
+from osmo.lineage.sql.functions import (
+    ARGUMENT_KINDS,
+    ORDERED_SET_AGGREGATES,
+    decode_kinds,
+    is_date_part,
+    kinds_by_name,
+)
+from osmo.lineage.sql.scope import Scope
+from osmo.lineage.sql.stars import expand_star, is_star
+from osmo.lineage.sql.values import (
+    CONSTANT,
+    Field,
+    Item,
+    Part,
+    Row,
+    Value,
+    array_of,
+    combine,
+    combine_as,
+    defined_by,
+    element_of,
+    field_of,
+    merge,
+    struct_of,
+)
+from osmo.lineage.trace import Kind
+
+_LEAVES = frozenset({exp.Boolean, exp.DataType, exp.Identifier, exp.JSONPath, exp.Literal, exp.Null, exp.Var})
+
+
+def value_of(node: exp.Expr, scope: Scope) -> Value:
+    kind = type(node)
+    if handler := _HANDLERS.get(kind):
+        return handler(node, scope)
+    if kind in _LEAVES:
+        return CONSTANT
+    if kind in ARGUMENT_KINDS:
+        return combine(_arguments(node, ARGUMENT_KINDS[kind], scope))
+    return combine_as(Kind.DERIVED, inputs_of(node.iter_expressions(), scope))
+
+
+def inputs_of(nodes: Iterable[exp.Expr], scope: Scope) -> list[Value]:
+    """What these derive from. A loop, since a chain of operators is as deep as it is long."""
+    inputs = []
+    pending = list(nodes)
+    while pending:
+        node = pending.pop()
+        kind = type(node)
+        if kind in _HANDLERS or kind in ARGUMENT_KINDS:
+            inputs.append(value_of(node, scope))
+        elif kind not in _LEAVES:
+            pending.extend(node.iter_expressions())
+    return inputs
+
+
+def steer(nodes: Iterable[exp.Expr], scope: Scope) -> None:
+    scope.steering |= combine_as(Kind.INDIRECT, inputs_of(nodes, scope)).edges
+
+
+def defined_value(node: exp.Expr, scope: Scope) -> Value:
+    """The value of a projection. Unless that only names another value, it is the value's definition."""
+    while isinstance(node, exp.Alias | exp.Paren):
+        node = node.this
+    value = value_of(node, scope)
+    return value if value.definitions and isinstance(node, _REFERENCES) else defined_by(value, node)
+
+
+def name_of(node: exp.Expr, scope: Scope) -> str:
+    """The name of a projection, or nothing where the warehouse makes one up."""
+    while isinstance(node, exp.Paren) or (scope.dialect.names_casts and isinstance(node, exp.Cast | exp.Collate)):
+        node = node.this
+    if isinstance(node, exp.Alias):
+        return scope.dialect.stored_name(node.args["alias"])
+    last = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else None
+    return scope.dialect.stored_name(last) if isinstance(last, exp.Identifier) else ""
+
+
+def _arguments(node: exp.Expr, kinds: dict[str, Kind], scope: Scope) -> list[Part]:
+    return [(value_of(child, scope), kinds.get(child.arg_key or "", Kind.INDIRECT)) for child in _children(node)]
+
+
+def _children(node: exp.Expr) -> Iterator[exp.Expr]:
+    return (child for child in node.iter_expressions() if type(child) not in _LEAVES)
+
+
+def _column(node: exp.Column, scope: Scope) -> Value:
+    name = node.this
+    if isinstance(name, exp.Identifier) and not node.args.get("table"):
+        if not name.quoted and name.name.lower() in scope.dialect.niladic_functions:
+            return CONSTANT
+        return scope.column(scope.dialect.stored_name(name))
+    if isinstance(name, exp.Star):
+        return _star(node, scope)
+    parts = [scope.dialect.stored_name(part) for part in node.parts]
+    if isinstance(name, exp.Identifier):
+        return scope.resolve(parts)
+    if isinstance(name, exp.Parameter) and name.name.isdigit() and (source := scope.source([node.table])):
+        return source.row.at(int(name.name))
+    return _field(scope.column(node.table), name, scope)
+
+
+def _star(node: exp.Expr, scope: Scope) -> Value:
+    if isinstance(node.parent, exp.Count):
+        return CONSTANT
+    return struct_of(Row(expand_star(node, scope, defined_value)))
+
+
+def _position(node: exp.Expr, scope: Scope) -> Value:
+    return scope.row().at(int(node.name)) if node.name.isdigit() and scope.sources else CONSTANT
+
+
+def _dynamic_name(node: exp.Expr, scope: Scope) -> Value:
+    if not node.this.is_string:
+        return Value(problem="a column's name is computed")
+    return value_of(exp.to_column(node.name, dialect=scope.dialect.name), scope)
+
+
+def _dot(node: exp.Dot, scope: Scope) -> Value:
+    if is_star(node):
+        return _star(node, scope)
+    if isinstance(node.expression, exp.Func):
+        return _method(node.this, node.expression, scope)
+    if parts := _dotted_name(node, scope):
+        return scope.resolve(parts)
+    return _field(value_of(node.this, scope), node.expression, scope)
+
+
+def _dotted_name(node: exp.Expr, scope: Scope) -> list[str]:
+    parts = list(node.flatten(unnest=False)) if isinstance(node, exp.Dot) else [node]
+    if all(isinstance(part, exp.Identifier) for part in parts):
+        return [scope.dialect.stored_name(part) for part in parts]
+    return []
+
+
+def _field(struct: Value, key: exp.Expr, scope: Scope) -> Value:
+    if not key.is_int:
+        return field_of(struct, scope.dialect.stored_name(key))
+    return struct.row.at(int(key.name)) if struct.row else combine_as(Kind.DERIVED, [struct])
+
+
+def _method(receiver: exp.Expr, call: exp.Expr, scope: Scope) -> Value:
+    """`schema.f(x)`, or in DuckDB `x.f(y)` for `f(x, y)`."""
+    parts = _dotted_name(receiver, scope)
+    has_arguments = any(call.iter_expressions())
+    if parts and (
+        scope.dialect.name != "duckdb" or (has_arguments and not scope.listed(parts[0]) and not scope.source(parts[:1]))
+    ):
+        return combine_as(Kind.DERIVED, inputs_of(call.iter_expressions(), scope))
+    first = scope.resolve(parts) if parts else value_of(receiver, scope)
+    values = [first, *inputs_of(call.iter_expressions(), scope)]
+    return combine(list(zip(values, kinds_by_name(call.name, len(values)), strict=True)))
+
+
+def _named_function(node: exp.Expr, scope: Scope) -> Value:
+    arguments = node.expressions
+    if node.name.lower() == "row":
+        return _struct(node, scope)
+    return combine(
+        [
+            (value_of(argument, scope), kind)
+            for position, (argument, kind) in enumerate(
+                zip(arguments, kinds_by_name(node.name, len(arguments)), strict=True)
+            )
+            if not is_date_part(node.name, position, argument)
+        ]
+    )
+
+
+def _date_difference(node: exp.DateDiff, scope: Scope) -> Value:
+    unit = node.args.get("unit")
+    if unit and is_date_part("datediff", 0, node.this) and isinstance(unit, exp.Var | exp.Column):
+        # A dialect without `datediff(day, a, b)` reads `b` as the unit.
+        end = value_of(unit, scope) if isinstance(unit, exp.Column) else scope.listed(unit.name)
+        if end:
+            return combine_as(Kind.DERIVED, [value_of(node.expression, scope), end])
+    return combine_as(Kind.DERIVED, inputs_of(node.iter_expressions(), scope))
+
+
+def _cast(node: exp.Cast, scope: Scope) -> Value:
+    value = value_of(node.this, scope)
+    if value.row and isinstance(node.this, exp.Struct):
+        names = [scope.dialect.stored_name(each) for each in node.to.expressions if isinstance(each, exp.ColumnDef)]
+        # Named fields are matched by name in some warehouses and by position in others.
+        if not all(value.row.find(name) for name in names):
+            return struct_of(value.row.renamed(names))
+    return value
+
+
+def _coalesce(node: exp.Coalesce, scope: Scope) -> Value:
+    values = [value_of(child, scope) for child in _children(node)]
+    inputs = {(value.edges, value.problem) for value in values if not value.constant}
+    return combine_as(Kind.PICKED if len(inputs) > 1 else Kind.SAME, values)
+
+
+def _decode(node: exp.DecodeCase, scope: Scope) -> Value:
+    values = [value_of(argument, scope) for argument in node.expressions]
+    return combine(list(zip(values, decode_kinds(len(values)), strict=True)))
+
+
+def _window(node: exp.Window, scope: Scope) -> Value:
+    parts = _arguments(node, {"this": Kind.SAME}, scope)
+    windows, base = dict(scope.windows), node
+    while named := windows.pop(base.alias.lower(), None):
+        parts += _arguments(named, {}, scope)
+        base = named
+    return combine(parts)
+
+
+def _within_group(node: exp.WithinGroup, scope: Scope) -> Value:
+    function = value_of(node.this, scope)
+    order_kind = Kind.DERIVED if isinstance(node.this, ORDERED_SET_AGGREGATES) else Kind.INDIRECT
+    order = [(value, order_kind) for value in inputs_of(node.expression.expressions, scope)]
+    return combine([(function, Kind.SAME), *order])
+
+
+def _lambda(node: exp.Lambda, scope: Scope) -> Value:
+    return combine_as(Kind.DERIVED, [value_of(node.this, _with_parameters(node.expressions, scope))])
+
+
+def _comprehension(node: exp.Comprehension, scope: Scope) -> Value:
+    inner = _with_parameters([node.expression, node.args.get("position") or node.expression], scope)
+    iterated = value_of(node.args["iterator"], scope)
+    return combine([(iterated, Kind.DERIVED), *_arguments(node, {"this": Kind.DERIVED}, inner)])
+
+
+def _with_parameters(parameters: list[exp.Expr], scope: Scope) -> Scope:
+    inner = scope.inner()
+    inner.bound = {parameter.name.lower(): CONSTANT for parameter in parameters}
+    return inner
+
+
+def _struct(node: exp.Expr, scope: Scope) -> Value:
+    items: list[Item] = []
+    for member in node.expressions:
+        if is_star(member):
+            items += expand_star(member, scope, defined_value)
+        elif isinstance(member, exp.PropertyEQ):
+            items.append(Field(member.name, defined_value(member.expression, scope)))
+        else:
+            items.append(Field(name_of(member, scope), defined_value(member, scope)))
+    return struct_of(Row(items))
+
+
+def _struct_extract(node: exp.StructExtract, scope: Scope) -> Value:
+    return _field(value_of(node.this, scope), node.expression, scope)
+
+
+def _array(node: exp.Array, scope: Scope) -> Value:
+    return array_of(merge([defined_value(element, scope) for element in node.expressions]))
+
+
+def _array_aggregate(node: exp.Expr, scope: Scope) -> Value:
+    return array_of(value_of(node.this, scope))
+
+
+def _subscript(node: exp.Bracket, scope: Scope) -> Value:
+    container, keys = value_of(node.this, scope), node.expressions
+    if len(keys) == 1 and keys[0].is_string and container.row and (field := container.row.find(keys[0].name)):
+        return field.value
+    if len(keys) != 1 or keys[0].is_string or isinstance(keys[0], exp.Slice):
+        return combine_as(Kind.DERIVED, [container, *inputs_of(keys, scope)])
+    return combine([(element_of(container), Kind.PICKED), (value_of(keys[0], scope), Kind.INDIRECT)])
+
+
+def _explode(node: exp.Explode, scope: Scope) -> Value:
+    return element_of(value_of(node.this, scope))
+
+
+def _subquery(node: exp.Expr, scope: Scope) -> Value:
+    """What steers a subquery's rows steers this one value, not the model's rows."""
+    row = scope.query(node)
+    select = node.unnest()
+    if isinstance(node.parent, exp.Exists):
+        result = CONSTANT
+    elif len(row.items) == 1 and not row.gaps and select.args.get("kind") != "STRUCT" and not select.args.get("for_"):
+        result = row.at(1)
+    else:
+        result = struct_of(row)
+    return combine([(result, Kind.SAME), (Value(row.steering), Kind.INDIRECT)])
+
+
+_REFERENCES = (exp.Column, exp.Dot, exp.Parameter, exp.PositionalColumn)
+
+_HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
+    exp.Anonymous: _named_function,
+    exp.AnonymousAggFunc: _named_function,
+    exp.Array: _array,
+    exp.ArrayAgg: _array_aggregate,
+    exp.Bracket: _subscript,
+    exp.Cast: _cast,
+    exp.Coalesce: _coalesce,
+    exp.Column: _column,
+    exp.Columns: _star,
+    exp.CombinedAggFunc: _named_function,
+    exp.Comprehension: _comprehension,
+    exp.DateDiff: _date_difference,
+    exp.DecodeCase: _decode,
+    exp.Dot: _dot,
+    exp.DynamicIdentifier: _dynamic_name,
+    exp.Except: _subquery,
+    exp.Explode: _explode,
+    exp.Intersect: _subquery,
+    exp.Lambda: _lambda,
+    exp.Parameter: _position,
+    exp.PositionalColumn: _position,
+    exp.Select: _subquery,
+    exp.Star: _star,
+    exp.Struct: _struct,
+    exp.StructExtract: _struct_extract,
+    exp.Subquery: _subquery,
+    exp.TryCast: _cast,
+    exp.Union: _subquery,
+    exp.Window: _window,
+    exp.WithinGroup: _within_group,
+}

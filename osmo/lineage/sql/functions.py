@@ -1,0 +1,108 @@
+"""How each function's result relates to its arguments. A function that is not listed derives from them all."""
+
+import re
+
+from sqlglot import exp
+
+from osmo.lineage.trace import Kind
+
+_PASSES = {"this": Kind.SAME}
+_PICKS = {"this": Kind.PICKED}
+_PICKS_ANY = {"this": Kind.PICKED, "expressions": Kind.PICKED}
+_PICKS_BRANCH = {"true": Kind.PICKED, "false": Kind.PICKED}
+_PICKS_NEIGHBOUR = {"this": Kind.PICKED, "default": Kind.PICKED}
+
+# By sqlglot's name for the argument. Other arguments of these are indirect.
+ARGUMENT_KINDS: dict[type[exp.Expr], dict[str, Kind]] = {
+    exp.Alias: _PASSES,
+    exp.Collate: _PASSES,
+    exp.Convert: {"expression": Kind.SAME},
+    exp.Distinct: {"expressions": Kind.SAME},
+    exp.Filter: _PASSES,
+    exp.HavingMax: _PASSES,
+    exp.IgnoreNulls: _PASSES,
+    exp.Kwarg: {"expression": Kind.SAME},
+    exp.Limit: _PASSES,
+    exp.Lower: _PASSES,
+    exp.Nullif: _PASSES,
+    exp.Order: _PASSES,
+    exp.Paren: _PASSES,
+    exp.RespectNulls: _PASSES,
+    exp.SafeFunc: _PASSES,
+    exp.Trim: _PASSES,
+    exp.Try: _PASSES,
+    exp.Upper: _PASSES,
+    exp.AnyValue: _PICKS,
+    exp.ArgMax: _PICKS,
+    exp.ArgMin: _PICKS,
+    exp.Case: {"ifs": Kind.PICKED, "default": Kind.PICKED},
+    exp.First: _PICKS,
+    exp.FirstValue: _PICKS,
+    exp.Greatest: _PICKS_ANY,
+    exp.If: _PICKS_BRANCH,
+    exp.Lag: _PICKS_NEIGHBOUR,
+    exp.Last: _PICKS,
+    exp.LastValue: _PICKS,
+    exp.Lead: _PICKS_NEIGHBOUR,
+    exp.Least: _PICKS_ANY,
+    exp.Max: _PICKS,
+    exp.Min: _PICKS,
+    exp.NthValue: _PICKS,
+    exp.Nvl2: _PICKS_BRANCH,
+    exp.ApproxDistinct: {},
+    exp.Count: {},
+    exp.CountIf: {},
+    exp.Exists: {},
+}
+
+# Aggregates that take their values, not only an order, from WITHIN GROUP.
+ORDERED_SET_AGGREGATES = (exp.PercentileCont, exp.PercentileDisc, exp.Mode)
+
+# For functions that sqlglot knows only by name: the kind of the first argument, and of the others.
+_KINDS_BY_NAME = {
+    name: kinds
+    for kinds, names in {
+        (Kind.SAME, Kind.INDIRECT): "assumenotnull btrim lower lowerutf8 ltrim rtrim tonullable trim upper upperutf8",
+        (Kind.PICKED, Kind.INDIRECT): (
+            "anyheavy anyif anylast anylastif arg_max_null arg_min_null argmaxif argminif laginframe leadinframe "
+            "maxif minif"
+        ),
+        (Kind.INDIRECT, Kind.PICKED): "choose",
+        (Kind.DERIVED, Kind.INDIRECT): "avgif sumif",
+        (Kind.INDIRECT, Kind.INDIRECT): (
+            "approx_count_distinct count_big countdistinct countif uniqcombined uniqexact uniqexactif uniqhll12 uniqif"
+        ),
+    }.items()
+    for name in names.split()
+}
+
+_DATE_FUNCTION = re.compile(r"(date|time|timestamp|datetime)_?(add|sub|diff|part|trunc|name|bucket)(_big)?", re.I)
+_DATE_PART = re.compile(
+    r"(year|quarter|month|week|day|hour|minute|(milli|micro|nano)?second)s?|dayofweek|dayofyear|weekday|iso_?week"
+    r"|epoch|dow|doy|yyyy|yy|qq|mm|wk|ww|dd|hh|mi|ss|ms",
+    re.I,
+)
+
+
+def kinds_by_name(name: str, count: int) -> list[Kind]:
+    name = name.lower()
+    if name == "multiif":
+        return _branch_kinds(count)
+    first, others = _KINDS_BY_NAME.get(name, (Kind.DERIVED, Kind.DERIVED))
+    return [others if position else first for position in range(count)]
+
+
+def decode_kinds(count: int) -> list[Kind]:
+    return [Kind.INDIRECT, *_branch_kinds(count - 1)]
+
+
+def _branch_kinds(count: int) -> list[Kind]:
+    """Pairs of condition and result, then perhaps a default."""
+    return [Kind.INDIRECT, Kind.PICKED] * (count // 2) + [Kind.PICKED] * (count % 2)
+
+
+def is_date_part(function: str, position: int, argument: exp.Expr) -> bool:
+    """Whether this is the `day` of `dateadd(day, ...)` or `trunc(..., day)`, parsed as a column."""
+    if not isinstance(argument, exp.Column) or argument.table or not _DATE_PART.fullmatch(argument.name):
+        return False
+    return function.lower() == "trunc" if position else bool(_DATE_FUNCTION.fullmatch(function))

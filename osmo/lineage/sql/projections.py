@@ -1,0 +1,108 @@
+"""The columns of a SELECT list."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sqlglot import exp
+
+from osmo.lineage.sql.expressions import defined_value, name_of
+from osmo.lineage.sql.scope import Scope
+from osmo.lineage.sql.stars import UNRESOLVED, expand_star, is_star, without
+from osmo.lineage.sql.table_functions import generated_row
+from osmo.lineage.sql.values import Field, Gap, Item, Value, fields_of
+
+_GENERATORS = (exp.Explode, exp.Inline, exp.Stack)
+
+
+def project(select: exp.Select, scope: Scope) -> Sequence[Item]:
+    if scope.dialect.global_aliases:
+        _offer_aliases(select, scope)
+    items: list[Item] = []
+    for node in select.expressions:
+        columns = _columns(node, scope)
+        items += columns
+        if scope.dialect.lateral_aliases and isinstance(node, exp.Alias):
+            add_aliases(columns, scope)
+    if excluded := select.args.get("exclude"):
+        return without(items, [scope.dialect.stored_name(column) for column in excluded], scope)
+    if select.args.get("kind") == "VALUE" and isinstance(select.parent, exp.CTE | exp.Subquery | None):
+        return _value_table(items, select)
+    return items
+
+
+def add_aliases(items: Sequence[Item], scope: Scope) -> None:
+    for item in items:
+        if isinstance(item, Field):
+            scope.aliases[item.name.lower()] = partial(_itself, item.value)
+
+
+def _itself(value: Value) -> Value:
+    return value
+
+
+def _offer_aliases(select: exp.Select, scope: Scope) -> None:
+    """Lets any projection use any alias, even a later one."""
+
+    def evaluate(alias: exp.Alias) -> Value:
+        # Within its own definition, the name is the table's column.
+        del scope.aliases[alias.alias.lower()]
+        field = Field(alias.alias, defined_value(alias, scope))
+        add_aliases([field], scope)
+        return field.value
+
+    for projection in select.expressions:
+        for node in projection.walk(prune=lambda node: isinstance(node, exp.Query | exp.Star)):
+            if isinstance(node, exp.Alias):
+                scope.aliases[node.alias.lower()] = partial(evaluate, node)
+
+
+def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
+    if is_star(node):
+        return expand_star(node, scope, defined_value)
+    if isinstance(node, exp.Aliases):
+        return generated_row(node.this, [scope.dialect.stored_name(name) for name in node.expressions], scope).items
+    if isinstance(node, _GENERATORS):
+        return generated_row(node, [], scope).items
+    if isinstance(node, exp.Apply):
+        return [UNRESOLVED]
+    if scope.dialect.global_aliases and isinstance(node, exp.Alias):
+        return [Field(name_of(node, scope), scope.aliases[node.alias.lower()]())]
+    if scope.dialect.name == "duckdb" and _selectors(node):
+        return _repeated(node, scope)
+    return [Field(name_of(node, scope), defined_value(node, scope))]
+
+
+def _selectors(node: exp.Expr) -> list[exp.Expr]:
+    found = []
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, exp.Columns) and not node.args.get("unpack"):
+            found.append(node)
+        elif not isinstance(node, exp.Column | exp.Literal | exp.Query):
+            pending.extend(node.iter_expressions())
+    return found
+
+
+def _repeated(node: exp.Expr, scope: Scope) -> Sequence[Item]:
+    """DuckDB repeats an expression around `columns(...)` for each column, under that column's name."""
+    if isinstance(node, exp.Alias):
+        return [UNRESOLVED]
+    items: list[Item] = []
+    for item in expand_star(_selectors(node)[0], scope, defined_value):
+        if isinstance(item, Gap):
+            items.append(UNRESOLVED)
+            continue
+        instance = node.copy()
+        for selector in _selectors(instance):
+            selector.replace(exp.column(item.name))
+        inner = scope.inner()
+        inner.bound[item.name.lower()] = item.value
+        items.append(Field(item.name, defined_value(instance, inner)))
+    return items
+
+
+def _value_table(items: Sequence[Item], select: exp.Select) -> Sequence[Item]:
+    """BigQuery's `select as value s` has the fields of `s` as its columns, unless it is a scalar subquery."""
+    is_table = not isinstance(select.parent, exp.Subquery) or isinstance(select.parent.parent, exp.From | exp.Join)
+    return fields_of(items[0].value).items if is_table and isinstance(items[0], Field) else items

@@ -1,0 +1,221 @@
+"""The row that a query gives. Each CTE is traced once, however often it is read."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from sqlglot import exp
+
+from osmo.lineage.sql.expressions import defined_value, inputs_of, steer
+from osmo.lineage.sql.pivots import pivoted
+from osmo.lineage.sql.projections import add_aliases, project
+from osmo.lineage.sql.scope import Scope, Source
+from osmo.lineage.sql.sources import add_entry, alias_names, read_from
+from osmo.lineage.sql.unions import by_name, by_position
+from osmo.lineage.sql.values import Field, Item, Row, Value, combine_as, unknown_columns
+from osmo.lineage.trace import Kind
+
+# Only a CTE that walks ever deeper into a struct gains inputs without end.
+_MAX_RECURSION_ROUNDS = 50
+
+
+def row_of(node: exp.Expr, outer: Scope) -> Row:
+    if clause := node.args.get("with_"):
+        outer = _with_ctes(clause, outer)
+    scope = outer.inner()
+    if isinstance(node, exp.Select):
+        row = _select(node, scope)
+    elif isinstance(node, exp.SetOperation):
+        row = _ordered(_set_operation(node, outer), node, scope)
+    elif isinstance(node, exp.Subquery):
+        row = _ordered(row_of(node.this, outer), node, scope)
+    elif isinstance(node, exp.Values):
+        row = _values(node, scope)
+    elif isinstance(node, exp.Pivot):
+        add_entry(node.this, scope)
+        row = pivoted(node, scope)
+    elif isinstance(node, exp.Table):
+        add_entry(node, scope)
+        row = scope.row()
+    else:
+        row = Row([unknown_columns("a CTE or subquery is not a query", opaque=True)])
+    return _numbered(row) if outer.dialect.numbers_duplicates else row
+
+
+def _with_ctes(clause: exp.With, outer: Scope) -> Scope:
+    scope = outer.inner()
+    may_recur = clause.args.get("recursive") or scope.dialect.implicit_recursion
+    for cte in clause.expressions:
+        name = cte.alias.lower()
+        if cte.args.get("scalar"):
+            scope.aliases[name] = partial(_scalar_cte, cte, scope)
+        elif scope.tables.is_ephemeral(name):
+            continue
+        elif may_recur and _reads_itself(cte):
+            _trace_recursive(cte, scope)
+        else:
+            scope.ctes[name] = row_of(cte.this, scope).renamed(alias_names(cte, scope))
+    return scope
+
+
+def _scalar_cte(cte: exp.CTE, scope: Scope) -> Value:
+    """ClickHouse's `with expression as name`, read in the query that it belongs to."""
+    inner = scope.inner()
+    inner.outer, inner.ctes = scope.outer, scope.ctes
+    return defined_value(cte.this, inner)
+
+
+def _reads_itself(cte: exp.CTE) -> bool:
+    body, name = cte.this.unnest(), cte.alias.lower()
+    return isinstance(body, exp.Union) and any(
+        table.name.lower() == name and not table.db for table in body.expression.find_all(exp.Table)
+    )
+
+
+def _trace_recursive(cte: exp.CTE, scope: Scope) -> None:
+    """Starts from the first branch, and repeats until no column gains an input."""
+    name, names = cte.alias.lower(), alias_names(cte, scope)
+    anchor = cte.this
+    while isinstance(anchor, exp.Subquery | exp.SetOperation):
+        anchor = anchor.this
+    row = row_of(anchor, scope).renamed(names)
+    for _ in range(_MAX_RECURSION_ROUNDS):
+        scope.ctes[name] = previous = row
+        row = row_of(cte.this, scope).renamed(names)
+        if [field.value.edges for field in row.fields] == [field.value.edges for field in previous.fields]:
+            break
+    scope.ctes[name] = row
+
+
+def _select(select: exp.Select, scope: Scope) -> Row:
+    read_from(select, scope)
+    if select.args.get("match"):
+        source = Source((), Row([unknown_columns("MATCH_RECOGNIZE is not traced", opaque=True)]))
+        scope.sources, scope.star = [source], [(source, source.row.items[0])]
+    scope.windows = {window.name.lower(): window for window in select.args.get("windows") or ()}
+    items = project(select, scope)
+    steer(_clauses(select, "prewhere", "where", "connect"), scope)
+
+    row = Row(items)
+    if group := select.args.get("group"):
+        _group(group, select, row, scope)
+    if clauses := _clauses(select, "having", "qualify"):
+        add_aliases(items, scope)
+        steer(clauses, scope)
+    _steer_by_output(_ordering(select), row, scope)
+
+    passes_all = any(isinstance(node, exp.Star) for node in select.expressions) and len(scope.sources) == 1
+    return Row(items, frozenset(scope.steering), scope.sources[0].row.fallback if passes_all else None)
+
+
+def _clauses(node: exp.Expr, *keys: str) -> list[exp.Expr]:
+    return [clause for key in keys if (clause := node.args.get(key))]
+
+
+def _group(group: exp.Group, select: exp.Select, row: Row, scope: Scope) -> None:
+    if group.args.get("all"):
+        steer([node for node in select.expressions if not node.find(exp.AggFunc, exp.Window)], scope)
+    add_aliases(row.items, scope)
+    keys = list(group.iter_expressions())
+    _steer_by([row.at(int(key.name)) for key in keys if _is_ordinal(key)], scope)
+    steer(keys, scope)
+
+
+def _ordering(query: exp.Expr) -> list[exp.Expr]:
+    keys = [key for clause in _clauses(query, "order", "sort", "cluster", "limit") for key in clause.expressions]
+    distinct = query.args.get("distinct")
+    if isinstance(distinct, exp.Distinct) and (on := distinct.args.get("on")):
+        keys += on.expressions or [on]
+    return [key.this if isinstance(key, exp.Ordered) else key for key in keys]
+
+
+def _steer_by_output(keys: Sequence[exp.Expr], row: Row, scope: Scope) -> None:
+    """Here a bare name means the output's column before a table's."""
+    if keys:
+        add_aliases(row.items, scope)
+    for key in keys:
+        if _is_ordinal(key):
+            _steer_by([row.at(int(key.name))], scope)
+        elif isinstance(key, exp.Var) and key.name == "ALL":
+            _steer_by([field.value for field in row.fields], scope)
+        elif isinstance(key, exp.Column) and not key.table and (field := row.find(scope.dialect.stored_name(key))):
+            _steer_by([field.value], scope)
+        else:
+            _steer_by(inputs_of([key], scope), scope)
+
+
+def _is_ordinal(key: exp.Expr) -> bool:
+    return isinstance(key, exp.Literal) and key.is_int
+
+
+def _steer_by(values: Sequence[Value], scope: Scope) -> None:
+    scope.steering |= combine_as(Kind.INDIRECT, values).edges
+
+
+def _ordered(row: Row, query: exp.Expr, scope: Scope) -> Row:
+    keys = _ordering(query)
+    if not keys:
+        return row
+    scope.sources.append(Source((), row))
+    _steer_by_output(keys, row, scope)
+    return Row(row.items, row.steering | scope.steering, row.fallback)
+
+
+def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
+    # A loop, since a chain of unions is as deep as it is long.
+    operations = [last]
+    while isinstance(left := operations[-1].this, exp.SetOperation) and not left.args.get("with_"):
+        operations.append(left)
+    rows = [row_of(operations[-1].this, scope)]
+    for operation in reversed(operations):
+        right = row_of(operation.expression, scope)
+        if isinstance(operation, exp.Except):
+            steering = right.steering | combine_as(Kind.INDIRECT, [field.value for field in right.fields]).edges
+            rows[0] = Row(rows[0].items, rows[0].steering | steering)
+        elif operation.args.get("by_name"):
+            united = by_position(rows)
+            rows = [by_name(united, right, _united_names(operation, united, right, scope))]
+        else:
+            rows.append(right)
+    return by_position(rows)
+
+
+def _united_names(operation: exp.SetOperation, left: Row, right: Row, scope: Scope) -> list[str]:
+    if listed := operation.args.get("on"):
+        return [scope.dialect.stored_name(name) for name in listed]
+    names = [field.name for field in left.fields]
+    if operation.text("kind").upper() == "INNER":
+        return [name for name in names if right.find(name)]
+    if operation.text("side").upper() == "LEFT":
+        return names
+    return names + [field.name for field in right.fields if not left.find(field.name)]
+
+
+def _values(values: exp.Values, scope: Scope) -> Row:
+    naming = scope.dialect.values_names
+
+    def row(cells: list[exp.Expr]) -> Row:
+        names = [f"{naming[0]}{naming[1] + position}" if naming else "" for position in range(len(cells))]
+        return Row([Field(name, defined_value(cell, scope)) for name, cell in zip(names, cells, strict=True)])
+
+    return by_position(
+        [row(each.expressions if isinstance(each, exp.Tuple) else [each]) for each in values.expressions]
+    )
+
+
+def _numbered(row: Row) -> Row:
+    """With a second `a` named `a_1`, as DuckDB does."""
+    names = [field.name.lower() for field in row.fields]
+    if len(set(names)) == len(names):
+        return row
+    taken: set[str] = set()
+    items: list[Item] = []
+    for item in row.items:
+        if isinstance(item, Field) and item.name:
+            name, number = item.name, 0
+            while name.lower() in taken:
+                number += 1
+                name = f"{item.name}_{number}"
+            taken.add(name.lower())
+            item = Field(name, item.value)
+        items.append(item)
+    return Row(items, row.steering, row.fallback)

@@ -1,0 +1,150 @@
+"""The names that one SELECT can see, and what each stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+from msgspec import Struct
+from sqlglot import exp
+
+from osmo.lineage.sql.dialects import Dialect
+from osmo.lineage.sql.tables import Tables
+from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, field_of, struct_of, unlisted
+from osmo.lineage.trace import Edge
+
+
+class Source(Struct, frozen=True, eq=False):
+    """One entry of FROM."""
+
+    # Its alias, or else the parts of its name, in lower case.
+    path: tuple[str, ...]
+    row: Row
+    # What its name alone stands for, where that is an array's element and not its row.
+    value: Value | None = None
+    aliased: bool = True
+
+
+class Scope:
+    def __init__(
+        self, dialect: Dialect, tables: Tables, trace: Callable[[exp.Expr, Scope], Row], outer: Scope | None = None
+    ) -> None:
+        self.dialect = dialect
+        self.tables = tables
+        self._trace = trace
+        self.outer = outer
+        self.sources: list[Source] = []
+        # What `*` stands for, each item with the source that gives it.
+        self.star: list[tuple[Source, Item]] = []
+        self.steering: set[Edge] = set()
+        # The keys of these four are in lower case.
+        self.ctes: dict[str, Row] = {}
+        self.windows: dict[str, exp.Expr] = {}
+        self.aliases: dict[str, Callable[[], Value]] = {}
+        # Names that hide the sources' columns: those of USING, and a lambda's parameters.
+        self.bound: dict[str, Value] = {}
+        # Whether a subquery looks here only for names that its own sources cannot hold.
+        self.last_resort = False
+        # Unlisted names that a source has been taken to hold. It then holds them for later projections too.
+        self._assumed: set[str] = set()
+
+    def inner(self) -> Scope:
+        return Scope(self.dialect, self.tables, self._trace, self)
+
+    def query(self, node: exp.Expr) -> Row:
+        """The row of a query that can see this scope."""
+        return self._trace(node, self)
+
+    def table(self, path: tuple[str, ...]) -> Row:
+        if len(path) == 1:
+            for scope in self._chain():
+                if row := scope.ctes.get(path[0].lower()):
+                    return row
+        return self.tables.row(path)
+
+    def source(self, qualifier: Sequence[str]) -> Source | None:
+        path = tuple(part.lower() for part in qualifier)
+        for scope in self._chain():
+            # An alias or a whole name comes before the end of a longer name.
+            matches = [source for source in scope.sources if source.path == path] or [
+                source for source in scope.sources if source.path[-len(path) :] == path
+            ]
+            if matches:
+                return matches[0]
+        return None
+
+    def row(self) -> Row:
+        """What `*` stands for."""
+        fallback = self.sources[0].row.fallback if len(self.sources) == 1 else None
+        return Row([item for _, item in self.star], frozenset(self.steering), fallback)
+
+    def resolve(self, parts: Sequence[str]) -> Value:
+        """The value of a dotted name: an optional table, a column, then any fields."""
+        if len(parts) == 1:
+            return self.column(parts[0])
+        for length in range(min(len(parts) - 1, 3), 0, -1):
+            if source := self.source(parts[:length]):
+                row, name = source.row, parts[length]
+                if row.find(name) or row.gaps or not self.listed(parts[0]):
+                    return reduce(field_of, parts[length + 1 :], row.get(name))
+        return reduce(field_of, parts[1:], self.column(parts[0]))
+
+    def column(self, name: str) -> Value:
+        if value := self.listed(name) or self._whole_row(name):
+            return value
+        self._assumed.add(name.lower())
+        scopes = [scope for scope in self._chain() if scope.sources]
+        for scope in scopes:
+            if gaps := scope._gaps():
+                return unlisted(name, gaps)
+        if scopes and len(scopes[0].sources) == 1:
+            return scopes[0].sources[0].row.get(name)
+        return unlisted(name, [])
+
+    def listed(self, name: str) -> Value | None:
+        """The value of a name that a source or an alias is known to have, here or further out."""
+        gaps: list[Gap] = []
+        for scope in self._chain():
+            if any(gap.opaque or scope.last_resort for gap in gaps):
+                break
+            if value := scope._own(name):
+                return value
+            gaps += scope._gaps()
+        return None
+
+    def _own(self, name: str) -> Value | None:
+        key = name.lower()
+        if key in self.bound:
+            return self.bound[key]
+        alias = self.aliases.get(key)
+        if alias and self.dialect.global_aliases:
+            return alias()
+        found = self._fields(name, Row.find_exact if self.dialect.case_sensitive else Row.find) or self._fields(
+            name, Row.find
+        )
+        if len(found) > 1:
+            return Value(problem=f"{name} could come from several tables")
+        if found:
+            return found[0].value
+        return alias() if alias and key not in self._assumed else None
+
+    def _fields(self, name: str, find: Callable[[Row, str], Field | None]) -> list[Field]:
+        return [field for source in self.sources if (field := find(source.row, name))]
+
+    def _whole_row(self, name: str) -> Value | None:
+        source = self.source([name])
+        if not source or source.value:
+            return source.value if source else None
+        # In `select status from status`, an unlisted column is likelier than the row.
+        if self.dialect.row_values and (source.aliased or not source.row.gaps):
+            return struct_of(source.row)
+        return None
+
+    def _gaps(self) -> list[Gap]:
+        return [gap for source in self.sources for gap in source.row.gaps]
+
+    def _chain(self) -> list[Scope]:
+        chain = [self]
+        while outer := chain[-1].outer:
+            chain.append(outer)
+        return chain

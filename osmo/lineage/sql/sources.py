@@ -1,0 +1,212 @@
+"""The FROM clause: its entries, and how joins put their columns together."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from osmo.lineage.sql.expressions import name_of, steer, value_of
+from osmo.lineage.sql.pivots import pivoted
+from osmo.lineage.sql.scope import Scope, Source
+from osmo.lineage.sql.syntax import QUERIES
+from osmo.lineage.sql.table_functions import function_source
+from osmo.lineage.sql.values import Field, Item, Row, combine_as, defined_by, element_of, merge, unknown_columns
+from osmo.lineage.trace import Kind
+
+_FILTERING_JOINS = ("SEMI", "ANTI")
+
+
+def read_from(select: exp.Expr, scope: Scope) -> None:
+    if clause := select.args.get("from_"):
+        add_entry(clause.this, scope)
+    for lateral in select.args.get("laterals") or ():
+        if not _follows_joins(lateral, select):
+            add_entry(lateral, scope)
+    for join in select.args.get("joins") or ():
+        _join(join, scope)
+    for lateral in select.args.get("laterals") or ():
+        if _follows_joins(lateral, select):
+            add_entry(lateral, scope)
+
+
+def add_entry(node: exp.Expr, scope: Scope) -> None:
+    _append(_entry(node, scope), scope)
+
+
+def alias_names(node: exp.Expr, scope: Scope) -> list[str]:
+    alias = node.args.get("alias")
+    return [scope.dialect.stored_name(name) for name in alias.columns] if isinstance(alias, exp.TableAlias) else []
+
+
+def _follows_joins(lateral: exp.Expr, select: exp.Expr) -> bool:
+    """The tree keeps lateral views apart from joins, so only their offsets in the text give the order."""
+    joins = select.args.get("joins")
+    return bool(joins) and _offset(lateral) > _offset(select.args["joins"][0])
+
+
+def _offset(node: exp.Expr) -> int:
+    identifier = node.find(exp.Identifier)
+    return int(identifier.meta.get("start", 0)) if identifier else 0
+
+
+def _append(entry: Scope, scope: Scope) -> None:
+    scope.sources += entry.sources
+    scope.star += entry.star
+    scope.bound |= entry.bound
+    scope.steering |= entry.steering
+
+
+def _holding(source: Source, scope: Scope) -> Scope:
+    entry = scope.inner()
+    entry.sources.append(source)
+    entry.star = [(source, item) for item in source.row.items]
+    entry.steering |= source.row.steering
+    return entry
+
+
+def _entry(node: exp.Expr, scope: Scope) -> Scope:
+    """One entry of FROM, which may be several joined tables, as a scope of its own."""
+    while isinstance(node, exp.Final):
+        node = node.this
+    if isinstance(node, exp.Subquery) and _is_join(node.this):
+        entry = _entry(node.this, scope)
+        if node.alias:
+            entry = _holding(_aliased(entry.row(), node, scope), scope)
+    else:
+        entry = _holding(_source(node, scope), scope)
+    for pivot in node.args.get("pivots") or ():
+        source = _aliased(pivoted(pivot, entry), pivot, scope)
+        entry = _holding(source if pivot.alias else replace(source, path=entry.sources[0].path), scope)
+    for join in node.args.get("joins") or ():
+        _join(join, entry)
+    return entry
+
+
+def _is_join(node: exp.Expr) -> bool:
+    """Whether what stands in parentheses is tables, not a query."""
+    return not isinstance(node, QUERIES) or (
+        isinstance(node, exp.Subquery) and bool(node.alias or node.args.get("joins") or _is_join(node.this))
+    )
+
+
+def _source(node: exp.Expr, scope: Scope) -> Source:
+    if isinstance(node, exp.Subquery):
+        return _aliased(_beside(scope).query(node.this), node, scope)
+    if isinstance(node, exp.Values):
+        return _aliased(scope.query(node), node, scope)
+    if isinstance(node, exp.AtIndex):
+        source = _array_source(node.this, scope)
+        index = Field(scope.dialect.stored_name(node.expression), combine_as(Kind.INDIRECT, [source.row.at(1)]))
+        return replace(source, row=Row([*source.row.items, index]))
+    if isinstance(node, exp.Alias | exp.Column):
+        return _array_source(node, scope)
+    inner = node.this if isinstance(node, exp.Table | exp.Lateral | exp.TableFromRows) else node
+    if isinstance(inner, exp.Subquery):
+        return _aliased(scope.query(inner), node if node.alias else inner, scope)
+    if isinstance(node, exp.Table) and (path := _path(node, scope)):
+        row = scope.table(path)
+        if node.alias:
+            return _aliased(row, node, scope)
+        return Source(tuple(part.lower() for part in path), row, aliased=False)
+    if isinstance(inner, exp.Dot):
+        inner = inner.expression
+    if isinstance(inner, exp.Func):
+        named = node if node.args.get("alias") else inner
+        alias = named.args.get("alias")
+        name = scope.dialect.stored_name(alias.this) if alias and alias.this else ""
+        return function_source(inner, name, alias_names(named, scope), scope)
+    return _aliased(Row([unknown_columns("a table is not a ref or source", opaque=True)]), node, scope)
+
+
+def _aliased(row: Row, node: exp.Expr, scope: Scope) -> Source:
+    return Source((node.alias.lower(),), row.renamed(alias_names(node, scope)))
+
+
+def _beside(scope: Scope) -> Scope:
+    """What a subquery in FROM can see."""
+    if not scope.dialect.implicit_lateral:
+        return scope.outer or scope
+    beside = scope.inner()
+    beside.last_resort = True
+    return beside
+
+
+def _path(table: exp.Table, scope: Scope) -> tuple[str, ...]:
+    if isinstance(table.this, exp.DynamicIdentifier) and table.this.this.is_string:
+        table = exp.to_table(table.this.name, dialect=scope.dialect.name)
+    if not isinstance(table.this, exp.Identifier | exp.Dot):
+        return ()
+    if table.catalog and not table.db:
+        return (table.catalog, "", table.name)
+    return tuple(part.name for part in table.parts)
+
+
+def _array_source(node: exp.Expr, scope: Scope) -> Source:
+    """An array that is joined by name, on ClickHouse and Redshift."""
+    name = name_of(node, scope)
+    element = defined_by(element_of(value_of(node, scope)), exp.Unnest(expressions=[node.unalias().copy()]))
+    return Source((), Row([Field(name, element)]))
+
+
+def _join(join: exp.Join, scope: Scope) -> None:
+    if join.kind == "ARRAY":
+        _array_join([join.this, *join.expressions], scope)
+        return
+    right = _entry(join.this, scope)
+    is_filter = join.kind in _FILTERING_JOINS
+    left_state = list(scope.sources), list(scope.star), dict(scope.bound)
+    if names := _common_names(join, scope, right):
+        _join_using(names, join.side, scope, right)
+    else:
+        _append(right, scope)
+    steer([condition for key in ("on", "match_condition") if (condition := join.args.get(key))], scope)
+    if is_filter and join.side == "RIGHT":
+        scope.sources, scope.star, scope.bound = right.sources, right.star, right.bound
+    elif is_filter:
+        scope.sources, scope.star, scope.bound = left_state
+
+
+def _array_join(arrays: list[exp.Expr], scope: Scope) -> None:
+    """The element hides the array of the same name, and `*` gains no column."""
+    elements = {field.name.lower(): field for array in arrays for field in _array_source(array, scope).row.fields}
+    scope.bound |= {name: field.value for name, field in elements.items()}
+    scope.star = [
+        (source, elements.get(item.name.lower(), item) if isinstance(item, Field) else item)
+        for source, item in scope.star
+    ]
+
+
+def _common_names(join: exp.Join, left: Scope, right: Scope) -> list[str]:
+    if join.method != "NATURAL":
+        return [left.dialect.stored_name(name) for name in join.args.get("using") or ()]
+    right_row = right.row()
+    return [field.name for field in left.row().fields if right_row.find(field.name)]
+
+
+def _join_using(names: Sequence[str], side: str, left: Scope, right: Scope) -> None:
+    left_row, right_row = left.row(), right.row()
+    shared: dict[Item | None, Field] = {}
+    unlisted: list[Field] = []
+    for name in names:
+        sides = [left_row.get(name), right_row.get(name)]
+        left.steering |= combine_as(Kind.INDIRECT, sides).edges
+        value = merge(sides, Kind.PICKED) if side == "FULL" else sides[side == "RIGHT"]
+        listed = left_row.find(name)
+        field = Field(listed.name if listed else name, value)
+        shared[listed or field] = field
+        if not listed:
+            unlisted.append(field)
+
+    owner = left.sources[0]
+    if left.dialect.using_first:
+        kept = [(source, item) for source, item in left.star if item not in shared]
+        left.star = [*((owner, field) for field in shared.values()), *kept]
+    else:
+        left.star = [(source, shared.get(item, item)) for source, item in left.star]
+        if unlisted:
+            left.star += [(owner, item) for item in (*unlisted, *left_row.gaps[-1:])]
+    duplicates = {right_row.find(name) for name in names}
+    left.sources += right.sources
+    left.star += [(source, item) for source, item in right.star if item not in duplicates]
+    left.bound |= right.bound | {field.name.lower(): field.value for field in shared.values()}
+    left.steering |= right.steering

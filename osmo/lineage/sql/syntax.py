@@ -1,0 +1,95 @@
+"""From text to sqlglot's tree, and back."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import blake2b
+from itertools import accumulate, groupby
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel, ParseError, TokenError
+from sqlglot.tokens import Token, TokenType
+
+from osmo.lineage.sql.dialects import Dialect
+from osmo.lineage.sql.values import Definition
+
+QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
+
+# The compiled parser overflows the C stack on nested subqueries, which kills the process.
+_MAX_NESTING = 500
+_NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
+_MAX_EXPRESSION_LENGTH = 500
+
+
+class UntraceableError(Exception):
+    """The model as a whole cannot be traced."""
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    def drop(_: logging.LogRecord) -> bool:
+        return False
+
+    logger = logging.getLogger("sqlglot")
+    logger.addFilter(drop)
+    try:
+        yield
+    finally:
+        logger.removeFilter(drop)
+
+
+def last_query(sql: str, dialect: Dialect) -> exp.Expr:
+    """Statements before the last query are not parsed, so they may hold anything."""
+    grammar = sqlglot.Dialect.get_or_raise(dialect.name)
+    try:
+        for tokens in reversed(_statements(sql, grammar.tokenize(sql))):
+            if sql.count("(") > _MAX_NESTING and _nesting(tokens) > _MAX_NESTING:
+                raise RecursionError
+            statement = grammar.parser().parse(tokens, sql)[0]
+            if isinstance(statement, QUERIES):
+                return statement
+    except TokenError as error:
+        raise UntraceableError(f"SQL does not parse: {error.__cause__ or 'unreadable text'}") from error
+    except ParseError as error:
+        place = error.errors[0] if error.errors else {}
+        where = f" at line {place['line']}, near {place['highlight'][:40]!r}" if place.get("line") else ""
+        raise UntraceableError(f"SQL does not parse{where}") from error
+    raise UntraceableError("SQL holds no query")
+
+
+def _statements(sql: str, tokens: list[Token]) -> list[list[Token]]:
+    if tokens and ";" not in sql:
+        return [tokens]
+    runs = groupby(tokens, lambda token: token.token_type is TokenType.SEMICOLON)
+    return [list(run) for is_separator, run in runs if not is_separator]
+
+
+def _nesting(tokens: list[Token]) -> int:
+    return max(accumulate([_NESTING.get(token.token_type, 0) for token in tokens]))
+
+
+class Printer:
+    """Writes definitions as SQL. It may alter the tree, so it runs after tracing."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        grammar = sqlglot.Dialect.get_or_raise(dialect.name)
+        self._generator = grammar.generator(comments=False, unsupported_level=ErrorLevel.IGNORE)
+        self._printed: dict[int, str] = {}
+
+    def expression(self, name: str, definitions: tuple[Definition, ...]) -> str:
+        """Empty where column `name` is only passed on. The branches of a union are joined by ` | `."""
+        if all(isinstance(each, str) and each.lower() == name.lower() for each in definitions):
+            return ""
+        text = " | ".join(dict.fromkeys(map(self._sql, definitions)))
+        if len(text) <= _MAX_EXPRESSION_LENGTH:
+            return text
+        digest = blake2b(text.encode(errors="backslashreplace"), digest_size=8).hexdigest()
+        return f"{text[:_MAX_EXPRESSION_LENGTH]}... #{digest}"
+
+    def _sql(self, definition: Definition) -> str:
+        if isinstance(definition, str):
+            return definition
+        if id(definition) not in self._printed:
+            self._printed[id(definition)] = self._generator.sql(definition).strip()
+        return self._printed[id(definition)]

@@ -1,0 +1,46 @@
+"""Traces every column of one model's SQL to its parents' columns."""
+
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+
+from osmo.lineage.sql.dialects import Dialect, dialect_of
+from osmo.lineage.sql.queries import row_of
+from osmo.lineage.sql.scope import Scope
+from osmo.lineage.sql.syntax import Printer, UntraceableError, last_query, silenced
+from osmo.lineage.sql.tables import Tables
+from osmo.lineage.sql.values import Row
+from osmo.lineage.trace import Column, Edge, Relation, Trace
+
+_EDGE_ORDER = attrgetter("node", "column", "kind")
+
+
+def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
+    """`adapter` is dbt's adapter type. Never raises or logs: what goes wrong is a `problem` in the result."""
+    dialect = dialect_of(adapter)
+    try:
+        with silenced():
+            row = Scope(dialect, Tables(relations), row_of).query(last_query(sql, dialect))
+            return _trace_of(row, dialect)
+    except UntraceableError as error:
+        return Trace(problem=str(error))
+    except RecursionError:
+        return Trace(problem="SQL is nested too deeply")
+    # sqlglot raises all sorts on odd SQL, and one model must not end a run.
+    except Exception as error:
+        return Trace(problem=f"SQL could not be traced ({type(error).__name__})")
+
+
+def _trace_of(row: Row, dialect: Dialect) -> Trace:
+    printer = Printer(dialect)
+    columns: dict[str, Column] = {}
+    for field in row.fields:
+        name, value = field.name, field.value
+        key = name if dialect.case_sensitive else name.lower()
+        if name and key not in columns:
+            expression = printer.expression(name, value.definitions)
+            columns[key] = Column(name, _ordered(value.edges), expression, value.problem)
+    return Trace(tuple(columns.values()), len(columns) == len(row.items), _ordered(row.steering))
+
+
+def _ordered(edges: Iterable[Edge]) -> tuple[Edge, ...]:
+    return tuple(sorted(edges, key=_EDGE_ORDER))

@@ -1,0 +1,203 @@
+"""What is known about a value and about a row of values, and how values combine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlglot import exp
+
+from osmo.lineage.trace import Edge, Kind
+
+# The expression that computes a value, or the name of the parent's column that it is.
+Definition = exp.Expr | str
+
+
+class Value(Struct, frozen=True, eq=False):
+    edges: frozenset[Edge] = frozenset()
+    problem: str = ""
+    definitions: tuple[Definition, ...] = ()
+    # The fields of a struct and the elements of an array, where they have inputs other than the whole value's.
+    row: Row | None = None
+    element: Value | None = None
+
+    @property
+    def constant(self) -> bool:
+        return not self.edges and not self.problem
+
+
+CONSTANT = Value()
+Part = tuple[Value, Kind]
+
+
+class Field(Struct, frozen=True, eq=False):
+    # Empty for a projection with no name, which still holds its position.
+    name: str
+    value: Value
+
+
+class Gap(Struct, frozen=True, eq=False):
+    """Any number of columns that are not listed."""
+
+    lookup: Callable[[str], Value]
+    # Why a value taken from here by position is not known.
+    problem: str
+    # Whether it stands for a whole table, of which not one column is known.
+    opaque: bool = False
+
+
+Item = Field | Gap
+
+
+class Row:
+    """The columns of a table or query, or the fields of a struct. Between two gaps, their order is not known."""
+
+    __slots__ = ("_by_folded_name", "_by_name", "fallback", "gaps", "items", "steering")
+
+    def __init__(
+        self, items: Sequence[Item], steering: frozenset[Edge] = frozenset(), fallback: Gap | None = None
+    ) -> None:
+        self.items = items
+        self.steering = steering
+        # Where an unlisted name goes if nothing else can hold it: a parent's list of columns may be out of date.
+        self.fallback = fallback
+        self.gaps = list(dict.fromkeys([item for item in items if isinstance(item, Gap)]))
+        self._by_name: dict[str, Field] | None = None
+        self._by_folded_name: dict[str, Field] | None = None
+
+    @property
+    def fields(self) -> list[Field]:
+        return [item for item in self.items if isinstance(item, Field)]
+
+    @property
+    def leading_fields(self) -> list[Field]:
+        """The fields whose positions are known."""
+        return self.fields[: self.items.index(self.gaps[0])] if self.gaps else self.fields
+
+    def find_exact(self, name: str) -> Field | None:
+        if self._by_name is None:
+            self._by_name = {field.name: field for field in reversed(self.fields)}
+        return self._by_name.get(name)
+
+    def find(self, name: str) -> Field | None:
+        if found := self.find_exact(name):
+            return found
+        if self._by_folded_name is None:
+            self._by_folded_name = {field.name.lower(): field for field in reversed(self.fields)}
+        return self._by_folded_name.get(name.lower())
+
+    def get(self, name: str) -> Value:
+        found = self.find(name)
+        return found.value if found else unlisted(name, self.gaps or ([self.fallback] if self.fallback else []))
+
+    def at(self, position: int) -> Value:
+        """Counts from 1, as SQL does."""
+        fields = self.leading_fields
+        if 0 < position <= len(fields):
+            return fields[position - 1].value
+        return Value(problem=f"the column at position {position} is not known")
+
+    def renamed(self, names: Sequence[str]) -> Row:
+        """With the first columns named by an alias list."""
+        if not names:
+            return self
+        named = [Field(name, self.at(position)) for position, name in enumerate(names, 1)]
+        if self.gaps and len(names) > len(self.leading_fields):
+            return Row([*named, unknown_columns(self.gaps[0].problem)], self.steering)
+        return Row([*named, *self.items[len(names) :]], self.steering)
+
+
+def unknown_columns(problem: str, *, opaque: bool = False) -> Gap:
+    return Gap(lambda _: Value(problem=problem), problem, opaque)
+
+
+def unlisted(name: str, gaps: Sequence[Gap]) -> Value:
+    if len(gaps) == 1:
+        return gaps[0].lookup(name)
+    return Value(problem=f"{name} could come from several tables" if gaps else f"no table has a column {name}")
+
+
+def combine(parts: Sequence[Part], definitions: tuple[Definition, ...] = ()) -> Value:
+    """The value made from these, each reaching it by its own kind of step."""
+    edges: set[Edge] = set()
+    problem = ""
+    has_row = has_element = False
+    for value, kind in parts:
+        if kind is Kind.SAME:
+            edges |= value.edges
+        else:
+            edges.update([edge if edge.kind >= kind else Edge(edge.node, edge.column, kind) for edge in value.edges])
+        problem = problem or value.problem
+        if kind <= Kind.PICKED:
+            has_row = has_row or value.row is not None
+            has_element = has_element or value.element is not None
+    row = _combined_row(parts) if has_row else None
+    element = _combined_inside(parts, element_of) if has_element else None
+    return Value(frozenset(edges), problem, definitions, row, element)
+
+
+def combine_as(kind: Kind, values: Iterable[Value]) -> Value:
+    return combine([(value, kind) for value in values])
+
+
+def merge(values: Sequence[Value], kind: Kind = Kind.SAME) -> Value:
+    """One column filled from several, as by a union."""
+    definitions = {id(definition): definition for value in values for definition in value.definitions}
+    return combine([(value, kind) for value in values], tuple(definitions.values()))
+
+
+def defined_by(value: Value, definition: Definition) -> Value:
+    return replace(value, definitions=(definition,))
+
+
+def _combined_inside(parts: Sequence[Part], inner: Callable[[Value], Value]) -> Value:
+    inside = [(inner(value) if kind <= Kind.PICKED else value, kind) for value, kind in parts]
+    carried = [value for value, kind in inside if kind <= Kind.PICKED]
+    return combine(inside, merge(carried).definitions)
+
+
+def _combined_row(parts: Sequence[Part]) -> Row:
+    @cache
+    def lookup(name: str) -> Value:
+        return _combined_inside(parts, partial(field_of, name=name))
+
+    layout = next(value.row for value, kind in parts if value.row and kind <= Kind.PICKED)
+    gap = Gap(lookup, layout.gaps[0].problem if layout.gaps else "")
+    return Row([Field(item.name, lookup(item.name)) if isinstance(item, Field) else gap for item in layout.items])
+
+
+def struct_of(row: Row) -> Value:
+    whole = combine_as(Kind.DERIVED, [field.value for field in row.fields])
+    return Value(whole.edges, whole.problem or (row.gaps[0].problem if row.gaps else ""), row=row)
+
+
+def array_of(element: Value) -> Value:
+    return replace(combine_as(Kind.DERIVED, [element]), element=element)
+
+
+def field_of(struct: Value, name: str) -> Value:
+    if struct.row:
+        return struct.row.get(name)
+    edges = [
+        Edge(edge.node, f"{edge.column}.{name}", edge.kind) if edge.kind <= Kind.PICKED else edge
+        for edge in struct.edges
+    ]
+    definitions = [
+        f"{each}.{name}" if isinstance(each, str) else exp.Dot(this=each.copy(), expression=exp.to_identifier(name))
+        for each in struct.definitions
+    ]
+    return Value(frozenset(edges), struct.problem, tuple(definitions))
+
+
+def fields_of(struct: Value) -> Row:
+    return struct.row or Row([Gap(partial(field_of, struct), "the fields of a struct are not known")])
+
+
+def element_of(array: Value) -> Value:
+    """An element of a parent's array is a new value, but its fields are the parent's, as in `items.sku`."""
+    if array.element:
+        return array.element
+    is_parents = any(edge.kind <= Kind.PICKED for edge in array.edges)
+    return replace(combine_as(Kind.DERIVED, [array]), row=fields_of(array) if is_parents else None)
