@@ -26,6 +26,8 @@ class Dialect:
     row_values: bool = False
     # Whether USING moves its columns to the front.
     using_first: bool = True
+    # Whether UNPIVOT puts its value columns before its name column.
+    unpivots_values_first: bool = False
     # Whether a second `a` becomes `a_1`.
     numbers_duplicates: bool = False
     # Whether `cast(a as int)` is named `a`.
@@ -34,6 +36,10 @@ class Dialect:
     niladic_functions: tuple[str, ...] = ()
     # The prefix and first number of the columns of VALUES, where it names them.
     values_names: tuple[str, int] | None = None
+
+    def key(self, name: str) -> str:
+        """Equal for two names that cannot both be columns of one table."""
+        return name if self.case_sensitive else name.lower()
 
     def stored_name(self, node: exp.Expr) -> str:
         """The name that the warehouse stores for an identifier, or for a column's last part."""
@@ -63,14 +69,20 @@ _DUCKDB = Dialect(
 )
 _TRINO = Dialect("trino", str.lower, str.lower, lateral_aliases=False)
 _SPARK = Dialect("spark", values_names=("col", 1))
-_TSQL = Dialect("tsql", lateral_aliases=False, implicit_recursion=True, niladic_functions=("system_user", "user"))
+_TSQL = Dialect(
+    "tsql",
+    lateral_aliases=False,
+    implicit_recursion=True,
+    unpivots_values_first=True,
+    niladic_functions=("system_user", "user"),
+)
 _MYSQL = Dialect("mysql", lateral_aliases=False)
 _GENERIC = Dialect("")
 
 _BY_ADAPTER = {
     "alloydb": _POSTGRES,
     "athena": _TRINO,
-    "bigquery": Dialect("bigquery", lateral_aliases=False, row_values=True),
+    "bigquery": Dialect("bigquery", lateral_aliases=False, row_values=True, unpivots_values_first=True),
     "clickhouse": Dialect("clickhouse", case_sensitive=True, global_aliases=True, using_first=False),
     "databricks": replace(_SPARK, name="databricks"),
     "doris": replace(_MYSQL, name="doris"),

@@ -8,7 +8,6 @@ from sqlglot import exp
 from osmo.lineage.sql.functions import (
     ARGUMENT_KINDS,
     ORDERED_SET_AGGREGATES,
-    decode_kinds,
     is_date_part,
     kinds_by_name,
 )
@@ -60,16 +59,12 @@ def inputs_of(nodes: Iterable[exp.Expr], scope: Scope) -> list[Value]:
     return inputs
 
 
-def steer(nodes: Iterable[exp.Expr], scope: Scope) -> None:
-    scope.steering |= combine_as(Kind.INDIRECT, inputs_of(nodes, scope)).edges
-
-
 def defined_value(node: exp.Expr, scope: Scope) -> Value:
     """The value of a projection. Unless that only names another value, it is the value's definition."""
     while isinstance(node, exp.Alias | exp.Paren):
         node = node.this
     value = value_of(node, scope)
-    return value if value.definitions and isinstance(node, _REFERENCES) else defined_by(value, node)
+    return value if value.definitions and _is_reference(node) else defined_by(value, node)
 
 
 def name_of(node: exp.Expr, scope: Scope) -> str:
@@ -80,6 +75,12 @@ def name_of(node: exp.Expr, scope: Scope) -> str:
         return scope.dialect.stored_name(node.args["alias"])
     last = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else None
     return scope.dialect.stored_name(last) if isinstance(last, exp.Identifier) else ""
+
+
+def _is_reference(node: exp.Expr) -> bool:
+    while isinstance(node, exp.Paren) or (isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier)):
+        node = node.this
+    return isinstance(node, exp.Column | exp.Parameter | exp.PositionalColumn)
 
 
 def _arguments(node: exp.Expr, kinds: dict[str, Kind], scope: Scope) -> list[Part]:
@@ -148,29 +149,27 @@ def _field(struct: Value, key: exp.Expr, scope: Scope) -> Value:
 def _method(receiver: exp.Expr, call: exp.Expr, scope: Scope) -> Value:
     """`schema.f(x)`, or in DuckDB `x.f(y)` for `f(x, y)`."""
     parts = _dotted_name(receiver, scope)
-    has_arguments = any(call.iter_expressions())
-    if parts and (
-        scope.dialect.name != "duckdb" or (has_arguments and not scope.listed(parts[0]) and not scope.source(parts[:1]))
-    ):
+    may_be_column = scope.dialect.name == "duckdb" and (
+        not any(call.iter_expressions()) or (parts and (scope.listed(parts[0]) or scope.source(parts[:1])))
+    )
+    if parts and not may_be_column:
         return combine_as(Kind.DERIVED, inputs_of(call.iter_expressions(), scope))
     first = scope.resolve(parts) if parts else value_of(receiver, scope)
-    values = [first, *inputs_of(call.iter_expressions(), scope)]
-    return combine(list(zip(values, kinds_by_name(call.name, len(values)), strict=True)))
+    return _call(call.name, [first, *inputs_of(call.iter_expressions(), scope)])
 
 
 def _named_function(node: exp.Expr, scope: Scope) -> Value:
-    arguments = node.expressions
     if node.name.lower() == "row":
         return _struct(node, scope)
-    return combine(
-        [
-            (value_of(argument, scope), kind)
-            for position, (argument, kind) in enumerate(
-                zip(arguments, kinds_by_name(node.name, len(arguments)), strict=True)
-            )
-            if not is_date_part(node.name, position, argument)
-        ]
-    )
+    values = [
+        CONSTANT if is_date_part(node.name, position, argument) else value_of(argument, scope)
+        for position, argument in enumerate(node.expressions)
+    ]
+    return _call(node.name, values)
+
+
+def _call(function: str, arguments: list[Value]) -> Value:
+    return combine(list(zip(arguments, kinds_by_name(function, len(arguments)), strict=True)))
 
 
 def _date_difference(node: exp.DateDiff, scope: Scope) -> Value:
@@ -200,11 +199,10 @@ def _coalesce(node: exp.Coalesce, scope: Scope) -> Value:
 
 
 def _decode(node: exp.DecodeCase, scope: Scope) -> Value:
-    values = [value_of(argument, scope) for argument in node.expressions]
-    return combine(list(zip(values, decode_kinds(len(values)), strict=True)))
+    return _call("decode", [value_of(argument, scope) for argument in node.expressions])
 
 
-def _window(node: exp.Window, scope: Scope) -> Value:
+def _window(node: exp.Expr, scope: Scope) -> Value:
     parts = _arguments(node, {"this": Kind.SAME}, scope)
     windows, base = dict(scope.windows), node
     while named := windows.pop(base.alias.lower(), None):
@@ -226,8 +224,8 @@ def _lambda(node: exp.Lambda, scope: Scope) -> Value:
 
 def _comprehension(node: exp.Comprehension, scope: Scope) -> Value:
     inner = _with_parameters([node.expression, node.args.get("position") or node.expression], scope)
-    iterated = value_of(node.args["iterator"], scope)
-    return combine([(iterated, Kind.DERIVED), *_arguments(node, {"this": Kind.DERIVED}, inner)])
+    body = [child for child in node.iter_expressions() if child.arg_key != "iterator"]
+    return combine_as(Kind.DERIVED, [value_of(node.args["iterator"], scope), *inputs_of(body, inner)])
 
 
 def _with_parameters(parameters: list[exp.Expr], scope: Scope) -> Scope:
@@ -269,6 +267,10 @@ def _subscript(node: exp.Bracket, scope: Scope) -> Value:
     return combine([(element_of(container), Kind.PICKED), (value_of(keys[0], scope), Kind.INDIRECT)])
 
 
+def unnested(array: exp.Expr, scope: Scope) -> Value:
+    return defined_by(element_of(value_of(array, scope)), exp.Explode(this=array.copy()))
+
+
 def _explode(node: exp.Explode, scope: Scope) -> Value:
     return element_of(value_of(node.this, scope))
 
@@ -285,8 +287,6 @@ def _subquery(node: exp.Expr, scope: Scope) -> Value:
         result = struct_of(row)
     return combine([(result, Kind.SAME), (Value(row.steering), Kind.INDIRECT)])
 
-
-_REFERENCES = (exp.Column, exp.Dot, exp.Parameter, exp.PositionalColumn)
 
 _HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     exp.Anonymous: _named_function,

@@ -88,12 +88,10 @@ def kinds_by_name(name: str, count: int) -> list[Kind]:
     name = name.lower()
     if name == "multiif":
         return _branch_kinds(count)
+    if name == "decode" and count > 2:
+        return [Kind.INDIRECT, *_branch_kinds(count - 1)]
     first, others = _KINDS_BY_NAME.get(name, (Kind.DERIVED, Kind.DERIVED))
     return [others if position else first for position in range(count)]
-
-
-def decode_kinds(count: int) -> list[Kind]:
-    return [Kind.INDIRECT, *_branch_kinds(count - 1)]
 
 
 def _branch_kinds(count: int) -> list[Kind]:

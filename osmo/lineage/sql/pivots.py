@@ -32,7 +32,7 @@ def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:
     else:
         used = [column for node in (*keyed_by, *aggregates) for column in node.find_all(exp.Column)]
         groups = without(scope.row().items, [scope.dialect.stored_name(column) for column in used], scope)
-    scope.steering |= combine_as(Kind.INDIRECT, [field.value for field in Row(groups).fields]).edges
+    scope.steer(Row(groups).values)
 
     names = _pivot_names(pivot, keys, aggregates, scope)
     if not names:
@@ -82,13 +82,14 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:
     fields = Row([item for group in groups for item in group]).fields
     kept = without(scope.row().items, [field.name for field in fields], scope)
     if len(fields) < sum(map(len, groups)):
-        kept = [field for field in kept if isinstance(field, Field)]
+        # A star over a gap turns its unlisted columns too.
+        kept = Row(kept).fields
     labels = [Field(stored_name(label), CONSTANT)]
     values = [
         Field(name, merge([Row(group).at(position) for group in groups], Kind.PICKED))
         for position, name in enumerate(names, 1)
     ]
-    return [*kept, *values, *labels] if pivot.args.get("value_columns_first") else [*kept, *labels, *values]
+    return [*kept, *values, *labels] if scope.dialect.unpivots_values_first else [*kept, *labels, *values]
 
 
 def _unpivoted_columns(entry: exp.Expr, scope: Scope) -> list[list[Item]]:

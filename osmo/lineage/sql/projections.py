@@ -25,8 +25,9 @@ def project(select: exp.Select, scope: Scope) -> Sequence[Item]:
             add_aliases(columns, scope)
     if excluded := select.args.get("exclude"):
         return without(items, [scope.dialect.stored_name(column) for column in excluded], scope)
-    if select.args.get("kind") == "VALUE" and isinstance(select.parent, exp.CTE | exp.Subquery | None):
-        return _value_table(items, select)
+    if select.args.get("kind") == "VALUE" and _is_table(select) and isinstance(items[0], Field):
+        # BigQuery's `select as value s` has the fields of `s` as its columns.
+        return fields_of(items[0].value).items
     return items
 
 
@@ -36,14 +37,14 @@ def add_aliases(items: Sequence[Item], scope: Scope) -> None:
             scope.aliases[item.name.lower()] = partial(_itself, item.value)
 
 
-def _itself(value: Value) -> Value:
+def _itself(value: Value, _: Scope) -> Value:
     return value
 
 
 def _offer_aliases(select: exp.Select, scope: Scope) -> None:
     """Lets any projection use any alias, even a later one."""
 
-    def evaluate(alias: exp.Alias) -> Value:
+    def evaluate(alias: exp.Alias, _: Scope) -> Value:
         # Within its own definition, the name is the table's column.
         del scope.aliases[alias.alias.lower()]
         field = Field(alias.alias, defined_value(alias, scope))
@@ -66,14 +67,14 @@ def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
     if isinstance(node, exp.Apply):
         return [UNRESOLVED]
     if scope.dialect.global_aliases and isinstance(node, exp.Alias):
-        return [Field(name_of(node, scope), scope.aliases[node.alias.lower()]())]
-    if scope.dialect.name == "duckdb" and _selectors(node):
+        return [Field(name_of(node, scope), scope.aliases[node.alias.lower()](scope))]
+    if scope.dialect.name == "duckdb" and not isinstance(node, exp.Column) and _selectors(node):
         return _repeated(node, scope)
     return [Field(name_of(node, scope), defined_value(node, scope))]
 
 
 def _selectors(node: exp.Expr) -> list[exp.Expr]:
-    found = []
+    found: list[exp.Expr] = []
     pending = [node]
     while pending:
         node = pending.pop()
@@ -102,7 +103,9 @@ def _repeated(node: exp.Expr, scope: Scope) -> Sequence[Item]:
     return items
 
 
-def _value_table(items: Sequence[Item], select: exp.Select) -> Sequence[Item]:
-    """BigQuery's `select as value s` has the fields of `s` as its columns, unless it is a scalar subquery."""
-    is_table = not isinstance(select.parent, exp.Subquery) or isinstance(select.parent.parent, exp.From | exp.Join)
-    return fields_of(items[0].value).items if is_table and isinstance(items[0], Field) else items
+def _is_table(select: exp.Select) -> bool:
+    """Whether it gives rows, as opposed to a value within an expression."""
+    parent = select.parent
+    while isinstance(parent, exp.Subquery | exp.SetOperation):
+        parent = parent.parent
+    return parent is None or isinstance(parent, exp.CTE | exp.From | exp.Join)

@@ -5,14 +5,13 @@ from functools import partial
 
 from sqlglot import exp
 
-from osmo.lineage.sql.expressions import defined_value, inputs_of, steer
+from osmo.lineage.sql.expressions import defined_value, inputs_of
 from osmo.lineage.sql.pivots import pivoted
 from osmo.lineage.sql.projections import add_aliases, project
 from osmo.lineage.sql.scope import Scope, Source
-from osmo.lineage.sql.sources import add_entry, alias_names, read_from
+from osmo.lineage.sql.sources import add_entry, alias_names, read_from, steer_by_clauses
 from osmo.lineage.sql.unions import by_name, by_position
-from osmo.lineage.sql.values import Field, Item, Row, Value, combine_as, unknown_columns
-from osmo.lineage.trace import Kind
+from osmo.lineage.sql.values import Field, Item, Row, steering_of, unknown_columns
 
 # Only a CTE that walks ever deeper into a struct gains inputs without end.
 _MAX_RECURSION_ROUNDS = 50
@@ -47,7 +46,8 @@ def _with_ctes(clause: exp.With, outer: Scope) -> Scope:
     for cte in clause.expressions:
         name = cte.alias.lower()
         if cte.args.get("scalar"):
-            scope.aliases[name] = partial(_scalar_cte, cte, scope)
+            # ClickHouse's `with expression as name` is a macro for whichever query uses the name.
+            scope.aliases[name] = partial(defined_value, cte.this)
         elif scope.tables.is_ephemeral(name):
             continue
         elif may_recur and _reads_itself(cte):
@@ -55,13 +55,6 @@ def _with_ctes(clause: exp.With, outer: Scope) -> Scope:
         else:
             scope.ctes[name] = row_of(cte.this, scope).renamed(alias_names(cte, scope))
     return scope
-
-
-def _scalar_cte(cte: exp.CTE, scope: Scope) -> Value:
-    """ClickHouse's `with expression as name`, read in the query that it belongs to."""
-    inner = scope.inner()
-    inner.outer, inner.ctes = scope.outer, scope.ctes
-    return defined_value(cte.this, inner)
 
 
 def _reads_itself(cte: exp.CTE) -> bool:
@@ -81,7 +74,7 @@ def _trace_recursive(cte: exp.CTE, scope: Scope) -> None:
     for _ in range(_MAX_RECURSION_ROUNDS):
         scope.ctes[name] = previous = row
         row = row_of(cte.this, scope).renamed(names)
-        if [field.value.edges for field in row.fields] == [field.value.edges for field in previous.fields]:
+        if [value.edges for value in row.values] == [value.edges for value in previous.values]:
             break
     scope.ctes[name] = row
 
@@ -89,39 +82,34 @@ def _trace_recursive(cte: exp.CTE, scope: Scope) -> None:
 def _select(select: exp.Select, scope: Scope) -> Row:
     read_from(select, scope)
     if select.args.get("match"):
-        source = Source((), Row([unknown_columns("MATCH_RECOGNIZE is not traced", opaque=True)]))
-        scope.sources, scope.star = [source], [(source, source.row.items[0])]
+        scope.hold(Source((), Row([unknown_columns("MATCH_RECOGNIZE is not traced", opaque=True)])))
     scope.windows = {window.name.lower(): window for window in select.args.get("windows") or ()}
     items = project(select, scope)
-    steer(_clauses(select, "prewhere", "where", "connect"), scope)
+    steer_by_clauses(select, ("prewhere", "where", "connect"), scope)
 
     row = Row(items)
-    if group := select.args.get("group"):
-        _group(group, select, row, scope)
-    if clauses := _clauses(select, "having", "qualify"):
+    if any(select.args.get(key) for key in ("group", "having", "qualify", "order", "distinct")):
         add_aliases(items, scope)
-        steer(clauses, scope)
+    if group := select.args.get("group"):
+        _steer_by_group(group, select, row, scope)
+    steer_by_clauses(select, ("having", "qualify"), scope)
     _steer_by_output(_ordering(select), row, scope)
 
-    passes_all = any(isinstance(node, exp.Star) for node in select.expressions) and len(scope.sources) == 1
+    passes_all = len(scope.sources) == 1 and any(isinstance(node, exp.Star) for node in select.expressions)
     return Row(items, frozenset(scope.steering), scope.sources[0].row.fallback if passes_all else None)
 
 
-def _clauses(node: exp.Expr, *keys: str) -> list[exp.Expr]:
-    return [clause for key in keys if (clause := node.args.get(key))]
-
-
-def _group(group: exp.Group, select: exp.Select, row: Row, scope: Scope) -> None:
-    if group.args.get("all"):
-        steer([node for node in select.expressions if not node.find(exp.AggFunc, exp.Window)], scope)
-    add_aliases(row.items, scope)
+def _steer_by_group(group: exp.Group, select: exp.Select, row: Row, scope: Scope) -> None:
     keys = list(group.iter_expressions())
-    _steer_by([row.at(int(key.name)) for key in keys if _is_ordinal(key)], scope)
-    steer(keys, scope)
+    scope.steer([row.at(int(key.name)) for key in keys if _is_ordinal(key)])
+    if group.args.get("all"):
+        keys += [node for node in select.expressions if not node.find(exp.AggFunc, exp.Window)]
+    scope.steer(inputs_of(keys, scope))
 
 
 def _ordering(query: exp.Expr) -> list[exp.Expr]:
-    keys = [key for clause in _clauses(query, "order", "sort", "cluster", "limit") for key in clause.expressions]
+    clauses = [clause for key in ("order", "sort", "cluster", "limit") if (clause := query.args.get(key))]
+    keys = [key for clause in clauses for key in clause.expressions]
     distinct = query.args.get("distinct")
     if isinstance(distinct, exp.Distinct) and (on := distinct.args.get("on")):
         keys += on.expressions or [on]
@@ -130,34 +118,28 @@ def _ordering(query: exp.Expr) -> list[exp.Expr]:
 
 def _steer_by_output(keys: Sequence[exp.Expr], row: Row, scope: Scope) -> None:
     """Here a bare name means the output's column before a table's."""
-    if keys:
-        add_aliases(row.items, scope)
     for key in keys:
         if _is_ordinal(key):
-            _steer_by([row.at(int(key.name))], scope)
+            scope.steer([row.at(int(key.name))])
         elif isinstance(key, exp.Var) and key.name == "ALL":
-            _steer_by([field.value for field in row.fields], scope)
+            scope.steer(row.values)
         elif isinstance(key, exp.Column) and not key.table and (field := row.find(scope.dialect.stored_name(key))):
-            _steer_by([field.value], scope)
+            scope.steer([field.value])
         else:
-            _steer_by(inputs_of([key], scope), scope)
+            scope.steer(inputs_of([key], scope))
 
 
 def _is_ordinal(key: exp.Expr) -> bool:
     return isinstance(key, exp.Literal) and key.is_int
 
 
-def _steer_by(values: Sequence[Value], scope: Scope) -> None:
-    scope.steering |= combine_as(Kind.INDIRECT, values).edges
-
-
 def _ordered(row: Row, query: exp.Expr, scope: Scope) -> Row:
     keys = _ordering(query)
     if not keys:
         return row
-    scope.sources.append(Source((), row))
+    scope.hold(Source((), row))
     _steer_by_output(keys, row, scope)
-    return Row(row.items, row.steering | scope.steering, row.fallback)
+    return Row(row.items, frozenset(scope.steering), row.fallback)
 
 
 def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
@@ -169,8 +151,7 @@ def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
     for operation in reversed(operations):
         right = row_of(operation.expression, scope)
         if isinstance(operation, exp.Except):
-            steering = right.steering | combine_as(Kind.INDIRECT, [field.value for field in right.fields]).edges
-            rows[0] = Row(rows[0].items, rows[0].steering | steering)
+            rows[0] = Row(rows[0].items, rows[0].steering | right.steering | steering_of(right.values))
         elif operation.args.get("by_name"):
             united = by_position(rows)
             rows = [by_name(united, right, _united_names(operation, united, right, scope))]

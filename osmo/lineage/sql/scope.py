@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
 from msgspec import Struct
@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from osmo.lineage.sql.dialects import Dialect
 from osmo.lineage.sql.tables import Tables
-from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, field_of, struct_of, unlisted
+from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, field_of, steering_of, struct_of, unlisted
 from osmo.lineage.trace import Edge
 
 
@@ -40,7 +40,7 @@ class Scope:
         # The keys of these four are in lower case.
         self.ctes: dict[str, Row] = {}
         self.windows: dict[str, exp.Expr] = {}
-        self.aliases: dict[str, Callable[[], Value]] = {}
+        self.aliases: dict[str, Callable[[Scope], Value]] = {}
         # Names that hide the sources' columns: those of USING, and a lambda's parameters.
         self.bound: dict[str, Value] = {}
         # Whether a subquery looks here only for names that its own sources cannot hold.
@@ -72,6 +72,15 @@ class Scope:
             if matches:
                 return matches[0]
         return None
+
+    def hold(self, source: Source) -> None:
+        """Makes this the only source."""
+        self.sources = [source]
+        self.star = [(source, item) for item in source.row.items]
+        self.steering |= source.row.steering
+
+    def steer(self, values: Iterable[Value]) -> None:
+        self.steering |= steering_of(values)
 
     def row(self) -> Row:
         """What `*` stands for."""
@@ -107,26 +116,26 @@ class Scope:
         for scope in self._chain():
             if any(gap.opaque or scope.last_resort for gap in gaps):
                 break
-            if value := scope._own(name):
+            if value := scope._own(name, self):
                 return value
             gaps += scope._gaps()
         return None
 
-    def _own(self, name: str) -> Value | None:
+    def _own(self, name: str, reader: Scope) -> Value | None:
         key = name.lower()
         if key in self.bound:
             return self.bound[key]
         alias = self.aliases.get(key)
         if alias and self.dialect.global_aliases:
-            return alias()
-        found = self._fields(name, Row.find_exact if self.dialect.case_sensitive else Row.find) or self._fields(
-            name, Row.find
-        )
+            return alias(reader)
+        found = self._fields(name, Row.find)
+        if len(found) > 1 and self.dialect.case_sensitive:
+            found = self._fields(name, Row.find_exact) or found
         if len(found) > 1:
             return Value(problem=f"{name} could come from several tables")
         if found:
             return found[0].value
-        return alias() if alias and key not in self._assumed else None
+        return alias(reader) if alias and key not in self._assumed else None
 
     def _fields(self, name: str, find: Callable[[Row, str], Field | None]) -> list[Field]:
         return [field for source in self.sources if (field := find(source.row, name))]

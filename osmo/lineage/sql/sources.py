@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from sqlglot import exp
 
-from osmo.lineage.sql.expressions import name_of, steer, value_of
+from osmo.lineage.sql.expressions import inputs_of, name_of, unnested
 from osmo.lineage.sql.pivots import pivoted
 from osmo.lineage.sql.scope import Scope, Source
 from osmo.lineage.sql.syntax import QUERIES
 from osmo.lineage.sql.table_functions import function_source
-from osmo.lineage.sql.values import Field, Item, Row, combine_as, defined_by, element_of, merge, unknown_columns
+from osmo.lineage.sql.values import Field, Item, Row, combine_as, merge, unknown_columns
 from osmo.lineage.trace import Kind
 
 _FILTERING_JOINS = ("SEMI", "ANTI")
@@ -19,18 +19,22 @@ _FILTERING_JOINS = ("SEMI", "ANTI")
 def read_from(select: exp.Expr, scope: Scope) -> None:
     if clause := select.args.get("from_"):
         add_entry(clause.this, scope)
-    for lateral in select.args.get("laterals") or ():
-        if not _follows_joins(lateral, select):
-            add_entry(lateral, scope)
-    for join in select.args.get("joins") or ():
-        _join(join, scope)
-    for lateral in select.args.get("laterals") or ():
-        if _follows_joins(lateral, select):
-            add_entry(lateral, scope)
+    joins, laterals = select.args.get("joins") or [], select.args.get("laterals")
+    # The tree keeps lateral views apart from joins, so only the text gives their order.
+    for step in sorted([*joins, *laterals], key=_place_in_text) if laterals else joins:
+        if isinstance(step, exp.Join):
+            _join(step, scope)
+        else:
+            add_entry(step, scope)
 
 
 def add_entry(node: exp.Expr, scope: Scope) -> None:
     _append(_entry(node, scope), scope)
+
+
+def steer_by_clauses(node: exp.Expr, keys: Sequence[str], scope: Scope) -> None:
+    if clauses := [clause for key in keys if (clause := node.args.get(key))]:
+        scope.steer(inputs_of(clauses, scope))
 
 
 def alias_names(node: exp.Expr, scope: Scope) -> list[str]:
@@ -38,13 +42,7 @@ def alias_names(node: exp.Expr, scope: Scope) -> list[str]:
     return [scope.dialect.stored_name(name) for name in alias.columns] if isinstance(alias, exp.TableAlias) else []
 
 
-def _follows_joins(lateral: exp.Expr, select: exp.Expr) -> bool:
-    """The tree keeps lateral views apart from joins, so only their offsets in the text give the order."""
-    joins = select.args.get("joins")
-    return bool(joins) and _offset(lateral) > _offset(select.args["joins"][0])
-
-
-def _offset(node: exp.Expr) -> int:
+def _place_in_text(node: exp.Expr) -> int:
     identifier = node.find(exp.Identifier)
     return int(identifier.meta.get("start", 0)) if identifier else 0
 
@@ -58,9 +56,7 @@ def _append(entry: Scope, scope: Scope) -> None:
 
 def _holding(source: Source, scope: Scope) -> Scope:
     entry = scope.inner()
-    entry.sources.append(source)
-    entry.star = [(source, item) for item in source.row.items]
-    entry.steering |= source.row.steering
+    entry.hold(source)
     return entry
 
 
@@ -143,9 +139,7 @@ def _path(table: exp.Table, scope: Scope) -> tuple[str, ...]:
 
 def _array_source(node: exp.Expr, scope: Scope) -> Source:
     """An array that is joined by name, on ClickHouse and Redshift."""
-    name = name_of(node, scope)
-    element = defined_by(element_of(value_of(node, scope)), exp.Unnest(expressions=[node.unalias().copy()]))
-    return Source((), Row([Field(name, element)]))
+    return Source((), Row([Field(name_of(node, scope), unnested(node.unalias(), scope))]))
 
 
 def _join(join: exp.Join, scope: Scope) -> None:
@@ -159,7 +153,7 @@ def _join(join: exp.Join, scope: Scope) -> None:
         _join_using(names, join.side, scope, right)
     else:
         _append(right, scope)
-    steer([condition for key in ("on", "match_condition") if (condition := join.args.get(key))], scope)
+    steer_by_clauses(join, ("on", "match_condition"), scope)
     if is_filter and join.side == "RIGHT":
         scope.sources, scope.star, scope.bound = right.sources, right.star, right.bound
     elif is_filter:
@@ -186,10 +180,10 @@ def _common_names(join: exp.Join, left: Scope, right: Scope) -> list[str]:
 def _join_using(names: Sequence[str], side: str, left: Scope, right: Scope) -> None:
     left_row, right_row = left.row(), right.row()
     shared: dict[Item | None, Field] = {}
-    unlisted: list[Field] = []
+    unlisted: list[Item] = []
     for name in names:
         sides = [left_row.get(name), right_row.get(name)]
-        left.steering |= combine_as(Kind.INDIRECT, sides).edges
+        left.steer(sides)
         value = merge(sides, Kind.PICKED) if side == "FULL" else sides[side == "RIGHT"]
         listed = left_row.find(name)
         field = Field(listed.name if listed else name, value)
@@ -204,7 +198,7 @@ def _join_using(names: Sequence[str], side: str, left: Scope, right: Scope) -> N
     else:
         left.star = [(source, shared.get(item, item)) for source, item in left.star]
         if unlisted:
-            left.star += [(owner, item) for item in (*unlisted, *left_row.gaps[-1:])]
+            left.star += [(owner, item) for item in [*unlisted, *left_row.gaps[-1:]]]
     duplicates = {right_row.find(name) for name in names}
     left.sources += right.sources
     left.star += [(source, item) for source, item in right.star if item not in duplicates]

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 
 from sqlglot import exp
 
 from osmo.lineage.sql.scope import Scope, Source
-from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, fields_of, unknown_columns, unlisted
+from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, fields_of, unknown_columns
 
 Evaluate = Callable[[exp.Expr, Scope], Value]
 
@@ -42,15 +43,8 @@ def expand_star(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> Sequence[It
 def without(items: Sequence[Item], names: Sequence[str], scope: Scope) -> Sequence[Item]:
     row = Row(items)
     listed = [row.find(name) for name in names]
-    key = str if scope.dialect.case_sensitive else str.lower
-    dropped = {key(field.name) for field in listed if field}
-    # A gap that has lost a column no longer lines up with what it was.
-    gaps = {gap: gap if all(listed) else Gap(gap.lookup, gap.problem, gap.opaque) for gap in row.gaps}
-    return [
-        gaps[item] if isinstance(item, Gap) else item
-        for item in items
-        if isinstance(item, Gap) or key(item.name) not in dropped
-    ]
+    dropped = {scope.dialect.key(field.name) for field in listed if field}
+    return _matching(items, lambda name: scope.dialect.key(name) not in dropped, narrows_gaps=not all(listed))
 
 
 def _less_qualified_exclusions(star: exp.Expr, scope: Scope) -> list[Item]:
@@ -72,14 +66,18 @@ def _modified(items: Sequence[Item], star: exp.Expr, scope: Scope, evaluate: Eva
         items = without(items, names, scope)
     for replacement in star.args.get("replace") or ():
         name = stored_name(replacement.args["alias"])
-        items = _swapped(items, name, Field(name, evaluate(replacement, scope)))
-    original = Row(items) if star.args.get("rename") else None
-    for renaming in star.args.get("rename") or ():
-        assert original
-        old, new = stored_name(renaming.this), stored_name(renaming.args["alias"])
-        found = original.find(old)
-        field = Field(new, found.value if found else unlisted(old, original.gaps))
-        items = [field if item is found else item for item in items] if found else _swapped(items, "", field)
+        items = _swapped(items, Row(items).find(name), Field(name, evaluate(replacement, scope)))
+    if renamings := star.args.get("rename"):
+        items = _renamed(items, renamings, scope)
+    return items
+
+
+def _renamed(items: Sequence[Item], renamings: list[exp.Expr], scope: Scope) -> Sequence[Item]:
+    original = Row(items)
+    for renaming in renamings:
+        old = scope.dialect.stored_name(renaming.this)
+        field = Field(scope.dialect.stored_name(renaming.args["alias"]), original.get(old))
+        items = _swapped(items, original.find(old), field)
     return items
 
 
@@ -87,16 +85,15 @@ def _is_dotted(column: exp.Expr) -> bool:
     return isinstance(column, exp.Dot) or bool(column.text("table"))
 
 
-def _swapped(items: Sequence[Item], name: str, field: Field) -> Sequence[Item]:
-    """With `field` in place of the column `name`, which may be hidden in a gap."""
-    row = Row(items)
-    if name and (old := row.find(name)):
+def _swapped(items: Sequence[Item], old: Field | None, field: Field) -> Sequence[Item]:
+    """With `field` in place of `old`, or of a column that is hidden in a gap."""
+    if old:
         return [field if item is old else item for item in items]
+    row = Row(items)
     if not row.gaps:
         return [*items, field]
-    start = items.index(row.gaps[0])
     end = len(items) - items[::-1].index(row.gaps[-1])
-    return [*items[:start], row.gaps[0], *items[start + 1 : end], field, row.gaps[-1], *items[end:]]
+    return [*items[:end], field, row.gaps[-1], *items[end:]]
 
 
 def _selected(selector: exp.Expr, scope: Scope, evaluate: Evaluate) -> Sequence[Item]:
@@ -114,12 +111,11 @@ def _selected(selector: exp.Expr, scope: Scope, evaluate: Evaluate) -> Sequence[
     return [UNRESOLVED]
 
 
-def _matching(items: Sequence[Item], matches: Callable[[str], object]) -> list[Item]:
-    narrowed = {gap: Gap(gap.lookup, gap.problem, gap.opaque) for gap in Row(items).gaps}
+def _matching(items: Sequence[Item], matches: Callable[[str], object], *, narrows_gaps: bool = True) -> list[Item]:
+    # A gap that may have lost columns is a new one, which no longer lines up with the old in a union.
+    gaps = {gap: copy(gap) if narrows_gaps else gap for gap in Row(items).gaps}
     return [
-        narrowed[item] if isinstance(item, Gap) else item
-        for item in items
-        if isinstance(item, Gap) or matches(item.name)
+        gaps[item] if isinstance(item, Gap) else item for item in items if isinstance(item, Gap) or matches(item.name)
     ]
 
 

@@ -9,7 +9,7 @@ from itertools import accumulate, groupby
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError, TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from osmo.lineage.sql.dialects import Dialect
 from osmo.lineage.sql.values import Definition
@@ -42,15 +42,17 @@ def silenced() -> Iterator[None]:
 def last_query(sql: str, dialect: Dialect) -> exp.Expr:
     """Statements before the last query are not parsed, so they may hold anything."""
     grammar = sqlglot.Dialect.get_or_raise(dialect.name)
+    tokenizer = grammar.tokenizer()
     try:
-        for tokens in reversed(_statements(sql, grammar.tokenize(sql))):
+        for tokens in reversed(_statements(sql, tokenizer.tokenize(sql))):
             if sql.count("(") > _MAX_NESTING and _nesting(tokens) > _MAX_NESTING:
                 raise RecursionError
             statement = grammar.parser().parse(tokens, sql)[0]
             if isinstance(statement, QUERIES):
                 return statement
     except TokenError as error:
-        raise UntraceableError(f"SQL does not parse: {error.__cause__ or 'unreadable text'}") from error
+        line = tokenizer.tokens[-1].line if tokenizer.tokens else 1
+        raise UntraceableError(f"SQL does not parse from line {line} on; is a quote or comment left open?") from error
     except ParseError as error:
         place = error.errors[0] if error.errors else {}
         where = f" at line {place['line']}, near {place['highlight'][:40]!r}" if place.get("line") else ""
@@ -91,5 +93,12 @@ class Printer:
         if isinstance(definition, str):
             return definition
         if id(definition) not in self._printed:
-            self._printed[id(definition)] = self._generator.sql(definition).strip()
+            self._printed[id(definition)] = self._generate(definition)
         return self._printed[id(definition)]
+
+    def _generate(self, node: exp.Expr) -> str:
+        try:
+            return self._generator.sql(node).strip()
+        except RecursionError:
+            # A very long chain of operators parses but does not print. Its parts still tell it from others.
+            return " ".join(part.name or part.key for part in node.walk())

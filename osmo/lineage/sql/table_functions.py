@@ -1,19 +1,22 @@
 """Rows that functions generate: unnest, flatten, explode and the like."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sqlglot import exp
 
-from osmo.lineage.sql.expressions import inputs_of, value_of
+from osmo.lineage.sql.expressions import inputs_of, unnested
 from osmo.lineage.sql.scope import Scope, Source
-from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, combine_as, defined_by, element_of, fields_of
+from osmo.lineage.sql.values import Field, Gap, Row, Value, combine_as, defined_as_field, defined_by, fields_of
 from osmo.lineage.trace import Kind
 
 _SERIES = (exp.GenerateSeries, exp.GenerateDateArray, exp.GenerateTimestampArray)
 # Given only literals, these give constants. Any other function then reads data from somewhere unknown.
 _SELF_CONTAINED = (*_SERIES, exp.Explode, exp.Inline, exp.SplitToTable, exp.Stack, exp.Unnest)
-_FLATTEN_COLUMNS = ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS")
-_SPLIT_COLUMNS = ("SEQ", "INDEX", "VALUE")
+_SNOWFLAKE_COLUMNS: dict[type[exp.Expr], tuple[str, ...]] = {
+    exp.Explode: ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS"),
+    exp.SplitToTable: ("SEQ", "INDEX", "VALUE"),
+}
 _COUNTERS = ("SEQ", "INDEX")
 
 
@@ -28,47 +31,33 @@ def function_source(function: exp.Expr, alias: str, names: Sequence[str], scope:
 
 
 def generated_row(function: exp.Expr, names: Sequence[str], scope: Scope) -> Row:
+    """`names` is the alias list, if there is one."""
     if isinstance(function, exp.Generator):
         return Row([])
-    if isinstance(function, exp.Inline):
-        return (
-            fields_of(element_of(value_of(function.this, scope))).renamed(names)
-            if not names
-            else _all(names, _output(function, scope))
-        )
-    if scope.dialect.name == "snowflake" and isinstance(function, exp.Explode | exp.SplitToTable):
-        return _flattened(function, scope).renamed(names)
-    if isinstance(function, exp.OpenJSON) and function.expressions:
-        names = names or [scope.dialect.stored_name(column.this) for column in function.expressions]
+    if isinstance(function, exp.Inline) and not names:
+        return fields_of(unnested(function.this, scope))
     output = _output(function, scope)
+    if scope.dialect.name == "snowflake" and (columns := _SNOWFLAKE_COLUMNS.get(type(function))):
+        return Row([_field(name, output, function, counts=name in _COUNTERS) for name in columns]).renamed(names)
+    if isinstance(function, exp.OpenJSON):
+        names = names or [scope.dialect.stored_name(column.this) for column in function.expressions]
     if not names:
-        return Row([Gap(lambda _: output, "the columns of a table function are not known")])
+        return Row([Gap(partial(_named_output, output, function), "the columns of a table function are not known")])
     if isinstance(function, exp.Posexplode):
-        return Row([Field(names[0], _counter(output)), *_all(names[1:], output).items])
+        return Row([_field(name, output, function, counts=not position) for position, name in enumerate(names)])
     arrays = function.expressions if isinstance(function, exp.Unnest) else [function.this]
     if isinstance(function, exp.Unnest | exp.Explode) and len(names) == len(arrays):
-        row = Row([Field(name, _element(array, scope)) for name, array in zip(names, arrays, strict=True)])
+        fields = [Field(name, unnested(array, scope)) for name, array in zip(names, arrays, strict=True)]
     else:
-        row = _all(names, output)
-    return Row([*row.items, *_offset(function, output, scope)])
+        fields = [_field(name, output, function) for name in names]
+    return Row([*fields, *_offset(function, output, scope)])
 
 
 def _element_source(unnest: exp.Unnest, name: str, scope: Scope) -> Source:
     """On BigQuery the alias names the element, and the fields of a struct element are the columns."""
-    element = _element(unnest.expressions[0], scope)
+    element = unnested(unnest.expressions[0], scope)
     items = element.row.items if element.row else [Field(name, element)]
     return Source((name.lower(),), Row([*items, *_offset(unnest, element, scope)]), element)
-
-
-def _flattened(function: exp.Expr, scope: Scope) -> Row:
-    output = _output(function, scope)
-    names = _FLATTEN_COLUMNS if isinstance(function, exp.Explode) else _SPLIT_COLUMNS
-    values = [_counter(output) if name in _COUNTERS else output for name in names]
-    return Row([Field(name, _labelled(value, function, name)) for name, value in zip(names, values, strict=True)])
-
-
-def _element(array: exp.Expr, scope: Scope) -> Value:
-    return defined_by(element_of(value_of(array, scope)), exp.Unnest(expressions=[array.copy()]))
 
 
 def _output(function: exp.Expr, scope: Scope) -> Value:
@@ -78,22 +67,17 @@ def _output(function: exp.Expr, scope: Scope) -> Value:
     return defined_by(output, function)
 
 
-def _all(names: Sequence[str], output: Value) -> Row:
-    return Row([Field(name, output) for name in names])
+def _named_output(output: Value, function: exp.Expr, name: str) -> Value:
+    return _field(name, output, function).value
 
 
-def _offset(function: exp.Expr, output: Value, scope: Scope) -> list[Item]:
+def _field(name: str, output: Value, function: exp.Expr, *, counts: bool = False) -> Field:
+    """A column that `counts` rows holds none of the input's data."""
+    value = combine_as(Kind.INDIRECT if counts else Kind.DERIVED, [output])
+    return Field(name, defined_as_field(value, function, name))
+
+
+def _offset(function: exp.Expr, output: Value, scope: Scope) -> list[Field]:
     offset = function.args.get("offset")
-    if not offset:
-        return []
-    return [
-        Field(scope.dialect.stored_name(offset) if isinstance(offset, exp.Expr) else "ordinality", _counter(output))
-    ]
-
-
-def _counter(output: Value) -> Value:
-    return combine_as(Kind.INDIRECT, [output])
-
-
-def _labelled(value: Value, function: exp.Expr, name: str) -> Value:
-    return defined_by(value, exp.Dot(this=function.copy(), expression=exp.to_identifier(name)))
+    name = scope.dialect.stored_name(offset) if isinstance(offset, exp.Expr) else "ordinality"
+    return [_field(name, output, function, counts=True)] if offset else []

@@ -1,7 +1,7 @@
 """The rows of the tables that a model reads."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
 from osmo.lineage.sql.values import CONSTANT, Field, Gap, Row, Value, unknown_columns
 from osmo.lineage.trace import Edge, Kind, Relation
@@ -9,12 +9,13 @@ from osmo.lineage.trace import Edge, Kind, Relation
 
 class Tables:
     def __init__(self, relations: Sequence[Relation]) -> None:
-        self._relations = [(tuple(part.lower() for part in relation.name), relation) for relation in relations]
-        self._ephemeral = {name[-1] for name, relation in self._relations if relation.ephemeral and name}
+        self._by_identifier = defaultdict(list)
+        for relation in relations:
+            self._by_identifier["".join(relation.name[-1:]).lower()].append(relation)
         self._rows: dict[tuple[str, ...], Row] = {}
 
     def is_ephemeral(self, name: str) -> bool:
-        return name.lower() in self._ephemeral
+        return any(relation.ephemeral for relation in self._by_identifier[name.lower()])
 
     def row(self, path: tuple[str, ...]) -> Row:
         if path not in self._rows:
@@ -22,9 +23,9 @@ class Tables:
         return self._rows[path]
 
     def _read(self, path: tuple[str, ...]) -> Row:
-        folded = tuple(part.lower() for part in path)
-        matches = [relation for name, relation in self._relations if name and _ends_alike(name, folded)]
-        matches = [relation for relation in matches if _ends_alike(relation.name, path)] or matches
+        namesakes = self._by_identifier[path[-1].lower()]
+        matches = [relation for relation in namesakes if _ends_alike(relation.name, path, str.lower)]
+        matches = [relation for relation in matches if _ends_alike(relation.name, path, str)] or matches
         # A model often has the name of its source, and a short name is likelier to mean the source.
         matches = [relation for relation in matches if relation.node] or matches
         if len({relation.node for relation in matches}) == 1:
@@ -33,19 +34,33 @@ class Tables:
         return Row([unknown_columns(f"{'.'.join(path)} {reason}", opaque=True)])
 
 
-def _ends_alike(name: tuple[str, ...], path: tuple[str, ...]) -> bool:
+def _ends_alike(name: tuple[str, ...], path: tuple[str, ...], fold: Callable[[str], str]) -> bool:
     # T-SQL and Snowflake leave the schema out as `db..table`.
-    return all(part in ("", known) for known, part in zip(reversed(name), reversed(path), strict=False))
+    return all(fold(part) in ("", fold(known)) for known, part in zip(reversed(name), reversed(path), strict=False))
 
 
 def _row_of(relation: Relation) -> Row:
-    if relation.node:
-        gap = Gap(partial(_column, relation.node), f"not all columns of {relation.node} are known")
-    else:
+    if not relation.node:
         gap = Gap(lambda _: CONSTANT, "", opaque=not relation.columns)
-    fields = [Field(name, gap.lookup(name)) for name in relation.columns]
+        return _listed([Field(name, CONSTANT) for name in relation.columns], gap, relation)
+    # BigQuery's catalog lists `address.city` beside `address`. It is a field, not a column of the table.
+    names = set(relation.columns)
+    members = defaultdict(list)
+    for name in relation.columns:
+        struct = name.rpartition(".")[0]
+        members[f"{struct}." if struct in names else ""].append(name)
+    return _members_row("", members, relation)
+
+
+def _members_row(prefix: str, members: Mapping[str, list[str]], relation: Relation) -> Row:
+    def column(name: str) -> Value:
+        row = _members_row(f"{name}.", members, relation) if f"{name}." in members else None
+        return Value(frozenset((Edge(relation.node, name, Kind.SAME),)), "", (name,), row)
+
+    fields = [Field(name.removeprefix(prefix), column(name)) for name in members[prefix]]
+    gap = Gap(lambda name: column(prefix + name), f"not all columns of {relation.node} are known")
+    return _listed(fields, gap, relation)
+
+
+def _listed(fields: list[Field], gap: Gap, relation: Relation) -> Row:
     return Row(fields, fallback=gap) if relation.complete else Row([gap, *fields, gap])
-
-
-def _column(node: str, name: str) -> Value:
-    return Value(frozenset((Edge(node, name, Kind.SAME),)), "", (name,))

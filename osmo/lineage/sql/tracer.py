@@ -35,7 +35,7 @@ def _trace_of(row: Row, dialect: Dialect) -> Trace:
     columns: dict[str, Column] = {}
     for field in row.fields:
         name, value = field.name, field.value
-        key = name if dialect.case_sensitive else name.lower()
+        key = dialect.key(name)
         if name and key not in columns:
             expression = printer.expression(name, value.definitions)
             columns[key] = Column(name, _ordered(value.edges), expression, value.problem)

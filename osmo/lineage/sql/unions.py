@@ -64,7 +64,7 @@ def _certain(first: Sequence[Item], other: Sequence[Item]) -> list[Value]:
 
 
 def _misaligned(first: Row, row: Row) -> Value:
-    if all(field.value.constant for field in row.fields) and not any(gap.problem for gap in row.gaps):
+    if all(value.constant for value in row.values) and not any(gap.problem for gap in row.gaps):
         return CONSTANT
     return Value(problem=next((gap.problem for gap in (*row.gaps, *first.gaps) if gap.problem), _UNEVEN))
 

@@ -72,20 +72,24 @@ class Row:
         return [item for item in self.items if isinstance(item, Field)]
 
     @property
+    def values(self) -> list[Value]:
+        return [field.value for field in self.fields]
+
+    @property
     def leading_fields(self) -> list[Field]:
         """The fields whose positions are known."""
         return self.fields[: self.items.index(self.gaps[0])] if self.gaps else self.fields
 
     def find_exact(self, name: str) -> Field | None:
         if self._by_name is None:
-            self._by_name = {field.name: field for field in reversed(self.fields)}
+            self._by_name = {field.name: field for field in reversed(self.fields) if field.name}
         return self._by_name.get(name)
 
     def find(self, name: str) -> Field | None:
         if found := self.find_exact(name):
             return found
         if self._by_folded_name is None:
-            self._by_folded_name = {field.name.lower(): field for field in reversed(self.fields)}
+            self._by_folded_name = {field.name.lower(): field for field in reversed(self.fields) if field.name}
         return self._by_folded_name.get(name.lower())
 
     def get(self, name: str) -> Value:
@@ -142,6 +146,10 @@ def combine_as(kind: Kind, values: Iterable[Value]) -> Value:
     return combine([(value, kind) for value in values])
 
 
+def steering_of(values: Iterable[Value]) -> frozenset[Edge]:
+    return combine_as(Kind.INDIRECT, values).edges
+
+
 def merge(values: Sequence[Value], kind: Kind = Kind.SAME) -> Value:
     """One column filled from several, as by a union."""
     definitions = {id(definition): definition for value in values for definition in value.definitions}
@@ -152,6 +160,16 @@ def defined_by(value: Value, definition: Definition) -> Value:
     return replace(value, definitions=(definition,))
 
 
+def defined_as_field(value: Value, struct: exp.Expr, name: str) -> Value:
+    return defined_by(value, _field_definition(struct, name))
+
+
+def _field_definition(struct: Definition, name: str) -> Definition:
+    if isinstance(struct, str):
+        return f"{struct}.{name}"
+    return exp.Dot(this=struct.copy(), expression=exp.to_identifier(name))
+
+
 def _combined_inside(parts: Sequence[Part], inner: Callable[[Value], Value]) -> Value:
     inside = [(inner(value) if kind <= Kind.PICKED else value, kind) for value, kind in parts]
     carried = [value for value, kind in inside if kind <= Kind.PICKED]
@@ -159,17 +177,26 @@ def _combined_inside(parts: Sequence[Part], inner: Callable[[Value], Value]) -> 
 
 
 def _combined_row(parts: Sequence[Part]) -> Row:
+    layout = next(value.row for value, kind in parts if value.row and kind <= Kind.PICKED)
+    parts = [(_named_like(layout, value), kind) for value, kind in parts]
+
     @cache
     def lookup(name: str) -> Value:
         return _combined_inside(parts, partial(field_of, name=name))
 
-    layout = next(value.row for value, kind in parts if value.row and kind <= Kind.PICKED)
     gap = Gap(lookup, layout.gaps[0].problem if layout.gaps else "")
     return Row([Field(item.name, lookup(item.name)) if isinstance(item, Field) else gap for item in layout.items])
 
 
+def _named_like(layout: Row, struct: Value) -> Value:
+    """In `[struct(1 as a), struct(2)]`, the second takes its names from the first."""
+    if not struct.row or all(field.name for field in struct.row.fields):
+        return struct
+    return replace(struct, row=struct.row.renamed([field.name for field in layout.leading_fields]))
+
+
 def struct_of(row: Row) -> Value:
-    whole = combine_as(Kind.DERIVED, [field.value for field in row.fields])
+    whole = combine_as(Kind.DERIVED, row.values)
     return Value(whole.edges, whole.problem or (row.gaps[0].problem if row.gaps else ""), row=row)
 
 
@@ -184,11 +211,8 @@ def field_of(struct: Value, name: str) -> Value:
         Edge(edge.node, f"{edge.column}.{name}", edge.kind) if edge.kind <= Kind.PICKED else edge
         for edge in struct.edges
     ]
-    definitions = [
-        f"{each}.{name}" if isinstance(each, str) else exp.Dot(this=each.copy(), expression=exp.to_identifier(name))
-        for each in struct.definitions
-    ]
-    return Value(frozenset(edges), struct.problem, tuple(definitions))
+    definitions = tuple(_field_definition(definition, name) for definition in struct.definitions)
+    return Value(frozenset(edges), struct.problem, definitions)
 
 
 def fields_of(struct: Value) -> Row:

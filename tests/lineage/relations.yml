@@ -1,0 +1,12 @@
+- {node: a, name: [db, main, a], columns: [id, x, y], complete: true}
+- {node: b, name: [db, main, b], columns: [z, id], complete: true}
+- {node: c, name: [db, main, c], columns: [k, addr, tags, doc], complete: true}
+- {node: up, name: [DB, MAIN, UP], columns: [ID, X, Y], complete: true}
+- {node: mixed, name: [db, main, Mixed], columns: [Zip_Code, v, V, two words], complete: true}
+- {node: nest, name: [my-project, main, nest], columns: [k, Addr, Addr.City, Addr.zip, items, items.sku], complete: true}
+- {node: part, name: [db, raw, part], columns: [id, p], complete: false}
+- {node: blank, name: [db, raw, blank], columns: [], complete: false}
+- {node: twin1, name: [db, one, twin], columns: [t], complete: true}
+- {node: twin2, name: [db, two, twin], columns: [t], complete: true}
+- {node: eph, name: [__dbt__cte__eph], columns: [e], complete: true, ephemeral: true}
+- {node: "", name: [db, main, me], columns: [], complete: false}
