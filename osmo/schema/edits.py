@@ -16,7 +16,7 @@ class Set(Struct, frozen=True):
 
     at: Location
     value: Any
-    # A new key goes after the last of these that the mapping has; if there is none, at the end.
+    # A new key goes after all of these that its mapping has; if there is none, at the end. So does a new parent.
     after: tuple[str, ...] = ()
 
 
@@ -50,3 +50,11 @@ class Relocate(Struct, frozen=True):
 
 
 Edit = Set | Insert | Remove | Reorder | Relocate
+
+
+class Move(Struct, frozen=True):
+    """Take a list's item out of its file, comments and all, and append it to the list at `to` in the file `target`."""
+
+    at: Location
+    target: str
+    to: Location
