@@ -42,7 +42,7 @@ def value_of(node: exp.Expr, scope: Scope) -> Value:
         return CONSTANT
     if kind in ARGUMENT_KINDS:
         return combine(_arguments(node, ARGUMENT_KINDS[kind], scope))
-    return combine_as(Kind.DERIVED, inputs_of(node.iter_expressions(), scope))
+    return _derived(node, scope)
 
 
 def inputs_of(nodes: Iterable[exp.Expr], scope: Scope) -> list[Value]:
@@ -81,6 +81,10 @@ def _is_reference(node: exp.Expr) -> bool:
     while isinstance(node, exp.Paren) or (isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier)):
         node = node.this
     return isinstance(node, exp.Column | exp.Parameter | exp.PositionalColumn)
+
+
+def _derived(node: exp.Expr, scope: Scope) -> Value:
+    return combine_as(Kind.DERIVED, inputs_of(node.iter_expressions(), scope))
 
 
 def _arguments(node: exp.Expr, kinds: dict[str, Kind], scope: Scope) -> list[Part]:
@@ -153,7 +157,7 @@ def _method(receiver: exp.Expr, call: exp.Expr, scope: Scope) -> Value:
         not any(call.iter_expressions()) or (parts and (scope.listed(parts[0]) or scope.source(parts[:1])))
     )
     if parts and not may_be_column:
-        return combine_as(Kind.DERIVED, inputs_of(call.iter_expressions(), scope))
+        return _derived(call, scope)
     first = scope.resolve(parts) if parts else value_of(receiver, scope)
     return _call(call.name, [first, *inputs_of(call.iter_expressions(), scope)])
 
@@ -179,7 +183,7 @@ def _date_difference(node: exp.DateDiff, scope: Scope) -> Value:
         end = value_of(unit, scope) if isinstance(unit, exp.Column) else scope.listed(unit.name)
         if end:
             return combine_as(Kind.DERIVED, [value_of(node.expression, scope), end])
-    return combine_as(Kind.DERIVED, inputs_of(node.iter_expressions(), scope))
+    return _derived(node, scope)
 
 
 def _cast(node: exp.Cast, scope: Scope) -> Value:
@@ -235,6 +239,9 @@ def _with_parameters(parameters: list[exp.Expr], scope: Scope) -> Scope:
 
 
 def _struct(node: exp.Expr, scope: Scope) -> Value:
+    keys = [member.this for member in node.expressions if isinstance(member, exp.PropertyEQ)]
+    if not all(isinstance(key, exp.Identifier | exp.Literal) for key in keys):
+        return _derived(node, scope)
     items: list[Item] = []
     for member in node.expressions:
         if is_star(member):

@@ -74,3 +74,7 @@ a JSON path that sqlglot cannot read:
   adapter: bigquery
   sql: select json_value(doc, '$.[') p from c
   columns: {p: derived c.doc}
+an object with computed keys:
+  adapter: snowflake
+  sql: select object_construct(x, y) p from a
+  columns: {P: derived a.x a.y}
