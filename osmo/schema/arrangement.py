@@ -83,7 +83,7 @@ def _flow(document: Document, style: Style, contents: Contents, parts: list[Exte
     for place, slot in enumerate(slots):
         lead = usual_lead if place else line_break if "#" in leads[0] else leads[0]
         if isinstance(slot, Addition):
-            entry = style.with_line_ends(_inline_entry(style, collection, slot))
+            entry = _inline_entry(style, collection, slot).replace("\n", line_break)
             spacing, comment = "", ""
         else:
             entry = document.spliced(splices.get(slot, ()), parts[slot].head, parts[slot].entry.node.end)

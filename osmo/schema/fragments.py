@@ -101,7 +101,7 @@ def _items(style: Style, key: Any, values: list[Any] | tuple[Any, ...], column: 
 
 def _suits_flow(style: Style, key: Any, values: list[Any] | tuple[Any, ...]) -> bool:
     return (
-        style.of(Trait.FLOW_LISTS, key)
+        not style.of(Trait.BLOCK_LISTS, key)
         and not any(isinstance(value, dict | list | tuple | Excerpt) for value in values)
         and len(inline(style, key, values)) <= _FLOW_LIST_WIDTH
     )

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
+from osmo.errors import OsmoError
 from osmo.schema.document import Document, Entry
 from osmo.schema.nodes import Collection, block_header
 
@@ -78,6 +79,9 @@ def _block_extents(document: Document, collection: Collection) -> list[Extent]:
     for entry in document.entries(collection):
         if result:
             start = result[-1].tail
+            if entry.start < start:
+                line = document.text.count("\n", 0, entry.start) + 1
+                raise OsmoError(f"{document.name}:{line}: a line here ends in neither LF nor CRLF. Use one of them.")
             notes, head = _skipped(_BLANK_LINES, document, start), _head(document, entry, start)
         else:
             start = notes = head = _first_head(document, entry)

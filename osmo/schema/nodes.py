@@ -12,6 +12,7 @@ from ruamel.yaml.error import YAMLError
 
 from osmo.schema.reading import Loader
 
+_COLON = re.compile(r"\s*:")
 _BLOCK_HEADER = re.compile(r"(?:[&!]\S*\s+|#.*\s+)*([|>][-+0-9]*)")
 
 
@@ -87,8 +88,9 @@ def _tree(text: str, parser: Any, events: ModuleType) -> Tree:
             if event.style and node.is_block:
                 node.end = _block_end(text, node)
             elif start == end and siblings and text[start - 1] not in ":-":
-                # A key without a colon has its value's marks at the next token.
-                node.start = node.end = siblings[-1].end
+                # In a flow mapping, or with no colon, a missing value has its marks at the next token.
+                colon = _COLON.match(text, siblings[-1].end)
+                node.start = node.end = colon.end() if colon else siblings[-1].end
             tree.scalars.append(node)
         elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
             opening = end - 1 if end > start and text[end - 1] in "-[{" else end

@@ -28,7 +28,7 @@ def replacement(document: Document, style: Style, entry: Entry, value: Any, anch
     first, _, rest = write(style, key, value, document.column(parent.opening), label, quote).partition("\n")
     if isinstance(node, Collection) and not node.is_flow:
         end = extents(document, node)[-1].tail
-    elif rest or (isinstance(node, Scalar) and node.is_block):
+    elif rest or (isinstance(node, Scalar) and node.is_block) or comments(document, node.start, node.end):
         end = document.next_line(node.end)
     else:
         return Splice(node.start, node.end, first.lstrip() if node.end > node.start else first)

@@ -43,16 +43,20 @@ class Sharing:
 
     def _visit(self, node: Node, change: Change | None, hidden: frozenset[Any]) -> None:
         node = resolved(node)
-        if change and change.removes:
-            return
         if node in self._aliased:
             self._sites[node].append(_Site(change, hidden))
         if not isinstance(node, Collection):
             return
         own = self._document.own(node)
         for key, entry in own.items():
+            child = change.children.get(key) if change else None
+            if child and child.removes:
+                # A removed item is no site any more. A removed key may be relocated, and then needs the old value.
+                if not node.is_mapping:
+                    continue
+                child = None
             if key not in hidden:
-                self._visit(entry.node, change.children.get(key) if change else None, frozenset())
+                self._visit(entry.node, child, frozenset())
         sources = self._document.merged(node)
         for source in sources:
             # With several sources, a key added to one could mask another's, so such a site agrees to nothing.

@@ -24,7 +24,7 @@ class Trait(Enum):
     # The quote around text that could do without one, and around text that could not.
     QUOTE = auto()
     NEEDED_QUOTE = auto()
-    FLOW_LISTS = auto()
+    BLOCK_LISTS = auto()
     # Blank lines between top-level keys, between a list's items, and before a key that opens a block.
     SECTION_GAP = auto()
     ITEM_GAP = auto()
@@ -43,7 +43,6 @@ _DEFAULTS: Habits = {
     (Trait.DASH_OFFSET, None): 2,
     (Trait.DASH_WIDTH, None): 2,
     (Trait.NEEDED_QUOTE, None): '"',
-    (Trait.FLOW_LISTS, None): True,
     (Trait.SECTION_GAP, None): 1,
     **{(Trait.ITEM_GAP, key): 1 for key in _ENTRY_LISTS},
 }
@@ -137,7 +136,7 @@ class _Survey:
     def _collection(self, key: str, node: Collection, key_column: int) -> None:
         document, first = self._document, node.children[0]
         if not node.is_mapping and all(isinstance(child, Scalar) for child in node.children):
-            self._votes.append((Trait.FLOW_LISTS, key, node.is_flow))
+            self._votes.append((Trait.BLOCK_LISTS, key, not node.is_flow))
             for child in node.children:
                 assert isinstance(child, Scalar)
                 self._scalar(key, child)
