@@ -1,0 +1,3 @@
+from osmo.cli.main import main
+
+main()

@@ -1,0 +1,175 @@
+"""The columns and types that the warehouse has: asked for in one query, or read from a catalog."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from osmo.cache import Cache, stamp
+from osmo.errors import OsmoError
+from osmo.progress import Progress
+from osmo.project.artifact import read_json
+from osmo.project.complaints import complaint
+from osmo.project.dbt import Dbt, DbtError, Worker
+from osmo.project.folder import Folder, Invocation
+from osmo.project.manifest import Node, RelationKey, relation_key
+
+TIMEOUT = 300
+# Up to this many relations, adapters can ask for them by name rather than for whole schemas.
+_BY_NAME = 100
+
+
+class Table(Struct, frozen=True, array_like=True, gc=False):
+    name: str
+    comment: str
+    # Types by column name, in the table's order.
+    types: dict[str, str]
+    comments: dict[str, str]
+
+    def type_of(self, column: str) -> str:
+        folded = (data_type for name, data_type in self.types.items() if name.lower() == column.lower())
+        return self.types.get(column) or next(folded, "")
+
+
+class Catalog(Struct, frozen=True):
+    tables: dict[RelationKey, Table] = field(default_factory=dict)
+    # Whether this is the warehouse as it is now. An older one adds to the YAML, and never takes from it.
+    current: bool = False
+    taken_at: float = 0
+    # The profile's own database.
+    database: str = ""
+
+    def table(self, node: Node) -> Table | None:
+        return None if node.ephemeral else self.tables.get(node.key)
+
+
+class _Column(Struct):
+    name: str
+    type: str | None = None
+    index: float = 0
+    comment: str | None = None
+
+
+class _Relation(Struct):
+    metadata: dict[str, Any]
+    columns: dict[str, _Column]
+
+
+class _Artifact(Struct):
+    nodes: dict[str, _Relation]
+    sources: dict[str, _Relation] = {}
+
+
+class Warehouse:
+    """Starts the query at once, so that it runs while osmo does other work."""
+
+    def __init__(self, folder: Folder, invocation: Invocation, cache: Cache, dbt: Dbt, progress: Progress) -> None:
+        self._invocation, self._cache, self._dbt, self._progress = invocation, cache, dbt, progress
+        self._users_catalog = (invocation.manifest.parent if invocation.manifest else folder.target) / "catalog.json"
+        self._worker: Worker | None = None
+        self._failure = ""
+        self._given: Catalog | None = None
+        self._nodes: list[Node] = []
+        if not invocation.offline and not invocation.catalog:
+            self._start()
+
+    @property
+    def is_asking(self) -> bool:
+        return self._worker is not None
+
+    def ask(self, nodes: Iterable[Node], schemas: list[tuple[str, str]], *, sized: bool) -> None:
+        """`schemas` are wanted whole, by (database, schema); an empty database is the profile's."""
+        self._nodes = [node for node in nodes if not node.ephemeral and node.schema]
+        wanted = self._nodes
+        if self._invocation.catalog:
+            self._given = replace(self._read(self._invocation.catalog), current=True)
+            wanted = [node for node in wanted if node.key not in self._given.tables]
+            if (wanted or schemas) and not self._invocation.offline:
+                self._start()
+        if self._worker:
+            whole = bool(schemas) or len(wanted) > _BY_NAME
+            if whole:
+                wanted = list({(node.database, node.schema): node for node in wanted}.values())
+            relations = [(node.database, node.schema, node.identifier, node.quoting) for node in wanted]
+            relations += [(database, schema, "any", {}) for database, schema in schemas]
+            self._worker.send({"relations": relations, "whole": whole, "sized": sized})
+
+    @cached_property
+    def answer(self) -> Catalog:
+        live = self._live()
+        if self._given:
+            return replace(live, tables=live.tables | self._given.tables) if live else self._given
+        if live:
+            self._cache.store("catalog", live, lasting=True)
+        return live or self.last_known()
+
+    def last_known(self) -> Catalog:
+        """The newer of the last answer and the user's catalog, so that going offline undoes nothing."""
+        if self._given:
+            return self._given
+        last = replace(self._cache.load("catalog", Catalog, lasting=True) or Catalog(), current=False)
+        if (written := stamp(self._users_catalog)) and written[0] > last.taken_at * 1e9:
+            try:
+                last = replace(self._read(self._users_catalog), taken_at=time.time(), database=last.database)
+            except OsmoError as error:
+                self._progress.notice(str(error))
+            else:
+                self._cache.store("catalog", last, lasting=True)
+        return last
+
+    def _start(self) -> None:
+        try:
+            self._worker = self._dbt.start("catalog")
+        except DbtError as error:
+            self._failure = str(error)
+
+    def _live(self) -> Catalog | None:
+        answer = None
+        if self._worker:
+            self._progress.step("Asking the warehouse for columns and types")
+            try:
+                answer = self._worker.receive(TIMEOUT)
+            except DbtError as error:
+                self._failure = str(error)
+            self._worker = None
+        if answer and answer["errors"]:
+            self._failure = complaint(answer["errors"][0])
+        if self._failure:
+            part = "Part of the" if answer and answer["rows"] else "The"
+            self._progress.notice(
+                f"{part} warehouse was not read, so some columns and types may be missing: {self._failure}"
+            )
+        if not answer or (self._failure and not answer["rows"]):
+            return None
+        return Catalog(_tables(answer["rows"]), True, time.time(), answer["database"])
+
+    def _read(self, path: Path) -> Catalog:
+        artifact = read_json(path, _Artifact, "Run `dbt docs generate` to write a catalog.")
+        # By id first: a catalog from production names other schemas than the target here.
+        keys = {node.id: node.key for node in self._nodes}
+        rows = []
+        for node, relation in (artifact.nodes | artifact.sources).items():
+            place = relation.metadata
+            table = (*(keys.get(node) or map(place.get, ("database", "schema", "name"))), place.get("comment"))
+            rows += [
+                (*table, column.index, column.name, column.type, column.comment) for column in relation.columns.values()
+            ]
+        return Catalog(_tables(rows))
+
+
+def _tables(rows: Iterable[Any]) -> dict[RelationKey, Table]:
+    grouped = defaultdict(list)
+    for database, schema, name, comment, *column in rows:
+        grouped[database, schema, name, comment].append(column)
+    tables = {}
+    for (database, schema, name, comment), columns in grouped.items():
+        columns.sort(key=lambda column: float(column[0] or 0))
+        types = {str(column): str(data_type or "") for _, column, data_type, _ in columns}
+        comments = {str(column): str(said) for _, column, _, said in columns if said}
+        tables[relation_key(database, schema, name)] = Table(str(name), str(comment or ""), types, comments)
+    return tables

@@ -1,0 +1,212 @@
+"""Find a manifest that is true to the files, at the least cost: the cached one, the user's, or dbt's."""
+
+import os
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from osmo.cache import Cache, digest, stamp
+from osmo.errors import OsmoError
+from osmo.progress import Progress
+from osmo.project.artifact import read_manifest
+from osmo.project.dbt import Dbt, DbtError
+from osmo.project.folder import Folder, Invocation, dbt_variable, profiles_dir
+from osmo.project.inputs import Content, Listing, variable_names
+from osmo.project.manifest import Manifest, Node
+from osmo.project.schemas import Outline
+
+
+class Fingerprint(Struct, frozen=True):
+    """Digests of what a manifest was made from, apart from the models' own SQL."""
+
+    # Project files, profile, target, vars and environment: what any model's SQL may depend on.
+    settings: str
+    nodes: str
+    details: str
+
+
+class Parsed(Struct, frozen=True):
+    manifest: Manifest
+    fingerprint: Fingerprint
+    # The digest of each model's file when its node was made.
+    models: dict[str, str]
+    # Environment variables that dbt read under names that no file spells out.
+    variables: list[str]
+
+
+class Freshness(Struct, frozen=True):
+    folder: Folder
+    invocation: Invocation
+    listing: Listing
+    contents: dict[str, Content]
+    outline: Outline
+    cache: Cache
+    dbt: Dbt
+    progress: Progress
+
+    def manifest(self, *, detailed: bool) -> Parsed:
+        """Unless `detailed`, the tests and exposures in the result may be out of date."""
+        if self.invocation.manifest:
+            return self._trusted(self.invocation.manifest)
+        cached = self.cache.load("manifest", Parsed)
+        parsed = self._patched(cached) if cached and self._is_current(cached, detailed) else None
+        theirs = None if parsed else self._users_manifest()
+        if theirs and self._is_adoptable(theirs):
+            parsed = self._patched(self._parsed(theirs, {}))
+        if not parsed:
+            try:
+                parsed = self._from_dbt()
+            except DbtError as error:
+                return self._make_do(cached, theirs, error)
+        if parsed is not cached:
+            self.cache.store("manifest", parsed)
+        return parsed
+
+    def variables(self, learnt: list[str]) -> list[str]:
+        """The names of the environment variables that matter."""
+        named = {name for content in self.contents.values() for name in content.variables}
+        return sorted({*learnt, *named, *variable_names(self._profiles())})
+
+    def _profiles(self) -> bytes:
+        path = profiles_dir(self.folder.root, self.invocation) / "profiles.yml"
+        return path.read_bytes() if path.is_file() else b""
+
+    def _choices(self) -> tuple[object, ...]:
+        asked = self.invocation
+        return asked.profile or dbt_variable("PROFILE"), asked.target or dbt_variable("TARGET"), asked.vars
+
+    def _fingerprint(self, learnt: list[str]) -> Fingerprint:
+        def digests(*paths: str) -> list[tuple[str, str]]:
+            return [(path, self.contents[path].digest) for path in paths]
+
+        having = self.listing.having
+        environment = [(name, os.environ.get(name)) for name in self.variables(learnt)]
+        return Fingerprint(
+            settings=digest(digests(*having("config")), self._profiles(), self._choices(), environment),
+            nodes=digest(digests(*having("code")), having("model", "seed"), self.outline.nodes),
+            details=digest(self.outline.details),
+        )
+
+    def _parsed(self, manifest: Manifest, models: dict[str, str], learnt: list[str] | None = None) -> Parsed:
+        return Parsed(manifest, self._fingerprint(learnt or []), models, learnt or [])
+
+    def _model_digests(self) -> dict[str, str]:
+        return {path: self.contents[path].digest for path in self.listing.having("model")}
+
+    def _is_current(self, cached: Parsed, detailed: bool) -> bool:
+        then, now = cached.fingerprint, self._fingerprint(cached.variables)
+        return (then.settings, then.nodes) == (now.settings, now.nodes) and (not detailed or then == now)
+
+    def _trusted(self, path: Path) -> Parsed:
+        key = str(path), stamp(path)
+        manifest = self.cache.load("trusted", Manifest, key)
+        if manifest is None:
+            manifest = read_manifest(path, self.folder.config.get("name"))
+            self.cache.store("trusted", manifest, key)
+        if self.folder.config and manifest.project != self.folder.name:
+            raise OsmoError(
+                f"{path} is the manifest of {manifest.project}, but the project here is {self.folder.name}."
+            )
+        return self._parsed(manifest, {})
+
+    def _users_manifest(self) -> Manifest | None:
+        try:
+            manifest = read_manifest(self.folder.target / "manifest.json", self.folder.name)
+        except OsmoError:
+            if not self.dbt.available and stamp(self.folder.target / "manifest.json"):
+                raise
+            return None
+        return manifest if manifest.project == self.folder.name else None
+
+    def _is_adoptable(self, manifest: Manifest) -> bool:
+        """Models are compared by their text; seeds and doc blocks are always read afresh."""
+        files = self.listing.files
+        covered = {self._path(package, path) for package, path in manifest.files if path}
+        changes = [files[path].stamp[0] for path in self.listing.having("schema", "code", "config")]
+        changes += stamp(profiles_dir(self.folder.root, self.invocation) / "profiles.yml")[:1]
+        sources = (self._path(node.package, node.path) for node in manifest.nodes.values() if node.source)
+        return (
+            not any(self._choices())
+            and max(changes, default=0) <= manifest.generated_at * 1e9
+            and all(path in files for path in (*covered, *sources))
+            and all(path in covered or not self._is_node_file(path) for path in self.listing.having("model", "seed"))
+        )
+
+    def _is_node_file(self, path: str) -> bool:
+        file = self.listing.files[path]
+        own_path = path.removeprefix(self.listing.prefixes[file.package])
+        return own_path.startswith(tuple(f"{top}/" for top in self.listing.packages[file.package].paths(file.role)))
+
+    def _path(self, package: str, path: str) -> str:
+        return self.listing.prefixes.get(package, f"{package}://") + Path(os.path.normpath(path)).as_posix()
+
+    def _patched(self, parsed: Parsed, *, force: bool = False) -> Parsed | None:
+        """With the models that were edited since brought up to date; None if that takes dbt."""
+        models = self._model_digests()
+        edited = {path for path, content in models.items() if parsed.models.get(path) != content}
+        if not edited:
+            return parsed
+        nodes = dict(parsed.manifest.nodes)
+        changes = []
+        for node in nodes.values():
+            if node.kind == "model" and (path := self._path(node.package, node.path)) in edited:
+                edited.remove(path)
+                if (code := self.listing.text(path).strip()) != node.raw_code.strip():
+                    changes.append((node, code))
+        # What is left are disabled models, which an edit may have enabled.
+        if not force and any(self._is_newer(path, parsed) for path in edited):
+            return None
+        for (node, code), fresh in zip(changes, self._rerendered(parsed.manifest, changes), strict=True):
+            if not (fresh or force):
+                return None
+            nodes[node.id] = fresh or replace(node, raw_code=code, compiled_code="")
+        return replace(parsed, manifest=replace(parsed.manifest, nodes=nodes), models=models)
+
+    def _is_newer(self, path: str, parsed: Parsed) -> bool:
+        return bool(parsed.models) or self.listing.files[path].stamp[0] > parsed.manifest.generated_at * 1e9
+
+    def _rerendered(self, manifest: Manifest, changes: list[tuple[Node, str]]) -> list[Node | None]:
+        if not changes:
+            return []
+        from osmo.project.rendering import Renderer
+
+        renderer = Renderer(manifest, self.listing.packages, self.invocation.vars)
+        fresh: list[Node | None] = []
+        for node, code in changes:
+            then, now = renderer.render(node, node.raw_code), renderer.render(node, code)
+            if then and now and then.config == now.config:
+                fresh.append(replace(node, raw_code=code, compiled_code=now.sql, parents=now.parents))
+            else:
+                fresh.append(None)
+        return fresh
+
+    def _from_dbt(self) -> Parsed:
+        with self.cache.lock("dbt"):
+            path, learnt = self.dbt.parse()
+            return self._parsed(read_manifest(path, self.folder.name), self._model_digests(), learnt)
+
+    def _make_do(self, cached: Parsed | None, theirs: Manifest | None, error: DbtError) -> Parsed:
+        """With no dbt at all, an old manifest still serves for the models that it knows."""
+        if self.dbt.available:
+            raise error
+        known = [parsed for parsed in (cached, theirs and self._parsed(theirs, {})) if parsed]
+        if not known or any(self._choices()):
+            raise DbtError(
+                "dbt is not on the PATH and no manifest fits. Activate the environment that has dbt, "
+                "install dbt-osmo[dbt] with your adapter, or pass --manifest."
+            )
+        self.progress.notice(
+            "dbt is not on the PATH, so the last manifest is used, though the project has changed since."
+        )
+        newest = max(known, key=lambda parsed: parsed.manifest.generated_at)
+        patched = self._patched(newest, force=True)
+        assert patched
+        nodes = {
+            node.id: node
+            for node in patched.manifest.nodes.values()
+            if node.kind == "source"
+            or node.package != self.folder.name
+            or self._path(node.package, node.path) in self.listing.files
+        }
+        return replace(patched, manifest=replace(patched.manifest, nodes=nodes))

@@ -1,0 +1,72 @@
+"""What git remembers of a project's files. With no git, or no history, it remembers nothing."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from osmo.cache import stamp
+
+_BLOBS = re.compile(rb"^:\d+ \d+ (\w+) (\w+) ", re.MULTILINE)
+_BATCH = 200
+
+
+def git(root: Path, *arguments: str, given: bytes | None = None) -> bytes | None:
+    # A partial clone would otherwise fetch each old file from the remote, one at a time.
+    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    if "GIT_DIR" in environment and "GIT_WORK_TREE" not in environment:
+        # Hooks set these for their own repository, relative to its top.
+        environment = {name: value for name, value in environment.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=root, input=given, capture_output=True, env=environment, check=False
+        )
+    except OSError:
+        return None
+    return None if done.returncode else done.stdout
+
+
+def repository_root(folder: Path) -> Path | None:
+    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+
+
+def head(root: Path) -> tuple[str, tuple[int, ...]]:
+    """The current commit, and a mark that changes when a shallow clone is deepened."""
+    answer = git(root, "rev-parse", "--git-path", "shallow", "HEAD") if repository_root(root) else None
+    if not answer:
+        return "", ()
+    shallow, commit = os.fsdecode(answer).splitlines()
+    return commit, stamp(root / shallow)
+
+
+def committed_text(root: Path, path: str, commit: str = "HEAD") -> str | None:
+    body = git(root, "cat-file", "blob", f"{commit}:./{path}")
+    return None if body is None else body.decode(errors="replace")
+
+
+def changed_files(root: Path, commit: str = "HEAD") -> set[str]:
+    """The tracked files below `root` that differ from a commit's."""
+    listed = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--") or b""
+    return set(filter(None, os.fsdecode(listed).split("\0")))
+
+
+def blob_ids(root: Path, commit: str, known_commits: Sequence[str], patterns: Sequence[str]) -> set[str]:
+    """Every version of the matching files that the known commits do not already account for."""
+    log = ["log", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "--no-show-signature", "--format="]
+    revisions = ["--full-history", "--ignore-missing", commit, "--not", *known_commits]
+    changes = git(root, *log, *revisions, "--", *patterns) or b""
+    return {blob.decode() for pair in _BLOBS.findall(changes) for blob in pair if blob.strip(b"0")}
+
+
+def blob_texts(root: Path, blobs: Sequence[str]) -> Iterator[str]:
+    for first in range(0, len(blobs), _BATCH):
+        stream = git(root, "cat-file", "--batch", given="\n".join(blobs[first : first + _BATCH]).encode()) or b""
+        position = 0
+        while position < len(stream):
+            start = stream.index(b"\n", position) + 1
+            size = stream[position:start].split()[-1]
+            position = start
+            if size.isdigit():
+                position += int(size) + 1
+                yield stream[start : position - 1].decode(errors="replace")

@@ -1,0 +1,126 @@
+"""The files that dbt reads, found as dbt finds them."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from osmo import cache
+from osmo.cache import Cache
+from osmo.errors import OsmoError
+from osmo.files import read_text
+from osmo.project.folder import PROJECT_FILE, Folder, read_folder
+
+Role = Literal["model", "seed", "schema", "docs", "code", "config"]
+MAX_BYTES = 50_000_000
+_CONFIG_FILES = (PROJECT_FILE, "packages.yml", "dependencies.yml", "vars.yml", "catalogs.yml", ".dbtignore", ".env")
+_ROLES: dict[str, Role] = {"yml": "schema", "yaml": "schema", "md": "docs", "csv": "seed", "sql": "code", "py": "code"}
+_JINJA_ENDINGS = (".j2", ".jinja", ".jinja2")
+_ENV_VAR = re.compile(rb"""env_var\(\s*\\?['"]+(\w+)""")
+
+
+class Listed(Struct, frozen=True, array_like=True, gc=False):
+    package: str
+    role: Role
+    stamp: tuple[int, ...]
+
+
+class Content(Struct, frozen=True, array_like=True, gc=False):
+    stamp: tuple[int, ...]
+    digest: str
+    variables: tuple[str, ...]
+
+
+class Listing(Struct, frozen=True):
+    root: Path
+    # By path from the root, with forward slashes.
+    files: dict[str, Listed]
+    # The folder of each package, as a prefix for its paths. The root project's is empty.
+    prefixes: dict[str, str]
+    packages: dict[str, Folder]
+
+    def having(self, *roles: Role) -> list[str]:
+        return [path for path, file in self.files.items() if file.role in roles]
+
+    def text(self, path: str) -> str:
+        return read_text(self.root / path, path)
+
+    def would_read(self, path: str) -> bool:
+        """Whether dbt would find a new file of the root project there."""
+        folder = next(iter(self.packages.values()))
+        inside = any(top == "." or path.startswith(f"{top}/") for top in folder.resource_paths)
+        return inside and _is_input(path, _ignored(self.root, cache.stamp(self.root / ".dbtignore")))
+
+
+def list_inputs(folder: Folder) -> Listing:
+    packages = {"": folder} if folder.config else {}
+    for installed in sorted((folder.root / folder.packages_path).glob(f"*/{PROJECT_FILE}")):
+        packages[f"{folder.packages_path}/{installed.parent.name}/"] = read_folder(installed.parent)
+    files = {
+        prefix + path: Listed(package.name, role, stamp)
+        for prefix, package in packages.items()
+        for path, role in _package_files(package)
+        if (stamp := cache.stamp(f"{package.root}/{path}"))
+    }
+    prefixes = {package.name: prefix for prefix, package in packages.items()}
+    return Listing(folder.root, files, prefixes, {package.name: package for package in packages.values()})
+
+
+def read_contents(listing: Listing, store: Cache) -> dict[str, Content]:
+    """A digest of each file but the seeds, and the environment variables it names. Only changed files are read."""
+    known = store.load("contents", dict[str, Content]) or {}
+    contents = {}
+    for path, file in listing.files.items():
+        if file.role != "seed":
+            content = known.get(path)
+            contents[path] = content if content and content.stamp == file.stamp else _content(listing.root, path, file)
+    if contents != known:
+        store.store("contents", contents)
+    return contents
+
+
+def variable_names(body: bytes) -> tuple[str, ...]:
+    return tuple(sorted({name.decode() for name in _ENV_VAR.findall(body)}))
+
+
+def _content(root: Path, path: str, file: Listed) -> Content:
+    if file.stamp[-1] > MAX_BYTES:
+        raise OsmoError(f"{path}: the file is larger than {MAX_BYTES // 10**6} MB. Split it, or list it in .dbtignore.")
+    body = (root / path).read_bytes()
+    return Content(file.stamp, cache.digest(body), variable_names(body))
+
+
+def _package_files(package: Folder) -> Iterator[tuple[str, Role]]:
+    for name in _CONFIG_FILES:
+        yield name, "config"
+    ignored = _ignored(package.root, cache.stamp(package.root / ".dbtignore"))
+    models = tuple(f"{path}/" for path in package.paths("model"))
+    not_input = {".git", cache.FOLDER}
+    for top in package.resource_paths:
+        for place, folders, names in os.walk(package.root / top):
+            relative = os.path.relpath(place, package.root).replace(os.sep, "/")
+            # A project may name its own root as a resource path.
+            skipped = not_input | {package.packages_path, package.target.name} if relative == "." else not_input
+            folders[:] = sorted(set(folders) - skipped)
+            for name in sorted(names):
+                role = "code" if name.endswith(_JINJA_ENDINGS) else _ROLES.get(name.rpartition(".")[2].lower())
+                path = f"{relative}/{name}".removeprefix("./")
+                if role and _is_input(path, ignored):
+                    yield path, "model" if name.lower().endswith(".sql") and path.startswith(models) else role
+
+
+def _is_input(path: str, ignored: Callable[[str], bool]) -> bool:
+    return path.rpartition("/")[2][0] not in ".#~" and path not in _CONFIG_FILES and not ignored(path)
+
+
+@lru_cache
+def _ignored(root: Path, stamp: tuple[int, ...]) -> Callable[[str], bool]:
+    if not stamp:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(read_text(root / ".dbtignore").splitlines()).match_file

@@ -1,0 +1,160 @@
+"""What osmo keeps of a dbt manifest."""
+
+import re
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+NodeKind = Literal["model", "seed", "snapshot", "source"]
+RelationKey = tuple[str, str, str]
+_NAME_PART = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^."`\[\]]+)')
+
+
+class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    kind: NodeKind
+    name: str
+    package: str
+    # From the root of the node's own package.
+    path: str = ""
+    fqn: tuple[str, ...] = ()
+    source: str = ""
+    version: str = ""
+    latest: bool = True
+    database: str = ""
+    schema: str = ""
+    identifier: str = ""
+    relation_name: str = ""
+    key: RelationKey = ("", "", "")
+    parents: tuple[str, ...] = ()
+    language: str = "sql"
+    raw_code: str = ""
+    compiled_code: str = ""
+    # A digest of the macros that the code may call, and what it or they look at.
+    macros: str = ""
+    reads_columns: bool = False
+    reads_graph: bool = False
+    tags: tuple[str, ...] = ()
+    meta: dict[str, Any] = field(default_factory=dict)
+    config: dict[str, Any] = field(default_factory=dict)
+    quoting: dict[str, Any] = field(default_factory=dict)
+    access: str = ""
+    has_freshness: bool = False
+    is_external: bool = False
+    # As dbt rendered them when it last parsed. The YAML files, where there are any, are newer.
+    description: str = ""
+    packed_columns: Raw = Raw(b"\x90")
+    patch_path: str = ""
+
+    @property
+    def label(self) -> str:
+        if self.source:
+            return f"{self.source}.{self.name}"
+        return f"{self.name}.v{self.version}" if self.version else self.name
+
+    @property
+    def materialized(self) -> str:
+        return str(self.config.get("materialized", self.kind))
+
+    @property
+    def ephemeral(self) -> bool:
+        return self.config.get("materialized") == "ephemeral"
+
+    @property
+    def cte(self) -> str:
+        return f"__dbt__cte__{self.identifier}"
+
+    @property
+    def contracted(self) -> bool:
+        return bool(self.config.get("contract", {}).get("enforced"))
+
+    @property
+    def has_fixed_columns(self) -> bool:
+        """Whether the YAML's column names, order and types decide how the table is built."""
+        return self.contracted or self.is_external
+
+    @property
+    def columns(self) -> list[dict[str, Any]]:
+        return msgspec.msgpack.decode(self.packed_columns, type=list[dict[str, Any]])
+
+    @property
+    def entry_names(self) -> tuple[str, ...]:
+        return ("sources", self.source, self.name) if self.source else (f"{self.kind}s", self.name)
+
+
+class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Something that reads nodes and builds none: a test, exposure, metric, semantic model or analysis."""
+
+    id: str
+    kind: str
+    name: str
+    package: str
+    path: str = ""
+    parents: tuple[str, ...] = ()
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    raw_code: str = ""
+    # For a generic test: its name, its arguments, and the node and column that it is declared on.
+    test: str = ""
+    arguments: dict[str, Any] = field(default_factory=dict)
+    attached: str = ""
+    column: str = ""
+    # Whatever else describes this kind, such as an exposure's type, owner and url.
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+class Macro(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    package: str
+    path: str = ""
+    sql: str = ""
+    description: str = ""
+    arguments: list[dict[str, Any]] = field(default_factory=list)
+
+
+class Details(Struct, frozen=True):
+    consumers: dict[str, Consumer] = field(default_factory=dict)
+    # Those of the root project and its packages, not dbt's own.
+    macros: dict[str, Macro] = field(default_factory=dict)
+    macro_calls: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Model-level constraints, by node.
+    constraints: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    # Doc blocks by "package.name".
+    blocks: dict[str, str] = field(default_factory=dict)
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    project: str
+    adapter: str
+    dbt_version: str
+    generated_at: float = 0
+    nodes: dict[str, Node] = field(default_factory=dict)
+    # The (package, path) of every file that holds a model, seed or snapshot, enabled or not.
+    files: frozenset[tuple[str, str]] = frozenset()
+    # Whether the project replaces `ref` or another of the calls that osmo can otherwise answer by itself.
+    overrides_builtins: bool = False
+    # Packed, since most runs never look.
+    packed_details: Raw = Raw(b"\x80")
+
+    def details(self) -> Details:
+        return msgspec.msgpack.decode(self.packed_details, type=Details)
+
+    @property
+    def reads_column_config(self) -> bool:
+        """Before 1.10, dbt ignores tags and meta under a column's `config`."""
+        return tuple(int(part) for part in re.findall(r"\d+", self.dbt_version)[:2]) >= (1, 10)
+
+
+def name_parts(relation_name: str) -> list[str]:
+    """The unquoted parts of a name. BigQuery may hold several in one pair of backticks."""
+    parts: list[str] = []
+    for quoted, ticked, bracketed, bare in _NAME_PART.findall(relation_name):
+        parts += ticked.split(".") if ticked else [quoted.replace('""', '"') or bracketed or bare.strip()]
+    return parts
+
+
+def relation_key(database: str | None, schema: str | None, identifier: str | None) -> RelationKey:
+    first, second, third = ((part or "").strip('"`[]').lower() for part in (database, schema, identifier))
+    return first, second, third

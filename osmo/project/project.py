@@ -1,0 +1,183 @@
+"""One dbt project, as read: its manifest, its YAML and its settings."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from osmo.cache import Cache, digest
+from osmo.errors import OsmoError
+from osmo.progress import Progress
+from osmo.project.blocks import Blocks
+from osmo.project.catalog import Warehouse
+from osmo.project.dbt import Dbt
+from osmo.project.folder import Folder, Invocation, mapping
+from osmo.project.freshness import Fingerprint, Freshness
+from osmo.project.inputs import Content, Listing, list_inputs, read_contents
+from osmo.project.manifest import Manifest, Node
+from osmo.project.schemas import Entry, Schemas, read_schemas
+from osmo.settings.declarations import ManagedSource, Settings
+from osmo.settings.layers import node_settings, project_settings
+from osmo.settings.places import Given
+
+if TYPE_CHECKING:
+    from osmo.schema.document import Document
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    folder: Folder
+    invocation: Invocation
+    settings: Settings
+    listing: Listing
+    contents: dict[str, Content]
+    schemas: Schemas
+    manifest: Manifest
+    fingerprint: Fingerprint
+    # The environment variables that the project reads.
+    variables: list[str]
+    cache: Cache
+    dbt: Dbt
+    warehouse: Warehouse
+    progress: Progress
+    _settings: dict[str, Settings] = field(default_factory=dict)
+    _documents: "dict[str, Document]" = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.manifest.project
+
+    @property
+    def root(self) -> Path:
+        return self.folder.root
+
+    @cached_property
+    def blocks(self) -> Blocks:
+        flags = mapping(self.folder.config.get("flags"))
+        package_first = bool(flags.get("require_ref_searches_node_package_before_root"))
+        return Blocks(self.listing, self.manifest, package_first=package_first)
+
+    def entry(self, node: Node) -> Entry | None:
+        entries, names = self.schemas.entries, node.entry_names
+        found = entries.get((node.package, *names))
+        if found or node.source or node.package == self.name or names in self._own_names:
+            return found
+        # The root project may describe a package's model.
+        return entries.get((self.name, *names))
+
+    def owns(self, node: Node) -> bool:
+        """Whether a node's entry is, or would be, in the root project's files rather than a package's."""
+        entry = self.entry(node)
+        return (entry.package if entry else node.package) == self.name
+
+    def is_readable(self, node: Node) -> bool:
+        """Whether the YAML files tell all that is written about a node. If not, only the manifest does."""
+        if node.package not in self.listing.packages:
+            return False
+        file = node.path if node.source else node.patch_path.partition("://")[2]
+        return bool(self.entry(node)) or file not in self._templated
+
+    def file(self, node: Node) -> str:
+        """The path, from the project's root, of a node's SQL or CSV, or of a source's YAML."""
+        entry = self.entry(node) if node.source or node.path.endswith((".yml", ".yaml")) else None
+        return entry.file if entry else self.listing.prefixes.get(node.package, "") + node.path
+
+    def document(self, path: str) -> "Document":
+        """A schema file with the position of each of its keys."""
+        from osmo.schema.document import Document
+
+        if path not in self._documents:
+            self._documents[path] = Document(self.text(path), path)
+        return self._documents[path]
+
+    def text(self, path: str) -> str:
+        """A file's text, which must still be what this run read."""
+        text = self.listing.text(path)
+        if digest(text.encode()) != self.contents[path].digest:
+            raise OsmoError(f"{path} changed while osmo was running. Nothing was written; run it again.")
+        return text
+
+    def settings_of(self, node: Node) -> Settings:
+        if node.id not in self._settings:
+            entry = self.entry(node)
+            written = mapping(entry.data.get("meta")) if entry else {}
+            metas = [*self.folder.metas(node.kind, node.fqn), mapping(node.config.get("meta"))]
+            own = {key: value for key, value in node.meta.items() if metas[-1].get(key) != value} | written
+            self._settings[node.id] = node_settings(
+                self.settings, node.config, [*metas, own], node.label, self.progress
+            )
+        return self._settings[node.id]
+
+    @cached_property
+    def _own_names(self) -> set[tuple[str, ...]]:
+        return {node.entry_names for node in self.manifest.nodes.values() if node.package == self.name}
+
+    @cached_property
+    def _templated(self) -> set[str]:
+        """Files in which Jinja gives an entry its name."""
+        prefixes = self.listing.prefixes
+        entries = self.schemas.entries.items()
+        return {entry.file.removeprefix(prefixes[entry.package]) for names, entry in entries if "{" in "".join(names)}
+
+
+def managed_sources(settings: Settings) -> dict[str, ManagedSource]:
+    return {name: ManagedSource(rule) if isinstance(rule, str) else rule for name, rule in settings.sources.items()}
+
+
+def source_schema(project: Project, source: str, rule: ManagedSource) -> tuple[str, str]:
+    """The database and schema of a managed source: those of its YAML, once it has some."""
+    declared = ((node.database, node.schema) for node in project.manifest.nodes.values() if node.source == source)
+    return next(declared, (rule.database or "", rule.schema or source))
+
+
+def read_settings(folder: Folder, invocation: Invocation, flags: Given, progress: Progress) -> Settings:
+    return project_settings(folder.root, project_vars(folder, invocation), flags, progress)
+
+
+def project_vars(folder: Folder, invocation: Invocation) -> dict[str, Any]:
+    variables = folder.vars
+    return variables | mapping(variables.get(folder.name)) | invocation.vars
+
+
+@contextmanager
+def open_project(
+    folder: Folder, invocation: Invocation, settings: Settings, cache: Cache, progress: Progress, *, detailed: bool
+) -> Iterator[Project]:
+    """`detailed` asks for tests and exposures that are up to date. dbt's processes end with the block."""
+    dbt = Dbt(folder, invocation, cache, progress)
+    try:
+        warehouse = Warehouse(folder, invocation, cache, dbt, progress)
+        listing = list_inputs(folder)
+        contents = read_contents(listing, cache)
+        schemas = read_schemas(listing, contents, cache)
+        freshness = Freshness(folder, invocation, listing, contents, schemas.outline, cache, dbt, progress)
+        parsed = freshness.manifest(detailed=detailed)
+        project = Project(
+            folder,
+            invocation,
+            settings,
+            listing,
+            contents,
+            schemas,
+            parsed.manifest,
+            parsed.fingerprint,
+            freshness.variables(parsed.variables),
+            cache,
+            dbt,
+            warehouse,
+            progress,
+        )
+        _ask_warehouse(project)
+        yield project
+    finally:
+        dbt.close()
+
+
+def _ask_warehouse(project: Project) -> None:
+    nodes = project.manifest.nodes.values()
+    schemas = [source_schema(project, name, rule) for name, rule in managed_sources(project.settings).items()]
+    everywhere = (project.settings, *map(project.settings_of, nodes))
+    sized = any(settings.string_length or settings.numeric_precision_and_scale for settings in everywhere)
+    project.warehouse.ask(nodes, schemas, sized=sized)

@@ -1,0 +1,162 @@
+"""Schema YAML as it stands in the files: unrendered, and with the place of each entry."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from osmo.cache import Cache, digest
+from osmo.errors import OsmoError
+from osmo.project.folder import mapping
+from osmo.project.inputs import Content, Listing
+from osmo.schema.edits import Location
+from osmo.schema.reading import load
+
+SECTIONS = ("models", "seeds", "snapshots")
+_PROSE = ("description", "columns")
+_TESTS = ("tests", "data_tests", "constraints")
+
+
+class Entry(Struct, frozen=True):
+    file: str
+    package: str
+    at: Location
+    data: dict[str, Any]
+
+
+class Outline(Struct, frozen=True, array_like=True):
+    """Digests of what dbt must parse again when it changes, whichever file says it."""
+
+    nodes: list[str]
+    # Tests, exposures and the like, on which no column depends.
+    details: list[str]
+
+
+class Schemas(Struct, frozen=True):
+    data: dict[str, Any]
+    # By the package of the file, then the names that `entries_of` gives.
+    entries: dict[tuple[str, ...], Entry]
+    outline: Outline
+
+
+def read_schemas(listing: Listing, contents: dict[str, Content], cache: Cache) -> Schemas:
+    known = cache.load("schemas", dict[str, tuple[Outline, Raw]]) or {}
+    kept = {}
+    data = {}
+    outline = Outline([], [])
+    for path in listing.having("schema"):
+        key = contents[path].digest
+        if key in known:
+            part, packed = kept[key] = known[key]
+            data[path] = msgspec.msgpack.decode(packed)
+        else:
+            data[path] = load(listing.text(path), path)
+            _check_shape(data[path], listing, path)
+            part = _outline(data[path])
+            if packed_data := _packed(data[path]):
+                kept[key] = part, packed_data
+        outline.nodes.extend(part.nodes)
+        outline.details.extend(part.details)
+    if kept.keys() != known.keys():
+        cache.store("schemas", kept)
+    return Schemas(data, _index(data, listing), Outline(sorted(outline.nodes), sorted(outline.details)))
+
+
+def items(holder: object, key: str) -> list[tuple[int, dict[str, Any]]]:
+    """The mappings listed under a key, with their indexes."""
+    listed = mapping(holder).get(key)
+    return [item for item in enumerate(listed) if isinstance(item[1], dict)] if isinstance(listed, list) else []
+
+
+def entries_of(data: object) -> Iterator[tuple[tuple[str, ...], Location, dict[str, Any]]]:
+    """Each entry of a file: its names, as (section, name) or ("sources", source, table), its place and its data."""
+    for section in SECTIONS:
+        for index, entry in items(data, section):
+            yield (section, str(entry.get("name"))), (section, index), entry
+    for index, source in items(data, "sources"):
+        for position, table in items(source, "tables") if "overrides" not in source else ():
+            names = "sources", str(source.get("name")), str(table.get("name"))
+            yield names, ("sources", index, "tables", position), table
+
+
+def _index(data: dict[str, Any], listing: Listing) -> dict[tuple[str, ...], Entry]:
+    entries: dict[tuple[str, ...], Entry] = {}
+    for path, content in data.items():
+        package = listing.files[path].package
+        for names, at, entry in entries_of(content):
+            key = (package, *names)
+            if key in entries:
+                first = entries[key]
+                raise OsmoError(
+                    f"{_place(listing, path, at)}: '{names[-1]}' already has an entry at "
+                    f"{_place(listing, first.file, first.at)}. dbt allows one, so merge them."
+                )
+            entries[key] = Entry(path, package, at, entry)
+    return entries
+
+
+def _check_shape(data: object, listing: Listing, path: str) -> None:
+    """Refuse what dbt would refuse and osmo would misread. dbt does not see these files before every run."""
+
+    def check_list(holder: dict[str, Any], key: str, at: Location) -> None:
+        listed = holder.get(key)
+        if listed is not None and not isinstance(listed, list):
+            raise OsmoError(f"{_place(listing, path, (*at, key))}: '{key}' must be a list of '- name: ...' items.")
+        for index, item in enumerate(listed or ()):
+            if not isinstance(item, dict) or not item.keys() & {"name", "v", "include", "exclude"}:
+                raise OsmoError(f"{_place(listing, path, (*at, key, index))}: each item of '{key}' needs a 'name'.")
+            for field in ("name", "description"):
+                if not isinstance(item.get(field) or "", str) or item.get(field) is False:
+                    where = _place(listing, path, (*at, key, index, field))
+                    raise OsmoError(f"{where}: YAML does not read this {field} as text. Put it in quotes.")
+            for nested in ("tables", "versions", "columns") if key != "columns" else ():
+                check_list(item, nested, (*at, key, index))
+
+    if data is not None and not isinstance(data, dict):
+        raise OsmoError(f"{path}:1: a schema file must hold a mapping, with keys such as 'models' or 'sources'.")
+    for section in (*SECTIONS, "sources"):
+        check_list(data or {}, section, ())
+
+
+def _place(listing: Listing, path: str, at: Location) -> str:
+    from osmo.schema.document import Document
+
+    return f"{path}:{Document(listing.text(path), path).line(at)}"
+
+
+def _packed(data: object) -> Raw | None:
+    """None for data that msgpack would change, such as dates."""
+    try:
+        packed = msgspec.msgpack.encode(data)
+    except (OverflowError, TypeError, UnicodeError):
+        return None
+    return Raw(packed) if msgspec.msgpack.decode(packed) == data else None
+
+
+def _outline(data: object) -> Outline:
+    outline = Outline([], [])
+    for names, at, entry in entries_of(data):
+        holders = [entry, *(version for _, version in items(entry, "versions"))]
+        if names[0] == "sources":
+            holders.append(mapping(data)["sources"][at[1]])
+        shape = [_without(holder, (*_PROSE, *_TESTS, "name", "tables", "versions")) for holder in holders]
+        if any(shape) or names[0] == "sources":
+            outline.nodes.append(digest(names, repr(shape)))
+        tested = [
+            (owner.get("name"), owner[key])
+            for holder in holders
+            for owner in (holder, *(column for _, column in items(holder, "columns")))
+            for key in _TESTS
+            if key in owner
+        ]
+        if tested:
+            outline.details.append(digest(names, repr(tested)))
+    outline.nodes.extend(digest(repr(source)) for _, source in items(data, "sources") if "overrides" in source)
+    if others := _without(mapping(data), (*SECTIONS, "sources", "version", "anchors")):
+        outline.details.append(digest(repr(others)))
+    return outline
+
+
+def _without(holder: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: value for key, value in holder.items() if key not in keys}

@@ -1,0 +1,29 @@
+"""How names are spelt: their words, and what each warehouse makes of one that is not quoted."""
+
+import re
+from functools import lru_cache
+
+_UPPER = {"snowflake", "oracle", "exasol", "db2"}
+_LOWER = {"postgres", "redshift", "materialize", "risingwave", "greenplum", "trino", "athena"}
+_BARE = re.compile(r"[^\W\d][\w$]*")
+_SEPARATORS = re.compile(r"[\W_]+")
+_HUMPS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+
+
+@lru_cache(maxsize=1 << 16)
+def words(name: str) -> tuple[str, ...]:
+    """`customerID`, `customer_id` and `Customer Id` all give ("customer", "id")."""
+    spaced = name if name.islower() or name.isupper() else _HUMPS.sub("_", name)
+    return tuple(word for word in _SEPARATORS.split(spaced.lower()) if word)
+
+
+def stored_name(name: str, adapter: str) -> str:
+    return name.upper() if adapter in _UPPER else name.lower() if adapter in _LOWER else name
+
+
+def needs_quotes(stored: str, adapter: str) -> bool:
+    return not _BARE.fullmatch(stored) or stored_name(stored, adapter) != stored
+
+
+def folds_upward(adapter: str) -> bool:
+    return adapter in _UPPER

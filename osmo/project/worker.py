@@ -1,0 +1,200 @@
+"""Runs under the interpreter of the user's dbt 1.x, and answers one JSON line with another.
+
+Every private dbt name that osmo uses is in this file. It imports nothing of osmo, and must run on Python 3.8.
+"""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+# dbt, adapters and macros all print, so the answers get a descriptor of their own.
+ANSWERS = os.fdopen(os.dup(1), "w", encoding="utf-8") if __name__ == "__main__" else sys.stdout
+
+
+def send(**message: Any) -> None:
+    ANSWERS.write(json.dumps(message, default=str) + "\n")
+    ANSWERS.flush()
+
+
+def receive() -> Any:
+    line = sys.stdin.readline()
+    if not line:
+        os._exit(0)
+    return json.loads(line)
+
+
+def explain(error: BaseException | None) -> str:
+    text = str(error) or type(error).__name__
+    for name, value in os.environ.items():
+        if name.startswith("DBT_ENV_SECRET") and value:
+            text = text.replace(value, "*****")
+    return text
+
+
+class Offline(Exception):
+    def __str__(self) -> str:
+        return "it queries the warehouse while it compiles"
+
+
+def parse(context: Any) -> Any:
+    from dbt.cli import requires
+
+    step = requires.manifest(write=False)(lambda context: None)
+    (requires.catalogs(step) if hasattr(requires, "catalogs") else step)(context)
+    return context.obj["manifest"]
+
+
+def write_manifest(config: Any, manifest: Any) -> None:
+    manifest.write(str(Path(config.project_target_path, "manifest.json")))
+    send(variables=sorted({*manifest.env_vars, *config.project_env_vars, *config.profile_env_vars}))
+
+
+def cut_off(adapter: Any, manifest: Any, current: SimpleNamespace) -> None:
+    """Answer a macro's questions about relations from what osmo knows, and refuse it any connection."""
+
+    def key(*parts: str | None) -> tuple[str, ...]:
+        return tuple((part or "").strip('"`').lower() for part in parts)
+
+    nodes = [node for node in manifest.nodes.values() if node.is_relational and not node.is_ephemeral_model]
+    known = {key(node.database, node.schema, node.identifier) for node in (*nodes, *manifest.sources.values())}
+
+    def get_relation(database: str, schema: str, identifier: str, *args: Any, **options: Any) -> Any:
+        asked, node = key(database, schema, identifier), current.node
+        # A model that cannot find itself is not incremental.
+        if asked not in known or asked == key(node.database, node.schema, node.identifier):
+            return None
+        quoting = adapter.config.quoting
+        return adapter.Relation.create(database, schema, identifier, type="table", quote_policy=quoting)
+
+    def get_columns_in_relation(relation: Any, *args: Any, **options: Any) -> list[Any]:
+        send(ask=key(*(getattr(relation, part, None) for part in ("database", "schema", "identifier"))))
+        return [adapter.Column(name, data_type or "text") for name, data_type in receive()]
+
+    def refuse(*args: Any, **options: Any) -> None:
+        raise Offline
+
+    adapter.get_relation = get_relation
+    adapter.get_columns_in_relation = get_columns_in_relation
+    adapter.connections.get_thread_connection = adapter.connections.set_connection_name = refuse
+    type(adapter.connections).open = refuse
+
+
+def compile_node(config: Any, manifest: Any, node: Any) -> None:
+    from dbt.clients.jinja import get_rendered
+    from dbt.context.providers import generate_runtime_model_context
+
+    try:
+        send(sql=get_rendered(node.raw_code, generate_runtime_model_context(node, config, manifest), node))
+    except Exception as error:  # A macro can raise anything, and must cost one model only.
+        send(problem=explain(error))
+
+
+def serve_project(context: Any) -> None:
+    from dbt.adapters.factory import get_adapter
+
+    config, manifest, current = context.obj["runtime_config"], parse(context), SimpleNamespace(node=None)
+    cut_off(get_adapter(config), manifest, current)
+    while True:
+        request = receive()
+        if "node" not in request:
+            write_manifest(config, manifest)
+        elif request["node"] in manifest.nodes:
+            current.node = manifest.nodes[request["node"]]
+            compile_node(config, manifest, current.node)
+        else:
+            send(problem="dbt does not know it")
+
+
+def serve_catalog(context: Any) -> None:
+    from dbt.adapters.factory import get_adapter, register_adapter
+    from dbt.context.providers import generate_runtime_macro_context
+    from dbt.context.query_header import generate_query_header_context
+    from dbt.mp_context import get_mp_context
+    from dbt.parser.manifest import ManifestLoader
+
+    config = context.obj["runtime_config"]
+    credentials = config.credentials
+    path = getattr(credentials, "path", "") if credentials.type == "duckdb" else ""
+    # Connecting would leave an empty database behind.
+    if path and ":" not in path[2:] and not path.startswith("md:") and not Path(path).exists():
+        raise FileNotFoundError(f"{Path(path).name} does not exist")
+    register_adapter(config, get_mp_context())
+    adapter = get_adapter(config)
+    macros = ManifestLoader.load_macros(config, lambda manifest: None, base_macros_only=True)
+    adapter.set_macro_context_generator(generate_runtime_macro_context)
+    adapter.set_macro_resolver(macros)
+    adapter.connections.set_query_header(generate_query_header_context(config, macros))
+
+    request = receive()
+    wanted = [
+        SimpleNamespace(
+            database=database or credentials.database,
+            schema=schema,
+            identifier=identifier,
+            quoting_dict=quoting,
+            resource_type="model",
+            config={},
+        )
+        for database, schema, identifier, quoting in request["relations"]
+    ]
+    schemas = frozenset((relation.database, relation.schema) for relation in wanted)
+    relations = None if request["whole"] else {adapter.Relation.create_from(config, one) for one in wanted}
+    with adapter.connection_named("osmo"):
+        table, errors = adapter.get_filtered_catalog(wanted, schemas, relations)
+        fields = (
+            "table_database table_schema table_name table_comment column_index column_name column_type column_comment"
+        )
+        places = [table.column_names.index(name) if name in table.column_names else None for name in fields.split()]
+        rows = [[None if place is None else row[place] for place in places] for row in map(tuple, table.rows)]
+        if request["sized"]:
+            add_sizes(adapter, rows)
+    adapter.cleanup_connections()
+    send(database=credentials.database or "", rows=rows, errors=[explain(error) for error in errors])
+
+
+def add_sizes(adapter: Any, rows: list[list[Any]]) -> None:
+    """Snowflake's and Redshift's catalogs leave sizes out, so ask for each relation."""
+    if adapter.type() not in ("snowflake", "redshift", "sqlserver", "fabric", "synapse"):
+        return
+    quoted = {"database": True, "schema": True, "identifier": True}
+    types = {
+        (*name, column.name): column.data_type
+        for name in {tuple(row[:3]) for row in rows}
+        for column in adapter.get_columns_in_relation(adapter.Relation.create(*name, quote_policy=quoted))
+    }
+    for row in rows:
+        row[6] = types.get((*row[:3], row[5]), row[6])
+
+
+def main(job: str, *arguments: str) -> None:
+    os.dup2(2, 1)
+    # Nearly all that dbt allocates lives until it ends.
+    gc.set_threshold(500_000, 50, 1000)
+    try:
+        import click
+        from dbt.cli import requires
+        from dbt.cli.main import cli, dbtRunner
+    except ImportError:
+        send(unsupported=True)
+        return
+    serve: Any = {"project": serve_project, "catalog": serve_catalog}[job]
+
+    def session(context: Any, **flags: Any) -> None:
+        serve(context)
+        os._exit(0)
+
+    steps = requires.preflight(requires.profile(requires.project(requires.runtime_config(session))))
+    cli.commands["parse"].callback = click.pass_context(steps)
+    send(error=explain(dbtRunner().invoke(["parse", *arguments]).exception))
+
+
+if __name__ == "__main__":
+    # This file's neighbours must not shadow the modules that dbt imports.
+    sys.path[:] = [path for path in sys.path if Path(path) != Path(__file__).parent]
+    main(*sys.argv[1:])

@@ -1,0 +1,74 @@
+"""Stack the places that give settings: column, node, folder, command line, files, vars."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from osmo.files import read_text
+from osmo.progress import Progress
+from osmo.schema.reading import load
+from osmo.settings.declarations import Settings
+from osmo.settings.places import (
+    OSMOSIS_KEYS,
+    OWN_KEY,
+    Given,
+    misspellings,
+    misspelt_options,
+    osmosis_settings,
+    own_settings,
+)
+
+FILES = ("osmo.yml", "osmo.yaml", "dbt-osmosis.yml")
+_ROUTING_KEYS = ("models", "seeds", "_blacklist")
+
+
+def project_settings(root: Path, variables: Mapping[str, Any], flags: Given, progress: Progress) -> Settings:
+    given = osmosis_settings(variables, "vars", "project", bare=True)
+    # These two names are too common among a project's own vars.
+    given.pop("sources", None)
+    given.pop("formatter", None)
+    for key in reversed(OSMOSIS_KEYS):
+        given |= _osmosis_section(variables.get(key), f"vars: {key}", progress)
+    for name in reversed(FILES):
+        if (root / name).is_file():
+            data = load(read_text(root / name, name), name)
+            given |= (
+                _osmosis_section(data, name, progress) if "osmosis" in name else own_settings(data, name, "project")
+            )
+    return replace(Settings(), **given | flags)
+
+
+def node_settings(
+    base: Settings, config: Mapping[str, Any], metas: Iterable[Mapping[str, Any]], where: str, progress: Progress
+) -> Settings:
+    """`metas` run from the outermost folder's to the node's own; dbt would let each `osmo` key replace the last."""
+    *outer, own = metas
+    given: Given = {}
+    for place, bare in (*((meta, True) for meta in outer), (config, False), (own, True)):
+        if not place:
+            continue
+        given |= osmosis_settings(place, where, "node", bare=bare)
+        if templates := [place[key] for key in OSMOSIS_KEYS if isinstance(place.get(key), str)]:
+            given["path"] = templates[0]
+        if bare:
+            given |= own_settings(place.get(OWN_KEY), where, "node")
+        for notice in misspelt_options(place, "dbt-osmosis options"):
+            progress.notice(notice)
+    return replace(base, **given) if given else base
+
+
+def column_settings(base: Settings, meta: Mapping[str, Any], where: str) -> Settings:
+    given = osmosis_settings(meta, where, "column", bare=True) | own_settings(meta.get(OWN_KEY), where, "column")
+    return replace(base, **given) if given else base
+
+
+def _osmosis_section(section: object, where: str, progress: Progress) -> Given:
+    if not isinstance(section, dict):
+        return {}
+    for notice in misspellings(section, where, _ROUTING_KEYS):
+        progress.notice(notice)
+    return osmosis_settings({"dbt-osmosis-options": section}, where, "project", bare=True) | osmosis_settings(
+        section, where, "project", bare=True
+    )

@@ -1,0 +1,117 @@
+"""Read the settings that one place gives: a file, some vars, a config or a meta."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, get_args
+
+import msgspec
+
+from osmo.errors import OsmoError, suggestion
+from osmo.settings.declarations import Declaration, Level, Words, declarations
+
+Given = dict[str, Any]
+OWN_KEY = "osmo"
+OSMOSIS_KEYS = ("dbt-osmosis", "dbt_osmosis")
+_OPTION_KEYS = ("dbt-osmosis-options", "dbt_osmosis_options")
+_LEVELS = get_args(Level)
+
+
+def own_settings(place: object, where: str, level: Level) -> Given:
+    """From `osmo.yml` or a `meta.osmo`, where every key must be a setting."""
+    if place is None:
+        return {}
+    if not isinstance(place, dict):
+        raise OsmoError(f"{where}: osmo's settings must be a mapping of names to values.")
+    given = {}
+    for key, value in place.items():
+        declaration = declarations().get(str(key).lower().replace("-", "_"))
+        if declaration is None:
+            hint = suggestion(str(key), (known.key for known in declarations().values()))
+            raise OsmoError(f"{where}: '{key}' is not a setting.{hint}")
+        if not _reaches(declaration, level):
+            proper = "in osmo.yml" if declaration.about.level == "project" else "on a model or a folder"
+            raise OsmoError(f"{where}: '{key}' cannot be set on a {level}. Set it {proper}.")
+        if value is not None:
+            given[declaration.name] = _converted(declaration, value, where)
+    return given
+
+
+def osmosis_settings(place: Mapping[str, Any], where: str, level: Level, *, bare: bool) -> Given:
+    """From a place that dbt-osmosis reads, which also holds other people's keys."""
+    spellings = _spellings()
+    found = [(spellings[key], value) for key, value in place.items() if key in spellings]
+    found = [hit for hit in found if bare or hit[0][0] < 2]
+    for rank, key in enumerate(_OPTION_KEYS, start=1):
+        if isinstance(options := place.get(key), dict):
+            nested = ((spellings[name], value) for name, value in options.items() if name in spellings)
+            found += [((4 * rank + order, declaration), value) for (order, declaration), value in nested]
+    given = {}
+    for (order, declaration), value in sorted(found, key=lambda hit: -hit[0][0]):
+        if value is None or not _reaches(declaration, level):
+            continue
+        try:
+            given[declaration.name] = _converted(declaration, value, where)
+        except OsmoError:
+            # A bare key with a value of another shape is someone else's.
+            if order not in (2, 3) or declaration.name == "sort_by":
+                raise
+    return given
+
+
+def misspellings(options: object, where: str, allowed: tuple[str, ...] = ()) -> list[str]:
+    """Notices for keys that dbt-osmosis would ignore, in a place that holds only its settings."""
+    known = [declaration.key for declaration in declarations().values() if declaration.about.osmosis]
+    return [
+        f"{where}: '{key}' is not a setting and has no effect.{suggestion(str(key), known)}"
+        for key in (options if isinstance(options, dict) else ())
+        if key not in _spellings() and key not in (*_OPTION_KEYS, *OSMOSIS_KEYS, *allowed)
+    ]
+
+
+def misspelt_options(place: Mapping[str, Any], where: str) -> list[str]:
+    prefixed = {key: None for key in place if str(key).startswith(OSMOSIS_KEYS)}
+    found = (prefixed, *(place.get(key) for key in _OPTION_KEYS))
+    return [
+        notice for options in found if options for notice in misspellings(options, where, ("dbt_osmosis_default_path",))
+    ]
+
+
+def is_setting(key: object) -> bool:
+    """Whether a key of a column's meta is addressed to osmo."""
+    if key in _spellings():
+        return _spellings()[str(key)][1].about.level == "column"
+    return key == OWN_KEY or str(key).startswith((*OSMOSIS_KEYS, "osmosis_"))
+
+
+@cache
+def _spellings() -> dict[Any, tuple[int, Declaration]]:
+    """Each spelling of a dbt-osmosis setting, with its rank among the spellings of that setting."""
+    return {
+        spelling: (order, declaration)
+        for name, declaration in declarations().items()
+        if declaration.about.osmosis
+        for order, spelling in enumerate(
+            (f"dbt-osmosis-{declaration.key}", f"dbt_osmosis_{name}", declaration.key, name)
+        )
+    }
+
+
+def _reaches(declaration: Declaration, level: Level) -> bool:
+    return _LEVELS.index(declaration.about.level) >= _LEVELS.index(level)
+
+
+def _converted(declaration: Declaration, value: object, where: str) -> Any:
+    hint = declaration.type.__origin__
+    if hint == Words and isinstance(value, str):
+        value = [value]
+    try:
+        converted = msgspec.convert(value, declaration.type, strict=False)
+        if declaration.name == "column_ignore_patterns":
+            for pattern in converted:
+                re.compile(pattern)
+    except (msgspec.ValidationError, re.error) as error:
+        choices = [choice for part in (hint, *get_args(hint)) for choice in get_args(part) if isinstance(choice, str)]
+        remedy = f"Use one of: {', '.join(choices)}" if choices else str(error).replace("`", "")
+        raise OsmoError(f"{where}: {value!r} is no value for '{declaration.key}'. {remedy}.") from None
+    return converted

@@ -1,0 +1,42 @@
+"""From a command's options to the graph that it works on."""
+
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+
+from osmo import cache
+from osmo.cache import Cache
+from osmo.graph.graph import Graph, build_graph
+from osmo.knowledge.resolver import Resolver
+from osmo.lineage.lineage import trace_graph
+from osmo.progress import Progress
+from osmo.project.bootstrap import with_managed_sources
+from osmo.project.folder import read_folder
+from osmo.project.project import open_project, read_settings
+from osmo.project.scope import Scope, home_of
+
+
+@contextmanager
+def open_graph(scope: Scope, progress: Progress, *, detailed: bool = False, bootstrap: bool = False) -> Iterator[Graph]:
+    """`detailed` asks for tests and exposures that are up to date; `bootstrap` for the managed sources' new tables."""
+    folder = read_folder(home_of(scope))
+    settings = read_settings(folder, scope.invocation, scope.flags, progress)
+    with ExitStack() as stack:
+        store = Cache(folder.root / cache.FOLDER)
+        project = stack.enter_context(
+            open_project(folder, scope.invocation, settings, store, progress, detailed=detailed)
+        )
+        yield build_graph([with_managed_sources(project) if bootstrap else project])
+
+
+def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None = None) -> Resolver:
+    """A resolver for the whole graph, or for no more of it than these nodes need."""
+    everywhere = nodes is None or any(project.settings.glossary for project in graph.projects)
+    if everywhere:
+        return Resolver(graph, trace_graph(graph, progress), progress)
+    assert nodes is not None
+    names = {(graph.nodes[node].package, graph.nodes[node].name) for node in nodes if graph.nodes[node].version}
+    wanted = {
+        *nodes,
+        *(node.id for node in graph.nodes.values() if node.version and (node.package, node.name) in names),
+    }
+    return Resolver(graph, trace_graph(graph, progress, wanted | graph.ancestors(wanted)), progress)
