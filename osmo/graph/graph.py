@@ -1,0 +1,108 @@
+"""The nodes of one or more projects, and the edges between them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from osmo.project.manifest import Node
+from osmo.project.project import Project
+
+Edges = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    projects: tuple[Project, ...]
+    nodes: dict[str, Node]
+    # The project in which each node was found.
+    homes: dict[str, Project]
+    parents: dict[str, tuple[str, ...]]
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        children: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for node, parents in self.parents.items():
+            for parent in parents:
+                children[parent].append(node)
+        return children
+
+    @cached_property
+    def levels(self) -> list[list[str]]:
+        """Every node, each in a later level than its parents. A cycle is entered at a source, if it has one."""
+        waiting = {node: len(parents) for node, parents in self.parents.items()}
+        level = sorted(node for node, count in waiting.items() if not count)
+        levels = []
+        while waiting:
+            level = level or [self._way_into_cycle(waiting)]
+            levels.append(level)
+            for node in level:
+                del waiting[node]
+            ready = []
+            for child in (child for node in level for child in self.children[node] if child in waiting):
+                waiting[child] -= 1
+                if not waiting[child]:
+                    ready.append(child)
+            level = sorted(ready)
+        return levels
+
+    @cached_property
+    def order(self) -> list[str]:
+        return [node for level in self.levels for node in level]
+
+    @cached_property
+    def rank(self) -> dict[str, int]:
+        return {node: rank for rank, node in enumerate(self.order)}
+
+    @cached_property
+    def ancestry(self) -> dict[str, int]:
+        """Each node's ancestors as bits, by rank: on a deep graph, sets would take the square of its size."""
+        masks: dict[str, int] = {}
+        for node in self.order:
+            mask = 0
+            for parent in self.parents[node]:
+                if parent in masks:
+                    mask |= masks[parent] | 1 << self.rank[parent]
+            masks[node] = mask
+        return masks
+
+    def label(self, node: str) -> str:
+        """A node's short name. Anything that is no node, such as the dictionary, goes by what it is given."""
+        return self.nodes[node].label if node in self.nodes else node
+
+    def ancestors(self, nodes: Iterable[str], depth: int | None = None) -> set[str]:
+        return {node for generation in generations(nodes, self.parents, depth) for node in generation}
+
+    def descendants(self, nodes: Iterable[str], depth: int | None = None) -> set[str]:
+        return {node for generation in generations(nodes, self.children, depth) for node in generation}
+
+    def _way_into_cycle(self, waiting: Mapping[str, int]) -> str:
+        node, path = min(waiting), dict[str, None]()
+        while node not in path:
+            path[node] = None
+            node = min(parent for parent in self.parents[node] if parent in waiting)
+        cycle = list(path)[list(path).index(node) :]
+        return min(cycle, key=lambda member: (not self.nodes[member].source, member))
+
+
+def generations(start: Iterable[str], edges: Edges, depth: int | None = None) -> Iterator[list[str]]:
+    """The nodes one step from the start, then two, and so on; each once."""
+    generation = list(start)
+    seen = set(generation)
+    while depth is None or (depth := depth - 1) >= 0:
+        generation = sorted({following for node in generation for following in edges[node]} - seen)
+        if not generation:
+            return
+        seen.update(generation)
+        yield generation
+
+
+def build_graph(projects: Sequence[Project]) -> Graph:
+    nodes: dict[str, Node] = {}
+    homes = {}
+    for project in projects:
+        for node in project.manifest.nodes.values():
+            # Another project's model may also be here as a stub or an installed package; its own project knows best.
+            if node.id not in nodes or node.package == project.name:
+                nodes[node.id], homes[node.id] = node, project
+    parents = {node.id: tuple(p for p in node.parents if p in nodes and p != node.id) for node in nodes.values()}
+    return Graph(tuple(projects), nodes, homes, parents)

@@ -1,0 +1,151 @@
+"""The rules that offer a column a description, in their order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from osmo.knowledge.computed import Computed
+from osmo.knowledge.dictionary import DICTIONARY, Dictionary, Row
+from osmo.knowledge.glossary import Glossary
+from osmo.knowledge.history import History
+from osmo.knowledge.inputs import Input
+from osmo.knowledge.matchers import Matcher
+from osmo.knowledge.names import is_specific
+from osmo.knowledge.namesakes import Namesakes
+from osmo.knowledge.values import WAYS, Known, Value, Way
+from osmo.knowledge.wording import Wording
+from osmo.lineage.trace import Kind
+from osmo.project.blocks import escaped, has_jinja
+
+Candidates = Sequence[tuple[Value, Way]]
+
+
+class Offer(NamedTuple):
+    # Texts that agree, the one to copy first.
+    texts: Candidates = ()
+    rivals: tuple[Value, ...] = ()
+
+
+class Describer(Struct, frozen=True):
+    wording: Wording
+    matcher: Matcher
+    namesakes: Namesakes
+    history: History
+    dictionary: Dictionary
+    glossary: Glossary | None
+    computed: Computed | None
+
+    def describe(self, known: Known, inputs: Sequence[Input], named: Known | None, *, by_name: bool) -> None:
+        offer = self._by_name(known) if by_name else self._by_lineage(known, inputs)
+        offer = self._with_dictionary(known, offer) if self.dictionary.rows else offer
+        overruled: Candidates = ()
+        if named and named.description:
+            offer, overruled = Offer([(named.description, "named")]), offer.texts
+        known.rivals = offer.rivals
+        own = known.listed.description if known.listed else ""
+        if not own:
+            known.description = self._taken(known, offer.texts)
+        elif copied := offer.texts and self._saying(own, known, offer.texts):
+            known.description = copied[0].passed(own, known.node, known.name, copied[1])
+        else:
+            if offer.texts and (_is_forced(known, own) or self._is_stale(own, known, offer.texts, overruled)):
+                known.description = self._taken(known, offer.texts)
+                known.outdated = bool(known.description)
+            known.description = known.description or Value(own, known.node, known.name)
+
+    def row(self, known: Known) -> Row | None:
+        """The dictionary's row for a column. One for any model does not fit what is computed from its namesake."""
+        names = self.matcher.namesakes(known.name, known.settings)
+        return self.dictionary.find(known.node, names) or (
+            None if self._is_computed(known) else self.dictionary.find("", names)
+        )
+
+    def _by_lineage(self, known: Known, inputs: Sequence[Input]) -> Offer:
+        traced = known.traced
+        if traced is None:
+            return Offer()
+        kept = [
+            (source.description, WAYS[kind])
+            for source, kind, keeps_name in inputs
+            if source.description and keeps_name and kind <= Kind.PICKED
+        ]
+        if kept:
+            return self._agreed(kept)
+        if not traced.problem and is_specific(known.name):
+            names = self.matcher.namesakes(known.name, known.settings)
+            if not any(edge.column in names for edge in traced.edges):
+                found = self.namesakes.described(known.node, names)
+                offer = self._agreed([(other.description, "namesake") for other in found if other.description])
+                if offer.texts:
+                    return offer
+            if self.glossary and (texts := self.glossary.texts(known)) and not self._is_computed(known):
+                return Offer([(text, "glossary") for text in texts if text.node != known.node])
+        return self._agreed(
+            [(source.description, "same") for source, kind, _ in inputs if source.description and not kind]
+        )
+
+    def _by_name(self, known: Known) -> Offer:
+        for generation in self.namesakes.by_generation(known.node, self.matcher.namesakes(known.name, known.settings)):
+            if any(other.description for other in generation):
+                return self._agreed([(other.description, "name") for other in generation if other.description])
+        texts = self.glossary.texts(known) if self.glossary and not self._is_computed(known) else ()
+        return Offer([(text, "glossary") for text in texts if text.node != known.node])
+
+    def _with_dictionary(self, known: Known, offer: Offer) -> Offer:
+        row = self.row(known)
+        if not row or not row.description:
+            return offer
+        if offer.texts:
+            # Any author's text comes first; of two rows, the one that names this column more closely.
+            text = offer.texts[0][0]
+            is_closer = row.model or not self.matcher.same(
+                known.name, text.origin.column.rpartition(".")[2], known.settings
+            )
+            if text.origin.node != DICTIONARY or not is_closer:
+                return offer
+        elif offer.rivals and not row.model:
+            return offer
+        return Offer([(Value(escaped(row.description), DICTIONARY, row.key), "dictionary")])
+
+    def _is_computed(self, known: Known) -> bool:
+        names = self.matcher.namesakes(known.name, known.settings)
+        return bool(self.computed and self.computed.is_from(known.node, known.name, names))
+
+    def _agreed(self, candidates: Candidates) -> Offer:
+        if len(candidates) < 2:
+            return Offer(candidates)
+        ways = dict(reversed(candidates))
+        texts = list(dict(candidates))
+        agreed = self.wording.agreed(texts)
+        return Offer([(text, ways[text]) for text in agreed]) if agreed else Offer(rivals=tuple(texts))
+
+    def _taken(self, known: Known, texts: Candidates) -> Value | None:
+        if not texts:
+            return None
+        text, way = texts[0]
+        written = self.wording.carried(text, known.node)
+        return text.passed(written, known.node, known.name, way) if written else None
+
+    def _saying(self, own: str, known: Known, texts: Candidates) -> tuple[Value, Way] | None:
+        for text, way in texts:
+            if "{" not in own and own == text.value:
+                return text, way
+            meaning = self.wording.meaning(own, known.node)
+            if meaning == self.wording.meaning(text.value, text.node) or own == self.wording.carried(text, known.node):
+                return text, way
+        return None
+
+    def _is_stale(self, own: str, known: Known, texts: Candidates, overruled: Candidates) -> bool:
+        if overruled and self._saying(own, known, overruled):
+            return True
+        links = (link for text, _ in texts for link in (text.origin, *text.chain()))
+        return any(self.history.said_text(link.node, link.column, own, known.node) for link in dict.fromkeys(links))
+
+
+def _is_forced(known: Known, own: str) -> bool:
+    settings = known.settings
+    is_kept = (settings.use_unrendered_descriptions and "doc(" in own) or (
+        settings.prefer_yaml_values and has_jinja(own)
+    )
+    return settings.force_inherit_descriptions and not settings.skip_inherit_descriptions and not is_kept

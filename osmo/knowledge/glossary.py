@@ -1,0 +1,35 @@
+"""Names that the whole project's authors describe alike."""
+
+from collections import defaultdict
+
+from osmo.graph.graph import Graph
+from osmo.knowledge.matchers import Matcher
+from osmo.knowledge.names import is_specific
+from osmo.knowledge.values import Knowledge, Known, Value
+from osmo.knowledge.wording import Wording
+from osmo.lineage.lineage import Lineage
+
+
+class Glossary:
+    def __init__(
+        self, graph: Graph, lineage: Lineage, knowledge: Knowledge, matcher: Matcher, wording: Wording
+    ) -> None:
+        self._graph, self._matcher, self._wording = graph, matcher, wording
+        self._votes: dict[object, dict[object, Value]] = defaultdict(dict)
+        for node, columns in knowledge.items():
+            for known in columns.values():
+                said = known.description
+                if said and not said.parent and (known.traced or not lineage.traces[node].complete):
+                    # The versions of a model share their entry, and so have one voice.
+                    voter = graph.nodes[node].package, graph.nodes[node].entry_names
+                    self._votes[graph.homes[node], known.name].setdefault(voter, said)
+        self._verdicts: dict[object, list[Value]] = {}
+
+    def texts(self, known: Known) -> list[Value]:
+        if not is_specific(known.name):
+            return []
+        key = self._graph.homes[known.node], self._matcher.namesakes(known.name, known.settings)
+        if key not in self._verdicts:
+            votes = [vote for name in key[1] for vote in self._votes.get((key[0], name), {}).values()]
+            self._verdicts[key] = (len(votes) >= 2 and self._wording.agreed(votes)) or []
+        return self._verdicts[key]

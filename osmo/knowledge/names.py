@@ -1,0 +1,30 @@
+"""The column names that matchers choose from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+from osmo.project.spelling import words
+
+
+def is_specific(name: str) -> bool:
+    """Whether a name says enough to mean one thing wherever it stands. A number is no word."""
+    return sum(not word.isdigit() for word in words(name)) >= 2
+
+
+class Names:
+    """All the column names in the graph, for matchers to choose from."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.all = sorted(set(names))
+        self._indexes: dict[Callable[[str], Hashable], dict[Hashable, list[str]]] = {}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.all)
+
+    def alike(self, name: str, key: Callable[[str], Hashable]) -> list[str]:
+        """The names for which `key` gives what it gives for `name`. Pass one function each time: it is indexed once."""
+        if key not in self._indexes:
+            index = self._indexes[key] = defaultdict(list)
+            for known in self.all:
+                index[key(known)].append(known)
+        return self._indexes[key].get(key(name), [])

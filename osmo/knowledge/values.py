@@ -1,0 +1,99 @@
+"""What is known about each column, and who said it."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from osmo.errors import OsmoError, suggestion
+from osmo.lineage.trace import Column, Kind
+from osmo.project.listed import ListedColumn, unquoted
+from osmo.project.manifest import Node
+from osmo.settings.declarations import Settings
+
+# How a value came: along an edge of that kind, or by one of the rules that need no edge.
+Way = Literal[
+    "own", "same", "picked", "derived", "namesake", "glossary", "name", "named", "dictionary", "comment", "draft"
+]
+WAYS: dict[Kind, Way] = {Kind.SAME: "same", Kind.PICKED: "picked", Kind.DERIVED: "derived"}
+
+
+class Value(Struct, frozen=True, eq=False):
+    """A description, tag or meta value as one column holds it."""
+
+    value: Any
+    node: str
+    column: str
+    way: Way = "own"
+    # The value that this one was inherited from, and the one at the end of that chain.
+    parent: "Value | None" = None
+    first: "Value | None" = None
+    distance: int = 0
+
+    @property
+    def origin(self) -> "Value":
+        return self.first or self
+
+    def passed(self, value: Any, node: str, column: str, way: Way) -> "Value":
+        return Value(value, node, column, way, self, self.first or self, self.distance + 1)
+
+    def chain(self) -> Iterator["Value"]:
+        """This value, then each that it came from."""
+        link: Value | None = self
+        while link:
+            yield link
+            link = link.parent
+
+
+class Known(Struct, eq=False):
+    """One column. The resolver fills it in; after that it is only read."""
+
+    node: str
+    name: str
+    settings: Settings
+    # None for a column that only the YAML names.
+    traced: Column | None
+    listed: ListedColumn | None
+    # The columns whose tags and meta this one takes.
+    carriers: "tuple[Known, ...]" = ()
+    description: Value | None = None
+    tags: dict[str, Value] = {}
+    meta: dict[Any, Value] = {}
+    # Other keys of the column's entry, inherited on request.
+    extras: dict[str, Any] = {}
+    # The texts that disagreed, where that left the column blank or would have.
+    rivals: tuple[Value, ...] = ()
+    # Whether the listed description is a copy that no longer says what its origin does.
+    outdated: bool = False
+    # Copies of tags and meta keys that their origin has dropped.
+    retired_tags: tuple[str, ...] = ()
+    retired_meta: tuple[Any, ...] = ()
+    # Sensitive tags that their origin has dropped; only a person removes those.
+    stranded_tags: tuple[str, ...] = ()
+    # The farthest node that the column comes from.
+    progenitor: str = ""
+
+
+class Columns(dict[str, Known]):
+    """A node's columns by name: first those that it has, in order, then those that only the YAML names."""
+
+    _folded: dict[str, Known] | None = None
+
+    def find(self, name: str) -> Known | None:
+        if found := self.get(name):
+            return found
+        if self._folded is None:
+            self._folded = {spelt.lower(): known for spelt, known in reversed(self.items())}
+        return self._folded.get(name.lower())
+
+
+Knowledge = dict[str, Columns]
+
+
+def find_column(knowledge: Knowledge, node: Node, name: str) -> Known:
+    columns = knowledge[node.id]
+    if not name:
+        raise OsmoError(f"Name a column, as in {node.label}.{next(iter(columns), 'COLUMN')}.")
+    if found := columns.find(unquoted(name)):
+        return found
+    raise OsmoError(f"{node.label} has no column '{name}'.{suggestion(name, columns)}")

@@ -1,0 +1,92 @@
+"""Compare descriptions by what they say, and carry them to where their Jinja would mean something else."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+from osmo.graph.graph import Graph
+from osmo.knowledge.values import Value
+from osmo.project.blocks import DOC_CALL, has_jinja, unescaped
+from osmo.project.listed import escaped_data
+
+_AGREEMENT = 80
+_WORD = re.compile(r"\w+")
+
+
+class Wording:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._meanings: dict[object, str] = {}
+        self._agreements: dict[tuple[str, str], bool] = {}
+
+    def meaning(self, text: str, node: str) -> str:
+        """What a reader of the docs would see, on one line."""
+        key = (text, self._scope(node)) if "{" in text else text
+        if key not in self._meanings:
+            self._meanings[key] = " ".join(self.rendered(text, node).split())
+        return self._meanings[key]
+
+    def rendered(self, text: str, node: str) -> str:
+        if "{" not in text:
+            return text
+        if node in self._graph.nodes:
+            text = self._graph.homes[node].blocks.inlined(text, self._graph.nodes[node].package)
+        return unescaped(text)
+
+    def agreed(self, values: Sequence[Value]) -> list[Value] | None:
+        """The same values, the one to copy first; None if any two disagree."""
+        if len(values) == 1:
+            return list(values)
+        said: dict[str, list[Value]] = {}
+        for value in values:
+            said.setdefault(self.meaning(value.value, value.node), []).append(value)
+        if not all(self._agree(*pair) for pair in combinations(said, 2)):
+            return None
+        # The text that says least is the one that is true of them all.
+        ranked = sorted(said, key=lambda text: (len(set(_WORD.findall(text.lower()))), -len(said[text]), text))
+        return [value for text in ranked for value in said[text]]
+
+    def carried(self, held: Value, node: str, key: Any = None) -> Any:
+        """A description, or the value of the meta `key`, as `node` must write it. None if it cannot."""
+        value = held.value
+        if isinstance(value, str) and "{" not in value:
+            return value
+        if held.node not in self._graph.nodes or self._scope(held.node) == self._scope(node):
+            return value
+        if isinstance(value, str) and key is None:
+            project, writer = self._graph.homes[held.node], self._graph.nodes[held.node].package
+            inlined = project.blocks.inlined(value, writer)
+            if not has_jinja(DOC_CALL.sub("", value)) and not DOC_CALL.search(inlined):
+                same_project = project is self._graph.homes[node]
+                resolves = same_project and project.blocks.inlined(value, self._graph.nodes[node].package) == inlined
+                return value if resolves else inlined or None
+        elif not _holds_jinja(value):
+            return value
+        return self._as_dbt_rendered(held.origin, key)
+
+    def _as_dbt_rendered(self, origin: Value, key: Any) -> Any:
+        for column in self._graph.nodes[origin.node].columns:
+            if column["name"].lower() == origin.column.lower():
+                return escaped_data(column.get("description") if key is None else column.get("meta", {}).get(key))
+        return None
+
+    def _scope(self, node: str) -> object:
+        return (self._graph.homes[node], self._graph.nodes[node].package) if node in self._graph.nodes else None
+
+    def _agree(self, first: str, second: str) -> bool:
+        if (first, second) not in self._agreements:
+            self._agreements[first, second] = agree(first, second)
+        return self._agreements[first, second]
+
+
+def _holds_jinja(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_holds_jinja, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and has_jinja(value)
+
+
+def agree(first: str, second: str) -> bool:
+    from rapidfuzz import fuzz, utils
+
+    return fuzz.token_set_ratio(first, second, processor=utils.default_process) >= _AGREEMENT

@@ -1,0 +1,53 @@
+"""Struct fields, which YAML and some catalogs list as `address.city` beside their column."""
+
+from collections.abc import Iterable, Mapping
+
+from osmo.lineage.trace import Column, Edge, Kind
+
+
+def split_fields(names: Iterable[str], others: Iterable[str] = ()) -> tuple[list[str], list[str]]:
+    """The names that are columns, and those that are fields of one of them or of `others`."""
+    names = list(names)
+    dotted = [name for name in names if "." in name]
+    if not dotted:
+        return names, []
+    holders = {name.lower() for name in (*names, *others)}
+    fields = dict.fromkeys(name for name in dotted if name.partition(".")[0].lower() in holders)
+    return [name for name in names if name not in fields], list(fields)
+
+
+def with_fields(
+    columns: tuple[Column, ...], named: Iterable[str], upstream: Mapping[str, list[str]]
+) -> tuple[tuple[Column, ...], list[str]]:
+    """Put after each column the fields that are `named` for it, and those of a struct that it passes on."""
+    paths: dict[str, list[str]] = {}
+    for name in named:
+        holder, _, path = name.partition(".")
+        paths.setdefault(holder.lower(), []).append(path)
+    result, fields = [], []
+    for column in columns:
+        own = {path.lower(): path for path in _passed_on(column, upstream)}
+        own |= {path.lower(): path for path in paths.get(column.name.lower(), ())}
+        added = [_field(column, path) for path in own.values()]
+        result += [column, *added]
+        fields += [field.name for field in added]
+    return tuple(result), fields
+
+
+def _passed_on(column: Column, upstream: Mapping[str, list[str]]) -> list[str]:
+    return [
+        field[len(edge.column) + 1 :]
+        for edge in column.edges
+        if edge.kind <= Kind.PICKED
+        for field in upstream.get(edge.node, ())
+        if field.lower().startswith(f"{edge.column.lower()}.")
+    ]
+
+
+def _field(column: Column, path: str) -> Column:
+    # Which of a built struct's inputs feeds which field is not known, so each field depends on all.
+    edges = (
+        Edge(edge.node, f"{edge.column}.{path}", edge.kind) if edge.kind <= Kind.PICKED else edge
+        for edge in column.edges
+    )
+    return Column(f"{column.name}.{path}", tuple(edges), problem=column.problem)

@@ -1,0 +1,139 @@
+"""Columns that the SQL has renamed while their YAML entries still have the old name."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from msgspec.structs import replace
+
+from osmo.graph.graph import Graph
+from osmo.lineage.trace import Column, Kind, Relation, Trace
+from osmo.project import git
+from osmo.project.compiler import Compiler
+from osmo.project.listed import ListedColumn
+from osmo.project.project import Project
+from osmo.project.spelling import words
+
+_ENDINGS = ("s", "es", "d", "ed", "ing")
+_NO_VALUE = re.compile(r"(cast\s*\()?null\b.*", re.IGNORECASE)
+Columns = dict[str, Column]
+
+
+class Renames:
+    def __init__(
+        self,
+        graph: Graph,
+        traces: Mapping[str, Trace],
+        compilers: Mapping[Project, Compiler],
+        readable: Callable[[str], tuple[Relation, ...]],
+    ) -> None:
+        self._graph, self._traces, self._compilers, self._readable = graph, traces, compilers, readable
+        self._since_commit = cache(self._then_and_now)
+        self._changed_files = cache(git.changed_files)
+
+    def applied(self, node: str, listed: list[ListedColumn]) -> list[ListedColumn]:
+        """The same entries, each renamed one under its new name. Its `data` keeps the old."""
+        trace = self._traces[node]
+        if not listed or not trace.complete:
+            return listed
+        present, named = _by_name(trace), {column.name.lower() for column in listed}
+        gone = sorted(name for name in named - present.keys() if "{" not in name and "." not in name)
+        new = [name for name in present if name not in named and "." not in name]
+        if not gone or not new:
+            return listed
+        renamed = _one_to_one([(old, name) for name in new for old in self._former_names(node, name) if old in gone])
+        then = self._since_commit(node)[0]
+        alike = [
+            (old, name)
+            for old in gone
+            for name in new
+            # Two columns that stood side by side are not one.
+            if old not in renamed
+            and name not in renamed.values()
+            and _is_reworded(old, name)
+            and not (old in then and name in then)
+        ]
+        renamed |= _one_to_one(alike)
+        return [_renamed(column, renamed, present) for column in listed]
+
+    def _former_names(self, node: str, name: str) -> list[str]:
+        """What a column was called at the last commit, here or where it is passed on from."""
+        for _ in self._traces:
+            then, now = self._since_commit(node)
+            if name in now and name not in then and (definition := _definition(now[name])):
+                olds = [old for old in then if old not in now and _definition(then[old]) == definition]
+                if olds:
+                    return olds
+            column = _by_name(self._traces[node]).get(name)
+            edges = [edge for edge in column.edges if edge.kind != Kind.INDIRECT] if column else []
+            if len(edges) != 1 or edges[0].kind != Kind.SAME or edges[0].column.lower() != name:
+                break
+            node = edges[0].node
+        return []
+
+    def _then_and_now(self, node_id: str) -> tuple[Columns, Columns]:
+        """A model's columns at the last commit and now, both sketched without dbt; nothing if it is unchanged."""
+        node, project = self._graph.nodes[node_id], self._graph.homes[node_id]
+        path = project.file(node)
+        if node.language != "sql" or not path.endswith(".sql") or path not in self._changed_files(project.root):
+            return {}, {}
+        from osmo.lineage.sql.tracer import trace_sql
+
+        renderer, relations = self._compilers[project].renderer, self._readable(node_id)
+        then, now = (
+            _by_name(trace_sql(renderer.sketch(node, code), project.manifest.adapter, relations))
+            for code in (git.committed_text(project.root, path) or "", node.raw_code)
+        )
+        return then, now
+
+
+def _by_name(trace: Trace) -> Columns:
+    return {column.name.lower(): column for column in trace.columns}
+
+
+def _definition(column: Column) -> object:
+    """What must be equal for two names to stand for one column. None where it could be anything."""
+    if column.problem or (not column.edges and _NO_VALUE.fullmatch(column.expression)):
+        return None
+    is_bare = bool(column.edges) and re.fullmatch(r'[\w"`]*', column.expression)
+    return frozenset(column.edges), "" if is_bare else column.expression.lower()
+
+
+def _one_to_one(pairs: list[tuple[str, str]]) -> dict[str, str]:
+    olds, news = [old for old, _ in pairs], [new for _, new in pairs]
+    return {old: new for old, new in pairs if olds.count(old) == 1 and news.count(new) == 1}
+
+
+def _renamed(column: ListedColumn, renamed: dict[str, str], present: Columns) -> ListedColumn:
+    holder, dot, field = column.name.partition(".")
+    return (
+        replace(column, name=present[renamed[holder.lower()]].name + dot + field)
+        if holder.lower() in renamed
+        else column
+    )
+
+
+def _is_reworded(old: str, new: str) -> bool:
+    """Nearly the same words, in any order."""
+    left = list(words(new))
+    if len(words(old)) != len(left):
+        return False
+    for word in sorted(words(old), key=lambda word: word not in left):
+        partner = word if word in left else next((other for other in left if _is_variant(word, other)), None)
+        if partner is None:
+            return False
+        left.remove(partner)
+    return True
+
+
+def _is_variant(first: str, second: str) -> bool:
+    """Another ending, or a slip of the hand. A changed letter is neither: `payer` is not `payee`."""
+    from rapidfuzz.distance import OSA
+
+    short, long = sorted((first, second), key=len)
+    if len(short) < 3 or not (short + long).isalpha() or short[0] != long[0]:
+        return False
+    if long.startswith(short) and long[len(short) :] in _ENDINGS:
+        return True
+    is_slip = len(short) > 4 and (len(short) < len(long) or sorted(short) == sorted(long))
+    return is_slip and not long.startswith(short) and OSA.distance(short, long) == 1
