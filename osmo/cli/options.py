@@ -1,0 +1,133 @@
+"""The options that commands share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+import click
+from click.core import ParameterSource
+
+from osmo.progress import Progress
+from osmo.project.folder import Invocation
+from osmo.project.scope import Scope
+from osmo.schema.reading import load
+from osmo.settings.declarations import Declaration, Words, declarations
+
+if TYPE_CHECKING:
+    from osmo.graph.selection import Selection
+
+F = TypeVar("F", bound=Callable[..., Any])
+Options = dict[str, Any]
+FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+# The settings that change what is known, and so matter to commands that only read.
+KNOWLEDGE_SETTINGS = ("glossary", "dictionary", "inherit_by", "fuzzy_match")
+
+
+def stacked(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def project_options(*, offline: bool) -> Callable[[F], F]:
+    """`offline` is the default of a command that has no need of the warehouse."""
+    connection = (
+        [
+            click.option(
+                "--offline/--online", default=True, help="--online asks the warehouse for columns and types first."
+            )
+        ]
+        if offline
+        else [
+            click.option("--offline", "--disable-introspection", is_flag=True, help="Never connect to the warehouse.")
+        ]
+    )
+    return stacked(
+        click.option("--project-dir", type=FOLDER, help="The dbt project. Default: the one around this folder."),
+        click.option("--profiles-dir", type=FOLDER, help="The folder with profiles.yml, as in dbt."),
+        click.option("--profile", help="As in dbt."),
+        click.option("-t", "--target", help="As in dbt."),
+        click.option("--vars", "variables", metavar="YAML", help="As in dbt."),
+        click.option("--manifest", type=FILE, help="Trust this manifest.json, however old."),
+        click.option("--catalog-path", type=FILE, help="Take columns and types from this catalog.json."),
+        *connection,
+        click.option("--threads", type=int, hidden=True, expose_value=False),
+        click.option("--log-level", hidden=True),
+    )
+
+
+selection_options = stacked(
+    click.argument("models", nargs=-1, metavar="[MODELS or PATHS]..."),
+    click.option(
+        "-s", "--select", multiple=True, metavar="SELECTOR", help="A dbt selector, such as orders+ or tag:pii."
+    ),
+    click.option("--exclude", multiple=True, metavar="SELECTOR", help="Leave these out."),
+    click.option("-f", "--fqn", multiple=True, metavar="A.B", help="Only nodes under this dotted folder path."),
+    click.option("--include-external", is_flag=True, hidden=True),
+)
+
+
+def format_option(*formats: str) -> Callable[[F], F]:
+    choice = click.Choice(formats, case_sensitive=False)
+    return click.option("--format", "--output-format", "form", type=choice, default=formats[0], show_default=True)
+
+
+def setting_options(*names: str) -> Callable[[F], F]:
+    """Flags for these settings, or for all that have one."""
+    chosen = [declarations()[name] for name in names] or [d for d in declarations().values() if d.about.flag]
+    return stacked(*map(_setting_option, chosen))
+
+
+def _setting_option(declaration: Declaration) -> Callable[[Any], Any]:
+    about, hint = declaration.about, declaration.type.__origin__
+    names = [f"-{about.short}"] * bool(about.short) + [f"--{declaration.key}", declaration.name]
+    common: dict[str, Any] = {"help": about.help.replace("`", ""), "hidden": about.hidden}
+    if hint is bool:
+        # Not a `--x/--no-x` pair, which would double the length of the help.
+        opposite = click.option(f"--no-{declaration.key}", f"no_{declaration.name}", is_flag=True, hidden=True)
+        return stacked(click.option(*names, is_flag=True, **common), opposite)
+    if hint == Words:
+        return click.option(*names, multiple=True, metavar="KEY", **common)
+    kind = click.IntRange(0, 100) if hint is int else click.Choice(get_args(hint)) if get_args(hint) else str
+    return click.option(*names, type=FILE if declaration.name == "dictionary" else kind, **common)
+
+
+def scope_from(options: Options) -> Scope:
+    variables = load(options["variables"], "--vars") if options["variables"] else {}
+    if not isinstance(variables, dict):
+        raise click.BadParameter("give a YAML mapping, such as '{key: value}'.", param_hint="--vars")
+    source = click.get_current_context().get_parameter_source
+    flags = {name: options[name] for name in declarations() if source(name) == ParameterSource.COMMANDLINE}
+    flags |= {name: False for name in declarations() if options.get(f"no_{name}")}
+    flags |= {name: str(value) for name, value in flags.items() if isinstance(value, Path)}
+    invocation = Invocation(
+        profiles_dir=options["profiles_dir"],
+        profile=options["profile"],
+        target=options["target"],
+        vars=variables,
+        manifest=options["manifest"],
+        catalog=options["catalog_path"],
+        offline=options["offline"],
+    )
+    return Scope(project_dir=options["project_dir"], invocation=invocation, flags=flags)
+
+
+def selection_from(options: Options) -> "Selection":
+    from osmo.graph.selection import Selection
+
+    return Selection((*options["models"], *options["select"]), options["exclude"], options["fqn"])
+
+
+@contextmanager
+def progress_from(options: Options) -> Iterator[Progress]:
+    progress = Progress()
+    progress.quiet = str(options["log_level"]).upper() in ("WARNING", "WARN", "ERROR", "CRITICAL")
+    try:
+        yield progress
+    finally:
+        progress.clear()

@@ -1,0 +1,71 @@
+"""An offline run that found nothing to change need not be worked out again until one of its inputs changes."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from osmo import cache
+from osmo.cache import Cache, digest, stamp
+from osmo.progress import Progress
+from osmo.project import git
+from osmo.project.folder import profiles_dir, read_folder
+from osmo.project.inputs import list_inputs
+from osmo.project.scope import Scope, home_of
+from osmo.settings.layers import FILES
+
+if TYPE_CHECKING:
+    from osmo.graph.graph import Graph
+
+
+class _Record(Struct, frozen=True):
+    # What the run turned out to read beyond the project's files, and a digest of how it found them.
+    variables: list[str]
+    files: list[str]
+    state: str
+    notices: list[str]
+    summary: str
+
+
+class Repeat:
+    def __init__(self, scope: Scope, request: object, progress: Progress) -> None:
+        self._progress = progress
+        self._key: object = None
+        root = home_of(scope)
+        self._cache = Cache(root / cache.FOLDER)
+        if scope.invocation.offline:
+            folder, asked = read_folder(root), scope.invocation
+            artifacts = asked.manifest.parent if asked.manifest else folder.target
+            others = [artifacts / "manifest.json", artifacts / "catalog.json", asked.manifest, asked.catalog]
+            others += [profiles_dir(root, asked) / "profiles.yml", *(root / name for name in FILES)]
+            # Installing a plugin changes a folder on Python's path.
+            stamps = [stamp(path) for path in (*others, *sys.path[1:]) if path]
+            environment = sorted(item for item in os.environ.items() if item[0].startswith("DBT_"))
+            self._key = digest(
+                request, Path.cwd(), list_inputs(folder).files, stamps, environment, git.head(root), shutil.which("dbt")
+            )
+
+    def replayed(self) -> str | None:
+        """The summary of the same run, if nothing has changed since. Its notices are told again."""
+        record = self._cache.load("repeat", _Record, self._key) if self._key else None
+        if not record or record.state != _state(record.variables, record.files):
+            return None
+        for notice in record.notices:
+            self._progress.notice(notice)
+        return record.summary
+
+    def keep(self, graph: "Graph", summary: str) -> None:
+        project, *others = graph.projects
+        if not self._key or others:
+            return
+        files = [str(self._cache.folder / name) for name in ("catalog", "journal")]
+        files += [str(project.root / project.settings.dictionary)] * bool(project.settings.dictionary)
+        record = _Record(project.variables, files, _state(project.variables, files), self._progress.notices, summary)
+        self._cache.store("repeat", record, self._key)
+
+
+def _state(variables: list[str], files: list[str]) -> str:
+    return digest([os.environ.get(name) for name in variables], [stamp(file) for file in files])

@@ -1,0 +1,182 @@
+"""`osmo yaml`: the commands that write schema files."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from osmo.cli.options import (
+    KNOWLEDGE_SETTINGS,
+    Options,
+    format_option,
+    progress_from,
+    project_options,
+    scope_from,
+    selection_from,
+    selection_options,
+    setting_options,
+    stacked,
+)
+from osmo.cli.output import emit, wants_colour
+from osmo.plan.steps import Steps
+from osmo.progress import Progress
+
+if TYPE_CHECKING:
+    from osmo.plan.plan import Plan
+
+_SHOWN_MOVES = 40
+
+_writing_options = stacked(
+    selection_options,
+    click.option("-d", "--dry-run", is_flag=True, help="Write nothing, and print a diff that git apply accepts."),
+    click.option(
+        "-C", "--check", is_flag=True, help="Exit 1 if anything changed or would. Still writes, unless -d is given."
+    ),
+    click.option("--auto-apply", is_flag=True, help="Move entries without asking."),
+    click.option("-v", "--verbose", is_flag=True, help="List every column that needs a look."),
+    project_options(offline=False),
+    click.option(
+        "--fusion-compat/--no-fusion-compat",
+        default=None,
+        help="Move columns' tags and meta under config, or out of it.",
+    ),
+    click.option("--strip-eof-blank-lines/--keep-eof-blank-lines", help="Trim blank lines at the end of files."),
+)
+_documenting_options = stacked(
+    setting_options(),
+    click.option("--synthesize", is_flag=True, help="Have a plugin draft the descriptions that are still blank."),
+)
+
+
+@click.group()
+def yaml() -> None:
+    """Keep schema YAML in step with the SQL."""
+
+
+@yaml.command()
+@_writing_options
+@_documenting_options
+def refactor(**options: Any) -> int:
+    """Add, move and update entries, and inherit descriptions, tags and meta.
+
+    A selection limits what is written, never what is read.
+    """
+    return _run(options, Steps())
+
+
+@yaml.command()
+@_writing_options
+@setting_options("formatter", "scaffold_empty_configs")
+def organize(**options: Any) -> int:
+    """Create missing entries, and move each to the file that its path rule names."""
+    return _run(options, Steps(document=False, sync=False))
+
+
+@yaml.command()
+@_writing_options
+@_documenting_options
+def document(**options: Any) -> int:
+    """Add columns and inherit, but move, remove and rename nothing."""
+    return _run(options, Steps(move=False, sync=False, retype=bool(options["catalog_path"])))
+
+
+@yaml.command()
+@selection_options
+@click.option("-n", "--limit", type=click.IntRange(min=0), default=100, show_default=True, help="0 lists all.")
+@click.option(
+    "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="A new file, instead of standard output."
+)
+@format_option("csv", "json")
+@project_options(offline=True)
+@setting_options(*KNOWLEDGE_SETTINGS)
+def todo(**options: Any) -> None:
+    """List the blank columns whose description would fill the most others.
+
+    Fill in the list, and pass it to refactor as --dictionary.
+    """
+    from osmo.errors import OsmoError
+    from osmo.graph.selection import select
+    from osmo.report.todo import as_csv, as_json, blank_origins
+    from osmo.workspace import open_graph, resolver_for
+
+    out = options["out"]
+    if out and out.exists():
+        raise OsmoError(f"{out} exists, and may hold someone's words. Name another file.")
+    with progress_from(options) as progress, open_graph(scope_from(options), progress) as graph:
+        selected = select(graph, selection_from(options))
+        resolver = resolver_for(graph, progress)
+        rows = blank_origins(resolver, resolver.resolve(glossary=graph.projects[0].settings.glossary), selected)
+    rows = rows[: options["limit"] or None]
+    text = as_json(rows) if options["form"] == "json" or (out and out.suffix.lower() == ".json") else as_csv(rows)
+    if out:
+        # Without a BOM, Excel takes a CSV for the system's own encoding.
+        out.write_text(text, encoding="utf-8-sig" if out.suffix.lower() == ".csv" else "utf-8", newline="")
+    else:
+        emit(text)
+    click.echo(f"Describing these {len(rows):,} columns fills {sum(row.fills for row in rows):,}.", err=True)
+
+
+def _run(options: Options, steps: Steps) -> int:
+    from msgspec.structs import replace
+
+    from osmo.cli.repeats import Repeat
+
+    steps = replace(
+        steps, under_config=options["fusion_compat"], strip_final_blank_lines=options["strip_eof_blank_lines"]
+    )
+    scope, dry_run = scope_from(options), options["dry_run"]
+    with progress_from(options) as progress:
+        repeat = Repeat(scope, (options, steps), progress)
+        said, changed = repeat.replayed(), False
+        if said is None:
+            said, changed = _refactor(options, steps, repeat, progress)
+    # In a dry run the result is the diff.
+    click.echo(said, err=dry_run)
+    return int(changed and options["check"])
+
+
+def _refactor(options: Options, steps: Steps, repeat: Any, progress: Progress) -> tuple[str, bool]:
+    from osmo.graph.selection import select
+    from osmo.refactor import apply, refactor, settle
+    from osmo.report.patch import coloured, patch
+    from osmo.report.summary import summary
+    from osmo.workspace import open_graph
+
+    scope, dry_run = scope_from(options), options["dry_run"]
+    asks = (
+        sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty() and not (dry_run or options["auto_apply"])
+    )
+    declined = []
+
+    def may_move(plans: "list[Plan]") -> bool:
+        progress.clear()
+        if asks and not _confirm_moves(plans):
+            declined.append(True)
+        return not declined
+
+    settle(scope, progress, dry_run=dry_run)
+    with open_graph(scope, progress, bootstrap=steps.move) as graph:
+        selected = select(graph, selection_from(options))
+        outcome = refactor(
+            graph, selected, steps, progress, synthesize=options.get("synthesize", False), may_move=may_move
+        )
+    if dry_run:
+        progress.clear()
+        diff = "".join(patch(project.root, rewrites) for project, rewrites in outcome.rewrites.items())
+        emit(coloured(diff) if wants_colour() else diff)
+    else:
+        apply(outcome, progress)
+    said = summary(outcome, written=not dry_run, verbose=options["verbose"])
+    if not outcome.has_changes and not declined and not options.get("synthesize"):
+        repeat.keep(graph, said)
+    return said, outcome.has_changes
+
+
+def _confirm_moves(plans: "list[Plan]") -> bool:
+    journeys = [journey for plan in plans for journey in plan.journeys]
+    for node, old, new in journeys[:_SHOWN_MOVES]:
+        click.echo(f"  {node.label}: {old} -> {new}", err=True)
+    if len(journeys) > _SHOWN_MOVES:
+        click.echo(f"  and {len(journeys) - _SHOWN_MOVES:,} more; --dry-run shows them all", err=True)
+    return click.confirm("Move these entries?", err=True)

@@ -1,0 +1,97 @@
+"""When two spellings name one type."""
+
+import re
+from functools import cache
+
+_SIZE = re.compile(r"\s*\(\s*(\d+|max)\s*(?:,\s*(\d+)\s*)?\)", re.IGNORECASE)
+_SPELLINGS = {
+    "text": "varchar|string|character varying|char varying|nvarchar|varchar2|nvarchar2",
+    "char": "character|bpchar|nchar",
+    "integer": "int|int4|int32|signed",
+    "bigint": "int8|int64|long",
+    "smallint": "int2|int16|short",
+    "numeric": "decimal|number|dec",
+    "double": "double precision|float8|float64",
+    "real": "float4|float32",
+    "boolean": "bool|logical",
+    "timestamp": "timestamp without time zone|timestamp_ntz|timestampntz",
+    "timestamptz": "timestamp with time zone|timestamp_tz",
+    "time": "time without time zone",
+    "timetz": "time with time zone",
+    "binary": "blob|bytea|bytes|varbinary",
+    "struct": "record|row",
+}
+# Types that one warehouse does not tell apart.
+_MERGED = {
+    "snowflake": {
+        "numeric": "integer|bigint|smallint|tinyint|byteint",
+        "double": "real|float",
+        "text": "char",
+        "timestamp": "datetime",
+    },
+    "bigquery": {"bigint": "integer|smallint|tinyint|byteint", "double": "float", "bignumeric": "bigdecimal"},
+    "duckdb": {"text": "char", "real": "float", "timestamp": "datetime"},
+    "postgres": {"double": "float"},
+    "redshift": {"double": "float"},
+    "databricks": {"real": "float", "tinyint": "byte"},
+    "spark": {"real": "float", "tinyint": "byte"},
+}
+_FAMILIES = (
+    ("tinyint", "smallint", "integer", "bigint", "hugeint", "numeric", "bignumeric", "real", "float", "double"),
+    ("char", "text"),
+    ("date", "datetime", "timestamp", "timestamp_ltz", "timestamptz"),
+)
+_CANONICAL = {spelling: name for name, spellings in _SPELLINGS.items() for spelling in spellings.split("|")}
+_WORDS = re.compile("|".join(rf"\b{spelling}\b" for spelling in sorted(_CANONICAL, key=len, reverse=True)) + r"|\w+")
+
+
+@cache
+def is_same_type(written: str, actual: str, adapter: str) -> bool:
+    """A size counts only where both give one."""
+    sizes = [[(size.lower(), scale or "0") for size, scale in _SIZE.findall(name)] for name in (written, actual)]
+    if all(sizes) and sizes[0] != sizes[1]:
+        return False
+    mine, theirs = _canonical(written, adapter), _canonical(actual, adapter)
+    # `struct` and `array` stand for any one.
+    return mine == theirs or (
+        mine in ("struct", "array") and (theirs.startswith(mine) or (mine, theirs[-2:]) == ("array", "[]"))
+    )
+
+
+def is_widening(written: str, actual: str, adapter: str) -> bool | None:
+    """Whether the actual type holds every value of the written one; None if they are of different families."""
+    old, new = _canonical(written, adapter), _canonical(actual, adapter)
+    if old == new:
+        sizes = [
+            [int(part) if part.isdigit() else 1 << 40 for size in _SIZE.findall(name) for part in size if part]
+            for name in (written, actual)
+        ]
+        return all(before <= after for before, after in zip(*sizes, strict=False))
+    family = next((family for family in _FAMILIES if old in family and new in family), None)
+    return family.index(old) < family.index(new) if family else None
+
+
+def has_size(name: str) -> bool:
+    return bool(_SIZE.search(name))
+
+
+@cache
+def spelt(actual: str, *, numeric_size: bool, string_size: bool) -> str:
+    """The type to write: bare, unless its kind of size is asked for."""
+    kind = _canonical(actual, "")
+    is_bare = (kind == "numeric" and not numeric_size) or (kind in ("text", "char") and not string_size)
+    return _SIZE.sub("", actual) if is_bare else actual
+
+
+def recased(name: str, *, upper: bool) -> str:
+    """Quoted parts, such as an enum's values, keep their case."""
+    return re.sub(
+        r"""('[^']*'|"[^"]*")|[^'"]+""", lambda part: part[1] or (part[0].upper() if upper else part[0].lower()), name
+    )
+
+
+def _canonical(name: str, adapter: str) -> str:
+    merged = {member: kind for kind, members in _MERGED.get(adapter, {}).items() for member in members.split("|")}
+    plain = " ".join(_SIZE.sub("", name).lower().replace('"', "").split())
+    words = _WORDS.sub(lambda word: merged.get(kind := _CANONICAL.get(word[0], word[0]), kind), plain)
+    return re.sub(r" ?([^\w ]) ?", r"\1", words)

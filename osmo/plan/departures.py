@@ -1,0 +1,80 @@
+"""Whether the entry of a column that is gone holds anything that a person wrote."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from osmo.knowledge.dictionary import DICTIONARY
+from osmo.knowledge.resolver import Resolver
+from osmo.knowledge.values import Knowledge, Known
+from osmo.plan.wishes import PROGENITOR
+from osmo.project.folder import mapping
+from osmo.project.listed import ListedColumn
+
+if TYPE_CHECKING:
+    from osmo.schema.document import Document
+
+_INHERITABLE = {"name", "data_type", "quote", "description", "tags", "meta", "config"}
+
+
+class Departures:
+    def __init__(self, resolver: Resolver, knowledge: Knowledge) -> None:
+        self._resolver, self._knowledge = resolver, knowledge
+        self._document = cache(self._read)
+
+    def own_work(self, known: Known, listed: ListedColumn) -> str:
+        """What would be lost with the entry, in a word or two; empty if nothing."""
+        keys = listed.data.keys() - _INHERITABLE - set(known.settings.add_inheritance_for_specified_keys)
+        keys |= mapping(listed.data.get("config")).keys() - {"tags", "meta"}
+        if keys := {key for key in keys if listed.data.get(key, True)}:
+            return "tests" if keys & {"tests", "data_tests"} else str(min(keys, key=str))
+        node, history, wording = known.node, self._resolver.history, self._resolver.wording
+        if text := listed.description:
+            meaning = wording.meaning(text, node)
+            if not self._upstream(
+                known,
+                lambda other: bool(
+                    other.description and wording.meaning(other.description.value, other.node) == meaning
+                ),
+                lambda ancestor: history.said_text(ancestor, None, text, node),
+            ):
+                return "description"
+        if not all(self._has_tag(known, tag) for tag in listed.tags):
+            return "tags"
+        if not all(self._has_meta(known, key, value) for key, value in listed.meta.items() if key != PROGENITOR):
+            return "meta"
+        return "comment" if self._has_comment(known, listed) else ""
+
+    def _has_tag(self, known: Known, tag: str) -> bool:
+        history = self._resolver.history
+        return self._upstream(known, lambda other: tag in other.tags, lambda node: history.said_tag(node, None, tag))
+
+    def _has_meta(self, known: Known, key: object, value: object) -> bool:
+        return self._upstream(
+            known,
+            lambda other: key in other.meta and other.meta[key].value == value,
+            lambda node: self._resolver.history.said_meta(node, None, key, value),
+        )
+
+    def _upstream(self, known: Known, has: Callable[[Known], bool], had: Callable[[str], bool]) -> bool:
+        ancestors = sorted(
+            self._resolver.graph.ancestors([known.node]), key=self._resolver.graph.rank.__getitem__, reverse=True
+        )
+        columns: Iterator[Known] = (other for node in ancestors for other in self._knowledge[node].values())
+        return any(map(has, columns)) or any(map(had, (*ancestors, DICTIONARY)))
+
+    def _has_comment(self, known: Known, listed: ListedColumn) -> bool:
+        document, lines = self._document(known.node)
+        first, last = document.span(listed.at)
+        text = "\n".join(lines[first - 1 : last])
+        above, below = lines[first - 2] if first > 1 else "", lines[last] if last < len(lines) else ""
+        is_nested_below = re.match(r" *#", below) and below.index("#") > len(text) - len(text.lstrip(" "))
+        return text.count("#") > repr(listed.data).count("#") or above.lstrip().startswith("#") or bool(is_nested_below)
+
+    def _read(self, node: str) -> "tuple[Document, list[str]]":
+        project = self._resolver.graph.homes[node]
+        entry = project.entry(self._resolver.graph.nodes[node])
+        assert entry
+        document = project.document(entry.file)
+        return document, document.text.split("\n")

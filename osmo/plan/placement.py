@@ -1,0 +1,131 @@
+"""Which file each entry belongs in, and the edits and moves that put it there."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from osmo.errors import OsmoError
+from osmo.plan.customs import Customs
+from osmo.plan.templates import Rules
+from osmo.project.blocks import escaped
+from osmo.project.manifest import Node
+from osmo.project.project import Project, managed_sources
+from osmo.project.schemas import Entry, items
+from osmo.schema.edits import Edit, Insert, Location, Move
+
+
+class Placer:
+    def __init__(self, project: Project, *, moving: bool) -> None:
+        self._project, self._moving = project, moving
+        self._rules = Rules(project)
+        self.edits: dict[str, list[Edit]] = defaultdict(list)
+        # Two rounds, by the file that is left: tables out of a source, and then whole entries and sources.
+        self.table_moves: dict[str, list[Move]] = defaultdict(list)
+        self.entry_moves: dict[str, list[Move]] = defaultdict(list)
+        self.journeys: list[tuple[Node, str, str]] = []
+        # Where the tables of a source that are bound for a file are listed, before any moves.
+        self._holders: dict[tuple[str, str], tuple[str, Location]] = {}
+        self._new_sources: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._checked: dict[str, bool] = {}
+
+    def is_writable(self, path: str) -> bool:
+        """A link may lead out of the project, or into a package."""
+        if path not in self._checked:
+            root, real = self._project.root, Path(os.path.realpath(self._project.root / path))
+            self._checked[path] = real.is_relative_to(root) and not real.is_relative_to(
+                root / self._project.folder.packages_path
+            )
+        return self._checked[path]
+
+    def create(self, node: Node, columns: list[dict[str, Any]]) -> None:
+        target = self._ruled(node) or self._checked_target(node, self._customs.target(node))
+        entry: dict[str, Any] = {"name": node.name}
+        if node.source:
+            entry |= {"description": escaped(node.description)} if node.description else {}
+            entry |= {"quoting": node.quoting} if node.quoting else {}
+        entry |= {"columns": columns} if columns else {}
+        if not node.source:
+            self.edits[target].append(Insert((f"{node.kind}s",), entry))
+            return
+        file, at = self._holder(node.source, target, self._header(node))
+        if at[1] < self._source_count(file):
+            self.edits[file].append(Insert((*at, "tables"), entry))
+        else:
+            self._new_sources[file][at[1] - self._source_count(file)].setdefault("tables", []).append(entry)
+
+    def place(self, node: Node, entry: Entry) -> None:
+        target = self._moving and node.package == self._project.name and self._ruled(node)
+        if target and target != entry.file:
+            self.entry_moves[entry.file].append(Move(entry.at, target, entry.at[:1]))
+            self.journeys.append((node, entry.file, target))
+
+    def place_tables(self, tables: Sequence[tuple[Node, Entry]]) -> None:
+        """The tables of one source in one file. The source itself goes with the first, or stays for those left."""
+        node, entry = tables[0]
+        file, at = entry.file, entry.at[:2]
+        source = self._project.schemas.data[file]["sources"][at[1]]
+        targets = [(self._moving and self._ruled(table)) or file for table, _ in tables]
+        is_whole = len(tables) == len(source["tables"]) or (len(set(targets)) == 1 and "{" not in self._rule(node))
+        home = targets[0] if is_whole and file not in targets else file
+        self._holders.setdefault((node.source, home), (file, at))
+        if home != file:
+            self.entry_moves[file].append(Move(at, home, ("sources",)))
+        for (table, table_entry), target in zip(tables, targets, strict=True):
+            if target != home:
+                holder, place = self._holder(node.source, target, source)
+                self.table_moves[file].append(Move(table_entry.at, holder, (*place, "tables")))
+            if target != file:
+                self.journeys.append((table, file, target))
+
+    def finish(self) -> None:
+        for file, sources in self._new_sources.items():
+            self.edits[file] += [Insert(("sources",), source) for source in sources]
+
+    @cached_property
+    def _customs(self) -> Customs:
+        return Customs(self._project)
+
+    def _rule(self, node: Node) -> str:
+        rule = managed_sources(self._project.settings).get(node.source)
+        return rule.path if rule else ""
+
+    def _ruled(self, node: Node) -> str | None:
+        target = self._rules.target(node)
+        return target and self._checked_target(node, target)
+
+    def _checked_target(self, node: Node, path: str) -> str:
+        project = self._project
+        if not self.is_writable(path):
+            raise OsmoError(
+                f"{node.label}: its entry would go to {path}, outside the project. Change the path template."
+            )
+        if path not in project.schemas.data and not project.listing.would_read(path):
+            raise OsmoError(
+                f"{node.label}: its entry would go to {path}, which dbt does not read. Change the path template."
+            )
+        return path
+
+    def _source_count(self, file: str) -> int:
+        return len(items(self._project.schemas.data.get(file), "sources"))
+
+    def _holder(self, name: str, target: str, header: dict[str, Any]) -> tuple[str, Location]:
+        if (name, target) not in self._holders:
+            there = items(self._project.schemas.data.get(target), "sources")
+            index = next((index for index, source in there if source.get("name") == name), None)
+            if index is None:
+                index = len(there) + len(self._new_sources[target])
+                self._new_sources[target].append({key: value for key, value in header.items() if key != "tables"})
+            self._holders[name, target] = target, ("sources", index)
+        return self._holders[name, target]
+
+    def _header(self, node: Node) -> dict[str, Any]:
+        """A source's own keys: as some file has them already, or else from the settings."""
+        for path, data in self._project.schemas.data.items():
+            for _, source in items(data, "sources") if self.is_writable(path) else ():
+                if source.get("name") == node.source:
+                    return source
+        rule = managed_sources(self._project.settings)[node.source]
+        return {"name": node.source} | ({"database": rule.database} if rule.database else {}) | {"schema": node.schema}

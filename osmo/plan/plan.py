@@ -1,0 +1,79 @@
+"""What should change in a project's YAML, as data."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from msgspec import Struct
+
+from osmo.knowledge.resolver import Resolver
+from osmo.knowledge.values import Knowledge
+from osmo.plan.columns import ColumnPlanner
+from osmo.plan.placement import Placer
+from osmo.plan.steps import Steps
+from osmo.plan.tally import Note, Tally
+from osmo.plan.versions import version_edits
+from osmo.project.manifest import Node
+from osmo.project.project import Project
+from osmo.project.schemas import Entry
+from osmo.schema.edits import Edit, Move
+
+
+class Plan(Struct, frozen=True):
+    project: Project
+    # By file. Edits come first and add only at the end of what moves refer to; then each round of moves.
+    edits: dict[str, list[Edit]]
+    moves: tuple[dict[str, list[Move]], ...]
+    # Each node whose entry moves, from where and to where.
+    journeys: list[tuple[Node, str, str]]
+    # The files that hold the planned nodes.
+    files: set[str]
+
+
+def make_plan(
+    project: Project, resolver: Resolver, knowledge: Knowledge, selected: Collection[str], steps: Steps, tally: Tally
+) -> Plan:
+    placer = Placer(project, moving=steps.move)
+    planner = ColumnPlanner(project, resolver, knowledge, steps, tally)
+    tables: dict[object, list[tuple[Node, Entry]]] = defaultdict(list)
+    missing, files = [], set()
+    for nodes in _sharing_entries(project, resolver, selected):
+        node, entry = nodes[0], project.entry(nodes[0])
+        if entry is None:
+            if node.package == project.name and not node.ephemeral and project.is_readable(node):
+                missing.append(node)
+        elif entry.package == project.name and not placer.is_writable(entry.file):
+            tally.notes.append(Note("withheld", node.id, detail=f"{entry.file} is a link that leaves the project"))
+        elif entry.package == project.name:
+            files.add(entry.file)
+            if steps.document and node.version:
+                placer.edits[entry.file] += version_edits(planner, nodes, entry)
+            elif steps.document:
+                placer.edits[entry.file] += planner.planned(node, entry.data, entry.at).finished()
+            if node.source:
+                tables[entry.file, entry.at[:2]].append((node, entry))
+            else:
+                placer.place(node, entry)
+    for together in tables.values():
+        placer.place_tables(sorted(together, key=lambda table: table[1].at))
+    for node in missing:
+        # A new source table is of no use without its columns.
+        placer.create(node, planner.planned(node, {}, ()).new_items if steps.document or node.source else [])
+    placer.finish()
+    tally.counts["entries"] += len(missing)
+    tally.counts["moved"] += len(placer.journeys)
+    edits = {file: edits for file, edits in placer.edits.items() if edits}
+    return Plan(project, edits, (placer.table_moves, placer.entry_moves), placer.journeys, files)
+
+
+def _sharing_entries(project: Project, resolver: Resolver, selected: Collection[str]) -> list[list[Node]]:
+    """The selected nodes in the order of their files, each with the other versions of its model."""
+    graph = resolver.graph
+    groups: dict[object, list[Node]] = defaultdict(list)
+    for node in project.manifest.nodes.values():
+        if graph.homes[node.id] is project:
+            groups[node.package, node.entry_names].append(node)
+    chosen = (nodes for nodes in groups.values() if any(node.id in selected for node in nodes))
+    return sorted(
+        (sorted(nodes, key=lambda node: not node.latest) for nodes in chosen),
+        key=lambda nodes: (nodes[0].path, nodes[0].name),
+    )

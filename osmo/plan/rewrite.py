@@ -1,0 +1,101 @@
+"""Carry a plan out on the files' texts, in memory."""
+
+import posixpath
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from osmo.plan.plan import Plan
+from osmo.plan.steps import Steps
+from osmo.project.folder import mapping
+from osmo.project.project import Project
+from osmo.schema.reading import load
+
+
+class Rewrite(Struct, frozen=True):
+    # From the project's root.
+    path: str
+    # None where the file does not exist.
+    old: str | None
+    new: str | None
+
+
+def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
+    if not plan.edits and not any(plan.moves) and not steps.strip_final_blank_lines:
+        return []
+    from osmo.schema.editor import edit
+    from osmo.schema.moving import move
+
+    texts = _Texts(plan.project)
+    for done, (path, edits) in enumerate(plan.edits.items()):
+        if len(plan.edits) > 20:
+            plan.project.progress.step("Editing YAML", done, len(plan.edits))
+        texts.new[path] = edit(texts.opened(path), edits, path, like=texts.neighbour(path))
+    for path, moves in (leaving for turn in plan.moves for leaving in turn.items()):
+        targets = {target: texts.opened(target) for target in dict.fromkeys(going.target for going in moves)}
+        texts.new[path], arrived = move(texts.opened(path), path, moves, targets)
+        texts.new |= arrived
+    for path in (plan.files | texts.new.keys()) if steps.strip_final_blank_lines else ():
+        texts.new[path] = _stripped(texts.opened(path), path) if texts.new.get(path) != "" else ""
+    rewrites = (Rewrite(path, texts.old(path), new or None) for path, new in sorted(texts.new.items()))
+    return [change for change in rewrites if change.old != change.new]
+
+
+class _Texts:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._old: dict[str, str] = {}
+        self.new: dict[str, str] = {}
+        # For each folder, the file below it that shows the most of the house style.
+        self._examples: dict[str, str] = {}
+        own = (path for path in project.schemas.data if project.listing.files[path].package == project.name)
+        for path in sorted(own, key=lambda path: (path.count("/"), abs(project.listing.files[path].stamp[-1] - 4000))):
+            folder = path
+            while folder and mapping(project.schemas.data[path]).keys() - {"version"}:
+                self._examples.setdefault(folder := posixpath.dirname(folder), path)
+
+    def old(self, path: str) -> str | None:
+        if path not in self._old and path in self._project.schemas.data:
+            self._old[path] = self._project.text(path)
+        return self._old.get(path)
+
+    def opened(self, path: str) -> str:
+        """The file as the plan has left it so far, or the opening of a new one."""
+        if text := self.new.get(path, self.old(path)):
+            return text
+        line_end = "\r\n" if "\r\n" in self.neighbour(path)[:500] else "\n"
+        start = "---" + line_end if self._project.settings.yaml_settings.get("explicit_start") else ""
+        return f"{start}version: 2{line_end}"
+
+    def neighbour(self, path: str) -> str:
+        if example := _example(self._project.settings.yaml_settings):
+            return example
+        folder = posixpath.dirname(path)
+        while folder and folder not in self._examples:
+            folder = posixpath.dirname(folder)
+        return (folder in self._examples and self.old(self._examples[folder])) or ""
+
+
+def _example(settings: dict[str, Any]) -> str:
+    """A file indented as dbt-osmosis's `yaml_settings` ask."""
+    defaults = {"map_indent": 2, "sequence_indent": 4, "sequence_dash_offset": 2}
+    given = {
+        key: value for key, value in settings.items() if key in defaults and isinstance(value, int) and 0 <= value < 20
+    }
+    if not given:
+        return ""
+    step, item, dash = (defaults | given).values()
+    item = max(item, dash + 2)
+    opening, inside = f"{' ' * dash}-".ljust(item), " " * item
+    lines = ["models:", f"{opening}name: a", f"{inside}config:", f"{inside}{' ' * max(step, 1)}access: public"]
+    return "\n".join([*lines, f"{inside}columns:", f"{inside}{opening}name: b", ""])
+
+
+def _stripped(text: str, path: str) -> str:
+    """Blank lines that a block scalar keeps are part of its value, and stay."""
+    content = text.rstrip()
+    stripped = content + (
+        ending[0] if (ending := re.match(r"[ \t]*\r?\n", text[len(content) :])) else text[len(content) :]
+    )
+    return stripped if stripped == text or load(stripped, path) == load(text, path) else text

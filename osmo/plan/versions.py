@@ -1,0 +1,101 @@
+"""A versioned model: what its versions share goes in the base list, and only what differs in their own."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from osmo.knowledge.values import Known
+from osmo.plan.columns import ColumnPlanner
+from osmo.plan.lists import ColumnList
+from osmo.plan.wishes import Wish
+from osmo.project.listed import includes_all, inclusion, version_of
+from osmo.project.manifest import Node
+from osmo.project.schemas import Entry, items
+from osmo.schema.edits import Edit, Insert, Remove
+
+
+class _Version(NamedTuple):
+    node: Node
+    data: dict[str, object]
+    columns: ColumnList
+    excluded: list[str]
+
+
+class _Use(NamedTuple):
+    version: _Version
+    known: Known
+    wish: Wish
+
+
+def version_edits(planner: ColumnPlanner, nodes: Sequence[Node], entry: Entry) -> list[Edit]:
+    base, versions = ColumnList(entry.data, entry.at), []
+    uses: dict[str, list[_Use]] = {}
+    for node in sorted(nodes, key=lambda node: not node.latest):
+        if place := version_of(entry, node):
+            versions.append(version := _Version(node, place[1], ColumnList(place[1], place[0]), []))
+            wisher = planner.wisher(node)
+            for known in planner.open_columns(node):
+                uses.setdefault(known.name.lower(), []).append(_Use(version, known, wisher.wish(known)))
+    # A disabled version reads the base list too, and its columns are unknown.
+    sees_all = len(versions) == len(items(entry.data, "versions"))
+    in_base = {str(column.get("name")).lower() for _, column in items(entry.data, "columns")}
+    for name, column_uses in uses.items():
+        shared = [use for use in column_uses if use.known.listed and use.known.listed.at[:-1] == base.at]
+        _plan_shared(planner, base, shared, sees_all)
+        for version, known, wish in (use for use in column_uses if use.known.listed and use not in shared):
+            if planner.is_gone(known):
+                planner.depart(version.columns, known)
+            else:
+                planner.change(version.columns, [known], wish)
+        new = [use for use in column_uses if not use.known.listed and planner.may_add(use.version.node, use.known)]
+        is_common = sees_all and len(new) == len(versions) and name not in in_base
+        if new and is_common and all(includes_all(use.version.data) and use.wish == new[0].wish for use in new):
+            planner.add(base, [use.known for use in new], new[0].wish)
+        else:
+            for version, known, wish in new:
+                planner.add(version.columns, [known], wish)
+    if versions and not any(version.node.has_fixed_columns for version in versions):
+        planner.sort(base, versions[0].node)
+    for version in versions:
+        _exclude(version)
+        planner.sort(version.columns, version.node)
+    return [edit for columns in (base, *(version.columns for version in versions)) for edit in columns.finished()]
+
+
+def _plan_shared(planner: ColumnPlanner, base: ColumnList, uses: list[_Use], sees_all: bool) -> None:
+    present = [use for use in uses if not planner.is_gone(use.known)]
+    if not present:
+        if uses and sees_all:
+            strictest = max(uses, key=lambda use: use.version.node.has_fixed_columns)
+            planner.depart(base, strictest.known)
+        return
+    for use in uses:
+        if use not in present and use.known.listed and not use.version.node.has_fixed_columns:
+            use.version.excluded.append(use.known.listed.data["name"])
+    wishes = [use.wish for use in present]
+    if len({wish.data_type for wish in wishes}) > 1:
+        # An item of a version's own would stop following the base's words: too high a price for a type.
+        wishes = [replace(wish, data_type=None) for wish in wishes]
+    if all(wish == wishes[0] for wish in wishes):
+        planner.change(base, [use.known for use in present], wishes[0])
+        return
+    for use, wish in zip(present, wishes, strict=True):
+        # In a version's own list a column would change its place, which a contract forbids.
+        if wish != Wish() and not use.version.node.has_fixed_columns:
+            planner.add(use.version.columns, [use.known], use.wish, base=use.known.listed)
+
+
+def _exclude(version: _Version) -> None:
+    """Stop a version from claiming the shared columns that its SQL lacks."""
+    index, rule = inclusion(version.data)
+    at = (*version.columns.at, index)
+    if not version.excluded:
+        return
+    if index is None:
+        version.columns.add({"include": "all", "exclude": version.excluded})
+    elif includes_all(version.data):
+        version.columns.edits += [Insert((*at, "exclude"), name) for name in version.excluded]
+    elif set(rule["include"]) - set(version.excluded):
+        places = (place for place, name in enumerate(rule["include"]) if name in version.excluded)
+        version.columns.edits += [Remove((*at, "include", place)) for place in places]

@@ -1,0 +1,20 @@
+"""Markdown in which users' text stays text."""
+
+import re
+from collections.abc import Sequence
+
+
+def code(text: str) -> str:
+    """A code span, inside which nothing is markup, a link or a mention."""
+    line = " ".join(text.split())
+    fence = "`" * (max(map(len, re.findall(r"`+", line)), default=0) + 1)
+    return line and (f"{fence} {line} {fence}" if "`" in line or line.endswith("\\") else f"`{line}`")
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    # A bar ends a cell even within a code span, and a backslash before its escape would cancel that.
+    cells = [
+        [re.sub(r"(\\*)\|", lambda bar: bar[1] + (" \\|" if bar[1] else "\\|"), cell) for cell in row] for row in rows
+    ]
+    lines = [headings, ["---"] * len(headings), *cells]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines) if rows else ""

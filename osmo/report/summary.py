@@ -1,0 +1,102 @@
+"""The few lines that end a run."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from osmo.plan.tally import Count, Note, Topic
+from osmo.refactor import Outcome
+from osmo.report.words import counted, listing, percent, shortened
+
+_SHOWN = 5
+
+
+def summary(outcome: Outcome, *, written: bool, verbose: bool) -> str:
+    lines = [_files(outcome, written), *_changes(outcome), *_coverage(outcome), *_notes(outcome, verbose)]
+    return "\n".join(lines)
+
+
+def _files(outcome: Outcome, written: bool) -> str:
+    rewrites = [change for changes in outcome.rewrites.values() for change in changes]
+    if not rewrites:
+        return "Nothing to change."
+    new, removed = sum(change.old is None for change in rewrites), sum(change.new is None for change in rewrites)
+    parts = [f"{count:,} {what}" for count, what in ((new, "new"), (removed, "removed")) if count]
+    detail = f" ({', '.join(parts)})" if parts else ""
+    return f"{'Changed' if written else 'Would change'} {counted(len(rewrites), 'file')}{detail}."
+
+
+def _changes(outcome: Outcome) -> list[str]:
+    counts = outcome.tally.counts
+    rows: dict[str, dict[Count, str]] = {
+        "Added": {"entries": "entry", "columns": "column", "types": "type"},
+        "Inherited": {"descriptions": "description", "tags": "tag", "meta": "meta value"},
+        "Followed their origin": {"updated": "description", "dropped": "removed tag or meta value"},
+        "Moved": {"moved": "entry"},
+        "Sorted": {"sorted": "column list"},
+    }
+    parts = {
+        label: [counted(counts[key], noun) for key, noun in row.items() if counts[key]] for label, row in rows.items()
+    }
+    return [f"  {label}: {', '.join(listed)}" for label, listed in parts.items() if listed]
+
+
+def _coverage(outcome: Outcome) -> list[str]:
+    tally = outcome.tally
+    if not tally.columns:
+        return []
+    before, after = (percent(count, tally.columns) for count in (tally.documented_before, tally.documented_after))
+    change = f"{before} -> {after}" if tally.documented_before != tally.documented_after else after
+    lines = [f"  Documented: {change} ({tally.documented_after:,} of {counted(tally.columns, 'column')})"]
+    if blank := tally.columns - tally.documented_after:
+        disputed = sum(note.topic == "disputed" for note in tally.notes)
+        reasons = [f"{blank - disputed:,} with no text to inherit"] * (blank > disputed)
+        reasons += [f"{disputed:,} whose inputs disagree"] * bool(disputed)
+        glossary = f"; --glossary would fill {outcome.glossary_gain:,}" if outcome.glossary_gain else ""
+        lines.append(f"  Left blank: {', '.join(reasons)}{glossary}")
+    return lines
+
+
+def _notes(outcome: Outcome, verbose: bool) -> list[str]:
+    graph = outcome.resolver.graph
+
+    def name(note: Note) -> str:
+        return ".".join(filter(None, (graph.nodes[note.node].label, note.column)))
+
+    def with_rivals(note: Note) -> str:
+        rivals = outcome.knowledge[note.node][note.column].rivals
+        wording = outcome.resolver.wording
+        said = [
+            f'"{shortened(wording.meaning(text.value, text.node), 50)}" ({graph.label(text.origin.node)})'
+            for text in rivals
+        ]
+        return f"{name(note)}: {listing(said, len(said) if verbose else 2, ' or ')}"
+
+    def with_detail(form: str) -> Callable[[Note], str]:
+        return lambda note: form.format(name=name(note), detail=note.detail if verbose else shortened(note.detail, 110))
+
+    headings: dict[Topic, tuple[str, Callable[[Note], str]]] = {
+        "renamed": ("Renamed, with their words and tests", with_detail("{name} (was {detail})")),
+        "removed": ("Removed, since they are gone", name),
+        "gone": ("Gone, but kept (--prune removes them)", with_detail("{name} (for its {detail})")),
+        "stranded": ("Still tagged sensitive, though their origin is not", with_detail("{name} ({detail})")),
+        "withheld": ("Not added", with_detail("{name} ({detail})")),
+        "disputed": ("Inputs disagree", with_rivals),
+        "untraceable": ("Untraceable, so matched by name", with_detail("{name}: {detail}")),
+        "unresolved": ("Columns not traced", with_detail("{name}: {detail}")),
+    }
+    notes = defaultdict(list)
+    for note in outcome.tally.notes:
+        notes[note.topic].append(note)
+    lines, is_cut = [], False
+    for topic, (heading, describe) in headings.items():
+        shown = notes[topic] if verbose else notes[topic][: _SHOWN if topic != "disputed" else 3]
+        is_cut |= len(shown) < len(notes[topic])
+        lines += _section(heading, [describe(note) for note in shown], len(notes[topic]))
+    return lines + ["Run with --verbose to list them all, or `osmo explain MODEL.COLUMN` for one."] * is_cut
+
+
+def _section(heading: str, shown: Sequence[str], total: int) -> list[str]:
+    if not total:
+        return []
+    more = [f"  and {total - len(shown):,} more"] if total > len(shown) else []
+    return [f"{heading}:", *(f"  {line}" for line in shown), *more]
