@@ -32,7 +32,8 @@ class Labeller(Struct, frozen=True):
             known.carriers = tuple([carrier for carrier, _ in carriers])
             known.progenitor = known.carriers[0].progenitor
         listed = known.listed
-        if row or (listed and listed.tags) or any(held[0].tags for held in (*carriers, *inputs)):
+        is_offered = any(carrier.tags for carrier in known.carriers) or any(one.column.tags for one in inputs)
+        if row or is_offered or (listed and listed.tags):
             self._tag(known, carriers, inputs, row)
         if (listed and listed.meta) or any(carrier.meta for carrier in known.carriers):
             self._merge_meta(known, carriers)

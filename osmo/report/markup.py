@@ -13,8 +13,6 @@ def code(text: str) -> str:
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     # A bar ends a cell even within a code span, and a backslash before its escape would cancel that.
-    cells = [
-        [re.sub(r"(\\*)\|", lambda bar: bar[1] + (" \\|" if bar[1] else "\\|"), cell) for cell in row] for row in rows
-    ]
+    cells = [[cell.replace("\\|", "\\ |").replace("|", "\\|") for cell in row] for row in rows]
     lines = [headings, ["---"] * len(headings), *cells]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) if rows else ""
