@@ -7,6 +7,7 @@ from osmo import cache
 from osmo.cache import Cache
 from osmo.graph.graph import Graph, build_graph
 from osmo.knowledge.resolver import Resolver
+from osmo.lineage.hard_coded import HardCoded
 from osmo.lineage.lineage import trace_graph
 from osmo.progress import Progress
 from osmo.project.bootstrap import with_managed_sources
@@ -29,14 +30,25 @@ def open_graph(scope: Scope, progress: Progress, *, detailed: bool = False, boot
 
 
 def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None = None) -> Resolver:
-    """A resolver for the whole graph, or for no more of it than these nodes need."""
-    everywhere = nodes is None or any(project.settings.glossary for project in graph.projects)
-    if everywhere:
-        return Resolver(graph, trace_graph(graph, progress), progress)
-    assert nodes is not None
+    """A resolver for the whole graph, or for no more of it than these nodes need.
+
+    Its graph also has the edges from tables that models name outright.
+    """
+    if any(project.settings.glossary for project in graph.projects):
+        nodes = None
+    hard_coded = HardCoded(graph)
+    while True:
+        joined = hard_coded.joined()
+        lineage = trace_graph(joined, progress, None if nodes is None else _needed(joined, nodes))
+        if not hard_coded.learn(lineage):
+            return Resolver(joined, lineage, progress)
+
+
+def _needed(graph: Graph, nodes: Collection[str]) -> set[str]:
+    """The nodes, the other versions that share their entries, and the ancestors of all."""
     names = {(graph.nodes[node].package, graph.nodes[node].name) for node in nodes if graph.nodes[node].version}
     wanted = {
         *nodes,
         *(node.id for node in graph.nodes.values() if node.version and (node.package, node.name) in names),
     }
-    return Resolver(graph, trace_graph(graph, progress, wanted | graph.ancestors(wanted)), progress)
+    return wanted | graph.ancestors(wanted)

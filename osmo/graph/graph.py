@@ -1,13 +1,15 @@
 """The nodes of one or more projects, and the edges between them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 
 Edges = Mapping[str, Sequence[str]]
+Reason = Literal["hard-coded", "stitched", "forced"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +19,16 @@ class Graph:
     # The project in which each node was found.
     homes: dict[str, Project]
     parents: dict[str, tuple[str, ...]]
+    # The edges, as (parent, child), that no `ref` or `source` declares.
+    undeclared: Mapping[tuple[str, str], Reason] = field(default_factory=dict)
+
+    def joined(self, edges: Mapping[tuple[str, str], Reason]) -> "Graph":
+        """The same graph with more edges."""
+        new = {edge: reason for edge, reason in edges.items() if edge[0] not in self.parents[edge[1]]}
+        parents = dict(self.parents)
+        for parent, child in new:
+            parents[child] += (parent,)
+        return replace(self, parents=parents, undeclared={**self.undeclared, **new}) if new else self
 
     @cached_property
     def children(self) -> dict[str, list[str]]:

@@ -15,7 +15,7 @@ from osmo.knowledge.names import is_specific
 from osmo.knowledge.namesakes import Namesakes
 from osmo.knowledge.values import WAYS, Known, Value, Way
 from osmo.knowledge.wording import Wording
-from osmo.lineage.trace import Kind
+from osmo.lineage.trace import Column, Kind
 from osmo.project.blocks import escaped, has_jinja
 
 Candidates = Sequence[tuple[Value, Way]]
@@ -81,9 +81,7 @@ class Describer(Struct, frozen=True):
                     return offer
             if self.glossary and (texts := self.glossary.texts(known)) and not self._is_computed(known):
                 return Offer([(text, "glossary") for text in texts if text.node != known.node])
-        return self._agreed(
-            [(source.description, "same") for source, kind, _ in inputs if source.description and not kind]
-        )
+        return self._agreed([(source.description, "same") for source in _renamed(traced, inputs) if source.description])
 
     def _by_name(self, known: Known) -> Offer:
         for generation in self.namesakes.by_generation(known.node, self.matcher.namesakes(known.name, known.settings)):
@@ -141,6 +139,16 @@ class Describer(Struct, frozen=True):
             return True
         links = (link for text, _ in texts for link in (text.origin, *text.chain()))
         return any(self.history.said_text(link.node, link.column, own, known.node) for link in dict.fromkeys(links))
+
+
+def _renamed(traced: Column, inputs: Sequence[Input]) -> list[Known]:
+    """The inputs whose text fits a new name. In a union with another kind of value, it would fit only some rows."""
+    if traced.problem or any(Kind.SAME < edge.kind < Kind.INDIRECT for edge in traced.edges):
+        return []
+    sources = [source for source, kind, _ in inputs if kind == Kind.SAME]
+    described = {source.name.lower() for source in sources if source.description}
+    accounted = described | {traced.name.lower()}
+    return sources if all(edge.column.lower() in accounted or edge.kind for edge in traced.edges) else []
 
 
 def _is_forced(known: Known, own: str) -> bool:

@@ -1,38 +1,41 @@
 """What a column said earlier, which is how a stale copy is told from an author's own words."""
 
-import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
-from typing import Any
+from functools import cache, partial
 
 from osmo.cache import digest
 from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
-from osmo.knowledge.archive import Archive
+from osmo.knowledge.archive import Archive, Reader
 from osmo.knowledge.dictionary import DICTIONARY, Dictionary, read_rows
-from osmo.knowledge.pieces import Piece, piece_of, read_piece, schema_pieces
+from osmo.knowledge.statements import (
+    BLOCKS,
+    TEXT,
+    Statement,
+    block_statements,
+    meta_fact,
+    schema_statements,
+    tag_fact,
+    text_fact,
+)
 from osmo.knowledge.wording import Wording
-from osmo.project.blocks import DOC_CALL, blocks_in, escaped, unescaped
-from osmo.project.listed import ListedColumn, read_column
+from osmo.project.blocks import DOC_CALL, escaped
+from osmo.project.inputs import Role
 from osmo.project.project import Project
-
-_PLAIN_WORD = re.compile(r"[A-Za-z]{2,}")
-_BLOCKS = "blocks"
 
 
 class History:
+    """Each question is about one column of a node, or with None about any of them."""
+
     def __init__(self, graph: Graph, wording: Wording, dictionary: Dictionary) -> None:
         self._graph, self._wording = graph, wording
-        self._schemas, self._blocks = {}, {}
-        for project in graph.projects:
-            self._schemas[project] = _archive(project, "schemas", ("yml", "yaml"), schema_pieces)
-            self._blocks[project] = _archive(project, "blocks", ("md",), _block_pieces)
-            for role, archive in (("schema", self._schemas[project]), ("docs", self._blocks[project])):
-                paths = project.listing.having(role)  # type: ignore[arg-type]
-                archive.remember({project.contents[path].digest: partial(project.listing.text, path) for path in paths})
-        cut = partial(_dictionary_pieces, dictionary.file)
-        self._dictionary = Archive(graph.projects[0], "dictionary", [dictionary.file] if dictionary.text else [], cut)
+        self._facts, self._readings = cache(self._find_facts), cache(self._find_readings)
+        self._schemas = {p: _archive(p, "schema", ("yml", "yaml"), schema_statements) for p in graph.projects}
+        self._blocks = {p: _archive(p, "docs", ("md",), block_statements) for p in graph.projects}
+        self._dictionary = None
         if dictionary.text:
+            read = partial(_dictionary_statements, dictionary.file)
+            self._dictionary = Archive(graph.projects[0], "dictionary", [f":(literal){dictionary.file}"], read)
             self._dictionary.remember({digest(dictionary.text): lambda: dictionary.text})
 
     def remember(self, project: Project, texts: Mapping[str, str]) -> None:
@@ -40,70 +43,55 @@ class History:
         self._schemas[project].remember({digest(text.encode()): partial(str, text) for text in texts.values()})
 
     def said_text(self, node: str, column: str | None, text: str, holder: str) -> bool:
-        """Whether a column, or with None any of the node's, once had the description that `holder` has."""
-        meaning, clues = self._wording.meaning(text, holder), _clues(text)
-        for piece in self._pieces(node, column):
-            if all(clue in piece for clue in clues):
-                if (then := _column(piece).description) and self._wording.meaning(then, node) == meaning:
-                    return True
-            elif "doc(" in piece and "doc(" not in text and self._block_said(node, piece, meaning):
-                return True
-        return False
+        """`holder` is the node that has the text now."""
+        return TEXT + self._wording.meaning(text, holder) in self._facts(node, column)
 
     def said_tag(self, node: str, column: str | None, tag: str) -> bool:
-        return any(tag in then.tags for then in self._mentioning(node, column, tag))
+        return tag_fact(tag) in self._facts(node, column)
 
-    def said_meta(self, node: str, column: str | None, key: Any, value: object) -> bool:
-        return any(key in then.meta and then.meta[key] == value for then in self._mentioning(node, column, str(key)))
+    def said_meta(self, node: str, column: str | None, key: object, value: object) -> bool:
+        return meta_fact(key, value) in self._facts(node, column)
 
-    def _mentioning(self, node: str, column: str | None, text: str) -> Iterator[ListedColumn]:
-        clues = _clues(text)
-        return (_column(piece) for piece in self._pieces(node, column) if all(clue in piece for clue in clues))
-
-    def _pieces(self, node: str, column: str | None) -> Iterator[str]:
+    def _find_facts(self, node: str, column: str | None) -> set[str]:
         if node == DICTIONARY:
-            return self._dictionary.pieces(DICTIONARY, column)
-        return self._schemas[self._graph.homes[node]].pieces(".".join(self._graph.nodes[node].entry_names[1:]), column)
+            project, package = self._graph.projects[0], ""
+            columns = self._dictionary.columns(DICTIONARY) if self._dictionary else {}
+        else:
+            project, package = self._graph.homes[node], self._graph.nodes[node].package
+            columns = self._schemas[project].columns(".".join(self._graph.nodes[node].entry_names[1:]))
+        facts = (
+            {fact for said in columns.values() for fact in said}
+            if column is None
+            else {*columns.get(column.lower(), ())}
+        )
+        for fact in [fact for fact in facts if "{" in fact and fact.startswith(TEXT)]:
+            facts |= self._readings(project, package, fact)
+        return facts
 
-    def _block_said(self, node: str, piece: str, meaning: str) -> bool:
-        """Whether the text is a doc block's, as it was written out for a reader that could not call it."""
-        if node == DICTIONARY:
-            return False
-        archive = self._blocks[self._graph.homes[node]]
-        for _, name in DOC_CALL.findall(piece.replace("\\", "")):
-            for block in archive.pieces(_BLOCKS, name):
-                if block and " ".join(unescaped(block).split()) in meaning:
-                    then = DOC_CALL.sub(lambda call: block if call[2] == name else call[0], _column(piece).description)  # noqa: B023
-                    if self._wording.meaning(then, node) == meaning:
-                        return True
-        return False
+    def _find_readings(self, project: Project, package: str, fact: str) -> set[str]:
+        """What a description has rendered to: its doc blocks have a history of their own."""
+        text = fact.removeprefix(TEXT)
+        versions = self._blocks[project].columns(BLOCKS) if DOC_CALL.search(text) else {}
+        former = (
+            text.replace(call[0], block) for call in DOC_CALL.finditer(text) for block in versions.get(call[2], ())
+        )
+        return {text_fact(project.blocks.rendered(then, package)) for then in (text, *former)}
 
 
-def _archive(project: Project, name: str, endings: tuple[str, ...], cut: Any) -> Archive:
+def _archive(project: Project, role: Role, endings: tuple[str, ...], read: Reader) -> Archive:
     paths = [path for path in project.folder.resource_paths if not path.startswith(("..", "/"))]
     patterns = [f":(glob){path}/**/*.{ending}" for path in paths for ending in endings] if project.folder.config else []
-    return Archive(project, name, patterns, cut)
+    archive = Archive(project, role, patterns, read)
+    files = project.listing.having(role)
+    archive.remember({project.contents[path].digest: partial(project.listing.text, path) for path in files})
+    return archive
 
 
-@lru_cache(maxsize=4096)
-def _clues(text: str) -> list[str]:
-    """Words that any YAML for this text must hold as they are, the most telling first."""
-    return sorted(set(_PLAIN_WORD.findall(text)), key=len, reverse=True)
-
-
-@lru_cache(maxsize=4096)
-def _column(piece: str) -> ListedColumn:
-    return read_column(read_piece(piece))
-
-
-def _block_pieces(text: str, seen: set[int]) -> Iterator[Piece]:
-    return ((_BLOCKS, name.lower(), block) for name, block in blocks_in(text).items())
-
-
-def _dictionary_pieces(file: str, text: str, seen: set[int]) -> Iterator[Piece]:
+def _dictionary_statements(file: str, text: str, seen: set[int]) -> Iterator[Statement]:
     try:
         rows = read_rows(text, file)
     except OsmoError:
         return
     for row in rows:
-        yield DICTIONARY, row.key.lower(), piece_of({"description": escaped(row.description), "tags": list(row.tags)})
+        facts = [text_fact(escaped(row.description))] * bool(row.description) + list(map(tag_fact, row.tags))
+        yield from ((DICTIONARY, row.key.lower(), fact) for fact in facts)

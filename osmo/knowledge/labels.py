@@ -16,6 +16,8 @@ from osmo.settings.places import is_setting
 Carriers = Sequence[tuple[Known, Way]]
 # These define objects in a BI tool or the semantic layer, so a copy would define a second one.
 _DEFINING_KEYS = {"metrics", "dimension", "additional_dimensions", "metabase", "entity", "granularity"}
+# A key is a constraint on one table.
+_DEFINING_KEYS |= {"primary_key", "is_primary_key"}
 _OWN_BUSINESS = {"name", "description", "tags", "meta", "config"}
 
 

@@ -1,24 +1,20 @@
 """Compare descriptions by what they say, and carry them to where their Jinja would mean something else."""
 
-import re
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
 from osmo.graph.graph import Graph
+from osmo.knowledge.agreement import agree, key_words
 from osmo.knowledge.values import Value
 from osmo.project.blocks import DOC_CALL, has_jinja, unescaped
 from osmo.project.listed import escaped_data
-
-_AGREEMENT = 80
-_WORD = re.compile(r"\w+")
 
 
 class Wording:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._meanings: dict[object, str] = {}
-        self._agreements: dict[tuple[str, str], bool] = {}
 
     def meaning(self, text: str, node: str) -> str:
         """What a reader of the docs would see, on one line."""
@@ -30,9 +26,9 @@ class Wording:
     def rendered(self, text: str, node: str) -> str:
         if "{" not in text:
             return text
-        if node in self._graph.nodes:
-            text = self._graph.homes[node].blocks.inlined(text, self._graph.nodes[node].package)
-        return unescaped(text)
+        if node not in self._graph.nodes:
+            return unescaped(text)
+        return self._graph.homes[node].blocks.rendered(text, self._graph.nodes[node].package)
 
     def agreed(self, values: Sequence[Value]) -> list[Value] | None:
         """The same values, the one to copy first; None if any two disagree."""
@@ -41,10 +37,10 @@ class Wording:
         said: dict[str, list[Value]] = {}
         for value in values:
             said.setdefault(self.meaning(value.value, value.node), []).append(value)
-        if not all(self._agree(*pair) for pair in combinations(said, 2)):
+        if not all(agree(*pair) for pair in combinations(said, 2)):
             return None
         # The text that says least is the one that is true of them all.
-        ranked = sorted(said, key=lambda text: (len(set(_WORD.findall(text.lower()))), -len(said[text]), text))
+        ranked = sorted(said, key=lambda text: (len(key_words(text)), -len(said[text]), text))
         return [value for text in ranked for value in said[text]]
 
     def carried(self, held: Value, node: str, key: Any = None) -> Any:
@@ -74,19 +70,8 @@ class Wording:
     def _scope(self, node: str) -> object:
         return (self._graph.homes[node], self._graph.nodes[node].package) if node in self._graph.nodes else None
 
-    def _agree(self, first: str, second: str) -> bool:
-        if (first, second) not in self._agreements:
-            self._agreements[first, second] = agree(first, second)
-        return self._agreements[first, second]
-
 
 def _holds_jinja(value: object) -> bool:
     if isinstance(value, dict | list):
         return any(map(_holds_jinja, value.values() if isinstance(value, dict) else value))
     return isinstance(value, str) and has_jinja(value)
-
-
-def agree(first: str, second: str) -> bool:
-    from rapidfuzz import fuzz, utils
-
-    return fuzz.token_set_ratio(first, second, processor=utils.default_process) >= _AGREEMENT

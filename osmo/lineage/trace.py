@@ -54,3 +54,5 @@ class Trace(Struct, frozen=True, array_like=True):
     steering: tuple[Edge, ...] = ()
     # Why the model as a whole could not be traced.
     problem: str = ""
+    # The names, in parts, of the tables that the SQL reads and no relation accounts for.
+    strangers: tuple[tuple[str, ...], ...] = ()

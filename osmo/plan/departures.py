@@ -1,7 +1,7 @@
 """Whether the entry of a column that is gone holds anything that a person wrote."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -21,7 +21,8 @@ _INHERITABLE = {"name", "data_type", "quote", "description", "tags", "meta", "co
 class Departures:
     def __init__(self, resolver: Resolver, knowledge: Knowledge) -> None:
         self._resolver, self._knowledge = resolver, knowledge
-        self._document = cache(self._read)
+        self._document, self._values = cache(self._read), cache(self._find_values)
+        self._ancestors = cache(lambda node: resolver.graph.ancestors([node]))
 
     def own_work(self, known: Known, listed: ListedColumn) -> str:
         """What would be lost with the entry, in a word or two; empty if nothing."""
@@ -29,40 +30,36 @@ class Departures:
         keys |= mapping(listed.data.get("config")).keys() - {"tags", "meta"}
         if keys := {key for key in keys if listed.data.get(key, True)}:
             return "tests" if keys & {"tests", "data_tests"} else str(min(keys, key=str))
-        node, history, wording = known.node, self._resolver.history, self._resolver.wording
-        if text := listed.description:
-            meaning = wording.meaning(text, node)
-            if not self._upstream(
-                known,
-                lambda other: bool(
-                    other.description and wording.meaning(other.description.value, other.node) == meaning
-                ),
-                lambda ancestor: history.said_text(ancestor, None, text, node),
-            ):
-                return "description"
+        if listed.description and not self._has_text(known, listed.description):
+            return "description"
         if not all(self._has_tag(known, tag) for tag in listed.tags):
             return "tags"
         if not all(self._has_meta(known, key, value) for key, value in listed.meta.items() if key != PROGENITOR):
             return "meta"
         return "comment" if self._has_comment(known, listed) else ""
 
+    def _has_text(self, known: Known, text: str) -> bool:
+        history, meaning = self._resolver.history, self._resolver.wording.meaning(text, known.node)
+        return self._upstream(known, ("text", meaning), lambda node: history.said_text(node, None, text, known.node))
+
     def _has_tag(self, known: Known, tag: str) -> bool:
-        history = self._resolver.history
-        return self._upstream(known, lambda other: tag in other.tags, lambda node: history.said_tag(node, None, tag))
+        return self._upstream(known, ("tag", tag), lambda node: self._resolver.history.said_tag(node, None, tag))
 
     def _has_meta(self, known: Known, key: object, value: object) -> bool:
-        return self._upstream(
-            known,
-            lambda other: key in other.meta and other.meta[key].value == value,
-            lambda node: self._resolver.history.said_meta(node, None, key, value),
-        )
+        history = self._resolver.history
+        return self._upstream(known, (key, repr(value)), lambda node: history.said_meta(node, None, key, value))
 
-    def _upstream(self, known: Known, has: Callable[[Known], bool], had: Callable[[str], bool]) -> bool:
-        ancestors = sorted(
-            self._resolver.graph.ancestors([known.node]), key=self._resolver.graph.rank.__getitem__, reverse=True
-        )
-        columns: Iterator[Known] = (other for node in ancestors for other in self._knowledge[node].values())
-        return any(map(has, columns)) or any(map(had, (*ancestors, DICTIONARY)))
+    def _upstream(self, known: Known, value: tuple[object, str], had: Callable[[str], bool]) -> bool:
+        ancestors = self._ancestors(known.node)
+        return any(value in self._values(node) for node in ancestors) or any(map(had, (*ancestors, DICTIONARY)))
+
+    def _find_values(self, node: str) -> set[tuple[object, str]]:
+        columns, meaning = self._knowledge[node].values(), self._resolver.wording.meaning
+        return {
+            *(("text", meaning(known.description.value, node)) for known in columns if known.description),
+            *(("tag", tag) for known in columns for tag in known.tags),
+            *((key, repr(held.value)) for known in columns for key, held in known.meta.items()),
+        }
 
     def _has_comment(self, known: Known, listed: ListedColumn) -> bool:
         document, lines = self._document(known.node)

@@ -63,9 +63,8 @@ def project_habits(project: Project) -> Habits:
 class Wisher:
     def __init__(self, node: Node, adapter: str, table: Table | None, habits: Habits, steps: Steps) -> None:
         self._node, self._adapter, self._habits, self._steps = node, adapter, habits, steps
-        self._types = (
-            {name.lower(): data_type for name, data_type in table.types.items()} | table.types if table else {}
-        )
+        self._types = table.types if table else {}
+        self._stored = {name.lower(): name for name in self._types}
         self._is_fixed = node.has_fixed_columns
 
     def wish(self, known: Known) -> Wish:
@@ -96,6 +95,10 @@ class Wisher:
             {key: value for key, value in known.extras.items() if data.get(key) != value} if known.extras else _NOTHING,
         )
 
+    def _stored_name(self, known: Known) -> str:
+        """Where a warehouse ignores case, it may spell a name as the parent does rather than as the SQL does."""
+        return known.name if known.name in self._types else self._stored.get(known.name.lower(), known.name)
+
     def _needs_quote(self, known: Known) -> bool:
         is_field = "." in known.name and " " not in known.name
         return not is_field and needs_quotes(known.name, self._adapter)
@@ -115,6 +118,8 @@ class Wisher:
             return None
         elif folds_upward(self._adapter) and not self._habits.upper_names and not self._needs_quote(known):
             name = name.lower()
+        elif not needs_quotes(stored := self._stored_name(known), self._adapter):
+            name = stored
         return None if name == written else name
 
     def _data_type(self, known: Known) -> str | None:
@@ -126,7 +131,7 @@ class Wisher:
             or (written and (not isinstance(written, str) or "{" in written))
         ):
             return None
-        actual = self._types.get(known.name) or self._types.get(known.name.lower())
+        actual = self._types.get(self._stored_name(known))
         wanted, upper = written, self._habits.upper_types
         if actual and (not written or self._steps.retype):
             was_sized = datatypes.has_size(written or "")

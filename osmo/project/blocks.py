@@ -67,6 +67,10 @@ class Blocks:
         order = (reader, self._manifest.project) if self._package_first else (self._manifest.project, reader)
         return next((owner for owner in (*order, *found) if owner in found), "")
 
+    def rendered(self, text: str, reader: str) -> str:
+        """Other Jinja than `doc()` stays as it is."""
+        return unescaped(self.inlined(text, reader))
+
     def inlined(self, text: str, reader: str) -> str:
         def block(call: re.Match[str]) -> str:
             found = self.text(call[2], reader, call[1])

@@ -13,6 +13,7 @@ class Tables:
         for relation in relations:
             self._by_identifier["".join(relation.name[-1:]).lower()].append(relation)
         self._rows: dict[tuple[str, ...], Row] = {}
+        self.strangers: list[tuple[str, ...]] = []
 
     def is_ephemeral(self, name: str) -> bool:
         return any(relation.ephemeral for relation in self._by_identifier[name.lower()])
@@ -30,6 +31,7 @@ class Tables:
         matches = [relation for relation in matches if relation.node] or matches
         if len({relation.node for relation in matches}) == 1:
             return _row_of(matches[0])
+        self.strangers += [] if matches else [path]
         reason = "could be one of several nodes" if matches else "is not a ref or source"
         return Row([unknown_columns(f"{'.'.join(path)} {reason}", opaque=True)])
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from osmo.lineage.sql.dialects import Dialect, dialect_of
 from osmo.lineage.sql.queries import row_of
 from osmo.lineage.sql.scope import Scope
@@ -16,11 +18,11 @@ _EDGE_ORDER = attrgetter("node", "column", "kind")
 
 def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
     """`adapter` is dbt's adapter type. Never raises or logs: what goes wrong is a `problem` in the result."""
-    dialect = dialect_of(adapter)
+    dialect, tables = dialect_of(adapter), Tables(relations)
     try:
         with silenced():
-            row = Scope(dialect, Tables(relations), row_of).query(last_query(sql, dialect))
-            return _trace_of(row, dialect)
+            row = Scope(dialect, tables, row_of).query(last_query(sql, dialect))
+            return replace(_trace_of(row, dialect), strangers=tuple(tables.strangers))
     except UntraceableError as error:
         return Trace(problem=str(error))
     except RecursionError:

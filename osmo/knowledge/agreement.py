@@ -1,0 +1,34 @@
+"""Whether two descriptions say the same.
+
+Likeness alone cannot tell: "HCC version 24 code" and "HCC version 28 code" are as alike as texts get. So two texts
+agree only where one repeats the other's words, and at most adds detail.
+"""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"\w+|[%$€£¥<>]")
+_FILLERS = frozenset(
+    "a an the this that these those each of for in on at to with by is are was were be been it its s which "  # noqa: SIM905
+    "indicates indicating represents contains column field unique".split()
+)
+_SYNONYMS = {"identifier": "id", "if": "whether"}
+# Added to a text, these change what it says rather than narrow it.
+_REVERSALS = frozenset(("not", "no", "non", "never", "without", "excluding", "except", "t"))
+
+
+@lru_cache(maxsize=1 << 14)
+def key_words(text: str) -> dict[str, None]:
+    """In order, each once, and without plural endings."""
+    words = (_SYNONYMS.get(word, word) for word in _WORD.findall(text.lower()) if word not in _FILLERS)
+    return dict.fromkeys(word.removesuffix("s") if len(word) > 3 else word for word in words)
+
+
+def agree(first: str, second: str) -> bool:
+    shorter, longer = sorted((first, second), key=lambda text: len(key_words(text)))
+    few, many = key_words(shorter), key_words(longer)
+    if not few or not few.keys() <= many.keys():
+        return False
+    # "Count of claims with an end date" holds every word of "End date of the claim", and is about something else.
+    opening = key_words(re.split(r"[.;(] ", longer, maxsplit=1)[0])
+    return next(iter(many)) in few and not _REVERSALS & (opening.keys() - few.keys())
