@@ -1,0 +1,34 @@
+BIN := $(CURDIR)/.venv/bin
+INSTALLED := .venv/.installed
+
+export PATH := $(BIN):$(PATH)
+export DO_NOT_TRACK := 1
+
+.PHONY: demo test lint lock
+
+demo: $(INSTALLED)
+	@echo "Building the sample shop's warehouse" >&2
+	@cd sample_projects/shop && dbt build --quiet --profiles-dir .
+	@cd sample_projects/shop && osmo yaml refactor --dry-run --profiles-dir .
+
+test: $(INSTALLED)
+	"$(BIN)/pytest"
+
+lint: $(INSTALLED)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+# The dev group names dbt-osmo, which must resolve to this checkout and never to a registry.
+lock:
+	echo '--editable .' | uv pip compile - pyproject.toml --quiet --universal --python-version 3.11 --all-extras --group dev \
+		--no-emit-package dbt-osmo --no-header --no-annotate --output-file requirements.lock
+
+# An existing environment is kept, and gains pip if it has none, as when uv made it.
+$(INSTALLED): requirements.lock pyproject.toml
+	@echo "Installing osmo, dbt and DuckDB into .venv" >&2
+	@python3 -c 'import sys; sys.exit("osmo needs Python 3.11 or later." if sys.version_info < (3, 11) else 0)'
+	@test -x "$(BIN)/python" || python3 -m venv .venv
+	@"$(BIN)/python" -c 'import pip' 2>/dev/null || "$(BIN)/python" -m ensurepip >/dev/null
+	@"$(BIN)/python" -m pip install --quiet --disable-pip-version-check --no-deps --requirement requirements.lock --editable .
+	@touch $@
