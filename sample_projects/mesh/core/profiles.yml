@@ -1,0 +1,7 @@
+core:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: ../mesh.duckdb
+      schema: core

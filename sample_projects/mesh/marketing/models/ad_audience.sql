@@ -1,0 +1,4 @@
+select
+    md5(contact_address) as address_hash,
+    segment
+from {{ ref('contacts') }}

@@ -1,0 +1,7 @@
+marketing:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: ../mesh.duckdb
+      schema: marketing
