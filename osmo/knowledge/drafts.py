@@ -4,6 +4,7 @@ import re
 
 from msgspec import Struct
 
+from osmo.cache import digest
 from osmo.errors import OsmoError
 from osmo.knowledge.resolver import Drafts, Resolver
 from osmo.knowledge.values import Knowledge, Known
@@ -32,52 +33,105 @@ class DraftRequest(Struct, frozen=True):
     columns: list[BlankColumn]
 
 
-def is_blank_origin(known: Known) -> bool:
-    """Whether a column is blank, and no text written upstream would reach it."""
-    return bool(known.traced and not known.description and not known.carriers and not known.rivals)
-
-
 def draft(resolver: Resolver, knowledge: Knowledge, nodes: list[str], progress: Progress) -> Drafts:
+    """`nodes` come parents first, so that a column's request can quote the drafts for its inputs."""
     if not resolver.plugins.implements("osmo_draft"):
         raise OsmoError("--synthesize needs a provider. Install the plugin in osmo's plugins/synthesize folder.")
-    drafts = {}
+    drafter = _Drafter(resolver, knowledge)
     for done, node_id in enumerate(nodes):
-        node, project = resolver.graph.nodes[node_id], resolver.graph.homes[node_id]
-        blanks = [
-            known
-            for known in knowledge[node_id].values()
-            if is_blank_origin(known) and not known.settings.ignores(known.name)
+        if blanks := drafter.blank_origins(node_id):
+            progress.step("Drafting descriptions", done, len(nodes))
+            drafter.ask(node_id, blanks)
+    return drafter.drafts
+
+
+class _Drafter:
+    def __init__(self, resolver: Resolver, knowledge: Knowledge) -> None:
+        self._resolver, self._graph, self._knowledge = resolver, resolver.graph, knowledge
+        self.drafts: dict[tuple[str, str], str] = {}
+        self._answers: dict[object, str] = {}
+        # A rehearsal: each blank is offered a text like no other, and takes it only if no rule brings it one.
+        stand_ins = {
+            (node_id, name): digest(node_id, name)
+            for node_id, columns in knowledge.items()
+            for name, known in columns.items()
+            if not known.description and self._can_hold_text(known)
+        }
+        self._rehearsal = resolver.resolve(glossary=self._graph.projects[0].settings.glossary, drafts=stand_ins)
+
+    def blank_origins(self, node_id: str) -> list[Known]:
+        columns = self._rehearsal[node_id].values()
+        return [
+            known for known in columns if known.description and known.description.way == "draft" and not known.rivals
         ]
-        if not blanks:
-            continue
-        progress.step("Drafting descriptions", done, len(nodes))
-        entry = project.entry(node)
-        about = resolver.wording.rendered(str(entry.data.get("description") or ""), node_id) if entry else ""
-        columns = [_blank(known, resolver, knowledge) for known in blanks]
-        request = DraftRequest(node.label, node.kind, about, node.raw_code, columns)
-        for answer in reversed(resolver.plugins.call("osmo_draft", dict, request=request)):
-            for known in blanks:
-                if isinstance(text := answer.get(known.name), str) and text.strip():
-                    drafts[node_id, known.name] = escaped(f"{' '.join(text.split())} {MARK}")
-    return drafts
 
+    def ask(self, node_id: str, blanks: list[Known]) -> None:
+        if unasked := [known for known in blanks if self._question(known) not in self._answers]:
+            for answer in self._resolver.plugins.call("osmo_draft", dict, request=self._request(node_id, unasked)):
+                for known in unasked:
+                    if isinstance(text := answer.get(known.name), str) and text.strip():
+                        self._answers.setdefault(self._question(known), escaped(f"{' '.join(text.split())} {MARK}"))
+        for known in blanks:
+            if text := self._answers.get(self._question(known)):
+                self.drafts[node_id, known.name] = text
 
-def _blank(known: Known, resolver: Resolver, knowledge: Knowledge) -> BlankColumn:
-    graph = resolver.graph
-    node = graph.nodes[known.node]
-    table = resolver.lineage.table(graph, known.node)
-    edges = known.traced.edges if known.traced else ()
-    sources = filter(None, (knowledge[edge.node].find(edge.column) for edge in edges if edge.node in knowledge))
-    inputs = {
-        f"{graph.nodes[source.node].label}.{source.name}": resolver.wording.rendered(
-            source.description.value, source.node
+    def _can_hold_text(self, known: Known) -> bool:
+        """A draft that cannot be written would be asked for again, and its copies rewritten, on every run."""
+        node, project, settings = self._graph.nodes[known.node], self._graph.homes[known.node], known.settings
+        is_gone = not known.traced and self._resolver.lineage.traces[node.id].complete
+        if is_gone or not project.owns(node) or "{" in known.name or settings.ignores(known.name):
+            return False
+        return bool(known.listed) or not (
+            settings.skip_add_columns
+            or (node.source and settings.skip_add_source_columns)
+            or node.has_fixed_columns
+            or (node.ephemeral and not project.entry(node))
         )
-        for source in sources
-        if source.description
-    }
-    # A literal that the file does not hold may have come from a query or the environment.
-    expression = _LITERAL.sub(
-        lambda literal: literal[0] if literal[0].strip("'") in node.raw_code else "?",
-        known.traced.expression if known.traced else "",
-    )
-    return BlankColumn(known.name, table.type_of(known.name) if table else "", expression, inputs)
+
+    def _question(self, known: Known) -> object:
+        """The same for the versions of a model that compute a column alike, since they share its entry."""
+        node = self._graph.nodes[known.node]
+        return node.package, node.entry_names, known.name, known.traced and known.traced.expression
+
+    def _request(self, node_id: str, blanks: list[Known]) -> DraftRequest:
+        node, table = self._graph.nodes[node_id], self._resolver.lineage.table(self._graph, node_id)
+        entry = self._graph.homes[node_id].entry(node)
+        about = self._resolver.wording.rendered(str(entry.data.get("description") or ""), node_id) if entry else ""
+        columns = [
+            BlankColumn(
+                known.name,
+                table.type_of(known.name) if table else "",
+                _masked(known.traced.expression, node.raw_code) if known.traced else "",
+                self._inputs(known),
+            )
+            for known in blanks
+        ]
+        return DraftRequest(node.label, node.kind, about, node.raw_code, columns)
+
+    def _inputs(self, known: Known) -> dict[str, str]:
+        edges = (edge for edge in (known.traced.edges if known.traced else ()) if edge.node in self._knowledge)
+        sources = filter(None, (self._knowledge[edge.node].find(edge.column) for edge in edges))
+        return {
+            f"{self._graph.nodes[source.node].label}.{source.name}": self._resolver.wording.rendered(text, source.node)
+            for source in sources
+            if (text := self._text_so_far(source))
+        }
+
+    def _text_so_far(self, known: Known) -> str | None:
+        if known.description:
+            return str(known.description.value)
+        expected = self._rehearsal[known.node][known.name].description
+        return self.drafts.get((expected.origin.node, expected.origin.column)) if expected else None
+
+
+def _masked(expression: str, written: str) -> str:
+    """Hide the literals that the file does not hold: a query or the environment may have given them."""
+    if "\\'" in expression:
+        # Where such a literal ends depends on the dialect.
+        return ""
+
+    def shown(literal: re.Match[str]) -> str:
+        value = re.escape(literal[0].strip("'"))
+        return literal[0] if re.search(rf"(?<!\w){value}(?!\w)", written) else "?"
+
+    return _LITERAL.sub(shown, expression)
