@@ -1,10 +1,11 @@
 """From a command's options to the graph that it works on."""
 
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 from osmo import cache
 from osmo.cache import Cache
+from osmo.errors import OsmoError
 from osmo.graph.graph import Graph, build_graph
 from osmo.knowledge.resolver import Resolver
 from osmo.lineage.hard_coded import HardCoded
@@ -36,10 +37,19 @@ def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None
     """
     if any(project.settings.glossary for project in graph.projects):
         nodes = None
+    warehouses = [project.warehouse for project in graph.projects]
+    if any(warehouse.is_asking for warehouse in warehouses) and all(w.last_known().tables for w in warehouses):
+        # While the warehouse answers, fill the caches: it has seldom changed much since it was last seen.
+        with suppress(OsmoError):
+            _resolver(graph, progress, nodes, rehearsal=True).resolve(glossary=False)
+    return _resolver(graph, progress, nodes, rehearsal=False)
+
+
+def _resolver(graph: Graph, progress: Progress, nodes: Collection[str] | None, *, rehearsal: bool) -> Resolver:
     hard_coded = HardCoded(graph)
     while True:
         joined = hard_coded.joined()
-        lineage = trace_graph(joined, progress, None if nodes is None else _needed(joined, nodes))
+        lineage = trace_graph(joined, progress, None if nodes is None else _needed(joined, nodes), rehearsal=rehearsal)
         if not hard_coded.learn(lineage):
             return Resolver(joined, lineage, progress)
 

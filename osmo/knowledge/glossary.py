@@ -19,7 +19,7 @@ class Glossary:
         for node, columns in knowledge.items():
             for known in columns.values():
                 said = known.description
-                if said and not said.parent and (known.traced or not lineage.traces[node].complete):
+                if said and not said.parent and (known.traced or not lineage.is_closed(graph, node)):
                     # The versions of a model share their entry, and so have one voice.
                     voter = graph.nodes[node].package, graph.nodes[node].entry_names
                     self._votes[graph.homes[node], known.name].setdefault(voter, said)

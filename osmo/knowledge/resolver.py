@@ -78,7 +78,7 @@ class Resolver:
                 if not known.description and (drafts or comments):
                     known.description = self._last_resort(known, comments, drafts or {})
             knowledge[node] = columns
-            namesakes.add(node, columns, complete=trace.complete)
+            namesakes.add(node, columns, complete=self.lineage.is_closed(self.graph, node))
         return knowledge
 
     def _last_resort(self, known: Known, comments: Mapping[str, str], drafts: Drafts) -> Value | None:

@@ -31,24 +31,29 @@ class Lineage(Struct, frozen=True):
     listed: dict[str, list[ListedColumn]]
     catalogs: Mapping[Project, Catalog]
 
+    def is_closed(self, graph: Graph, node: str) -> bool:
+        """Whether a column that only the YAML names has no say. A source's has, or going offline would give it one."""
+        return self.traces[node].complete and not graph.nodes[node].source
+
     def table(self, graph: Graph, node: str) -> Table | None:
         return self.catalogs[graph.homes[node]].table(graph.nodes[node])
 
 
-def trace_graph(graph: Graph, progress: Progress, wanted: Collection[str] | None = None) -> Lineage:
-    """With `wanted`, which must hold its members' ancestors, the other nodes are left out."""
+def trace_graph(graph: Graph, progress: Progress, wanted: Collection[str] | None, *, rehearsal: bool) -> Lineage:
+    """With `wanted`, which must hold its members' ancestors, the other nodes are left out.
+
+    A rehearsal waits for neither the warehouse nor dbt, and is good only for filling caches.
+    """
     nodes = graph.nodes.keys() if wanted is None else wanted
     listed = {node: listed_columns(graph.homes[node], graph.nodes[node]) for node in nodes}
     compilers = {project: Compiler(project, progress) for project in graph.projects}
+    catalogs = {p: p.warehouse.last_known() if rehearsal else p.warehouse.answer for p in graph.projects}
+    lineage = Lineage({}, {}, {}, listed, catalogs)
+    final = _Pass(graph, lineage, compilers, start_dbt=not rehearsal)
     with closing(Tracer(graph.projects[0].cache)) as tracer:
-        if any(project.warehouse.is_asking for project in graph.projects):
-            # While the warehouse answers, fill the cache: it has seldom changed much since it was last seen.
-            guesses = {project: project.warehouse.last_known() for project in graph.projects}
-            if all(guess.tables for guess in guesses.values()):
-                _Pass(graph, Lineage({}, {}, {}, listed, guesses), compilers, start_dbt=False).run(tracer, progress)
-        lineage = Lineage({}, {}, {}, listed, {project: project.warehouse.answer for project in graph.projects})
-        final = _Pass(graph, lineage, compilers, start_dbt=True)
         final.run(tracer, progress)
+    if rehearsal:
+        return lineage
     for compiler in compilers.values():
         compiler.save()
     renames = Renames(graph, lineage.traces, compilers, final.readable)
@@ -136,20 +141,7 @@ class _Pass:
             stored = {name.lower(): name for name in table.types} if table else {}
             return Trace(tuple(Column(stored.get(name.lower(), name)) for name in header), complete=True)
         producers = [self._relations[p] for p in self._graph.parents[node.id] if node.source and p in self._relations]
-        current = bool(table) and self._lineage.catalogs[project].current
-        names = list(table.types) if table else []
-        if not current:
-            adapter = project.manifest.adapter
-            others = [name for producer in producers for name in producer.columns]
-            others += [
-                column.name if column.data.get("quote") else stored_name(column.name, adapter)
-                for column in self._lineage.listed[node.id]
-                if "{" not in column.name
-            ]
-            seen = {name.lower() for name in names}
-            for name in others:
-                names += [] if name.lower() in seen else [name]
-                seen.add(name.lower())
+        names = list(table.types) if table else self._presumed(node, producers)
         offered = [(producer.node, {name.lower(): name for name in producer.columns}) for producer in producers]
         columns = (
             Column(
@@ -160,6 +152,18 @@ class _Pass:
         # The warehouse may lag behind a model's code, but a source is nothing other than its table.
         complete = bool(node.source) and (bool(table) or any(producer.complete for producer in producers))
         return Trace(tuple(columns), complete, problem=problem)
+
+    def _presumed(self, node: Node, producers: list[Relation]) -> list[str]:
+        """The columns of a table that the warehouse has not shown."""
+        adapter = self._graph.homes[node.id].manifest.adapter
+        names = [name for producer in producers for name in producer.columns]
+        if not any(producer.complete for producer in producers):
+            listed = (column for column in self._lineage.listed[node.id] if "{" not in column.name)
+            names += [
+                column.name if column.data.get("quote") else stored_name(column.name, adapter) for column in listed
+            ]
+        first = {name.lower(): name for name in reversed(names)}
+        return [name for name in dict.fromkeys(names) if first[name.lower()] == name]
 
     def _completed(self, node: Node, trace: Trace) -> Trace:
         """Add the columns that the SQL does not name."""
@@ -189,6 +193,9 @@ class _Pass:
         names = tuple([column.name for column in trace.columns])
         self._relations[node.id] = Relation(node.id, _name(node), names, trace.complete, node.ephemeral)
         self._by_key[self._graph.homes[node.id], node.key] = node
+        if node.source and not lineage.catalogs[self._graph.homes[node.id]].current:
+            # What an old catalog lacks may have come since.
+            trace = replace(trace, complete=False)
         dotted = [column.name for column in lineage.listed[node.id] if "." in column.name]
         dotted += [name for name in table.types if "." in name] if table else []
         if dotted or any(parent in lineage.fields for parent in self._graph.parents[node.id]):

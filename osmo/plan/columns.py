@@ -1,6 +1,8 @@
 """The edits that bring one entry's columns in step."""
 
+import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -27,6 +29,7 @@ class ColumnPlanner:
         self.lineage, self._graph = resolver.lineage, resolver.graph
         self._steps = replace(steps, retype=steps.retype and self.lineage.catalogs[project].current)
         self._habits = project_habits(project)
+        self._unseen = cache(self._find_unseen)
         self._departures = Departures(resolver, knowledge)
         self._in_config = project.manifest.reads_column_config if steps.under_config is None else steps.under_config
 
@@ -82,11 +85,18 @@ class ColumnPlanner:
         return columns
 
     def is_gone(self, known: Known) -> bool:
-        return not known.traced and self.lineage.traces[known.node].complete
+        """Offline, a star may still pass on a column that a source's YAML knows and an old catalog does not."""
+        return (
+            not known.traced
+            and self.lineage.traces[known.node].complete
+            and known.name.lower() not in self._unseen(known.node)
+        )
 
     def may_add(self, node: Node, known: Known) -> bool:
         settings = known.settings
         if settings.skip_add_columns or (node.source and settings.skip_add_source_columns):
+            return False
+        if self._is_hearsay(node, known):
             return False
         if reason := self._obstacle(node, known):
             self.tally.notes.append(Note("withheld", node.id, known.name, reason))
@@ -128,6 +138,23 @@ class ColumnPlanner:
             self.tally.counts["sorted"] += columns.sort(
                 None if order == "alphabetical" else list(self.knowledge[node.id])
             )
+
+    def _find_unseen(self, node: str) -> set[str]:
+        if self.lineage.catalogs[self.project].current:
+            return set()
+        sources = (source for source in self._graph.ancestors([node]) if self._graph.nodes[source].source)
+        return {
+            name.lower() for source in sources for name, known in self.knowledge[source].items() if not known.traced
+        }
+
+    def _is_hearsay(self, node: Node, known: Known) -> bool:
+        """Whether only a star and an ancestor's YAML speak for a column that a run with the warehouse left out."""
+        if self.lineage.traces[node.id].complete or self.lineage.table(self._graph, known.progenitor):
+            return False
+        origin = self._graph.nodes[known.progenitor]
+        is_presumed = origin is not node and bool(origin.source or self.lineage.traces[origin.id].problem)
+        was_online = any("data_type" in column.data for column in self.lineage.listed[node.id])
+        return is_presumed and was_online and not re.search(rf"(?i)\b{re.escape(known.name)}\b", node.raw_code)
 
     def _obstacle(self, node: Node, known: Known) -> str:
         if node.has_fixed_columns:

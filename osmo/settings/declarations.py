@@ -34,6 +34,19 @@ class ManagedSource(Struct, frozen=True, forbid_unknown_fields=True):
     exclude: Words | str = ()
 
 
+class OtherProject(Struct, frozen=True, forbid_unknown_fields=True):
+    path: str
+    label: str = ""
+    id: str = ""
+
+
+class Link(Struct, frozen=True, forbid_unknown_fields=True):
+    parent: str = field(name="from")
+    child: str = field(name="to")
+    remove: bool = False
+    suppress: bool = False
+
+
 class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     inherit: Annotated[bool, About("column", "Set to false to inherit nothing, and to keep copies as they are.")] = True
     origin: Annotated[str, About("column", "Inherit from this `MODEL.COLUMN` upstream, whatever the SQL says.")] = ""
@@ -116,6 +129,20 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     yaml_settings: Annotated[
         dict[str, Any], About("project", "The indentation of new files, as ruamel.yaml names it.", osmosis=True)
     ] = field(default_factory=dict)
+    projects: Annotated[
+        tuple[str | OtherProject, ...], About("project", "Other projects to read: folders, targets or manifests.")
+    ] = ()
+    search_roots: Annotated[Words, About("project", "Folders to search for other projects.")] = ()
+    stitch: Annotated[bool, About("project", "Link each source to the node that builds its table.")] = True
+    stitch_scope: Annotated[
+        Literal["all", "cross"], About("project", "Link within a project too, or only across projects.")
+    ] = "all"
+    links: Annotated[
+        tuple[Link, ...], About("project", "Edges to add, or with `remove: true` to take away, after stitching.")
+    ] = ()
+    title: Annotated[str, About("project", "The title of the docs site.")] = ""
+    layers: Annotated[Words, About("project", "Regular expressions on project names that order the site's lanes.")] = ()
+    skip_rules: Annotated[Words, About("column", "Rules, or groups of rules, that `osmo check` leaves out.")] = ()
 
     def ignores(self, column: str) -> bool:
         return any(re.match(pattern, column) for pattern in self.column_ignore_patterns)
