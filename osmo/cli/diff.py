@@ -38,7 +38,8 @@ def schema(**options: Any) -> int:
     """List the columns that the YAML lacks, has in excess, or gives another type. Exits 1 if there are any."""
     from osmo.graph.selection import select
     from osmo.report import drift
-    from osmo.workspace import open_graph, resolver_for
+    from osmo.resolving import resolver_for
+    from osmo.workspace import open_graph
 
     with progress_from(options) as progress, open_graph(scope_from(options), progress) as graph:
         project = graph.projects[0]

@@ -23,7 +23,8 @@ def explain(**options: Any) -> None:
     from osmo.graph.selection import find_subject
     from osmo.knowledge.values import find_column
     from osmo.report import explanation
-    from osmo.workspace import open_graph, resolver_for
+    from osmo.resolving import resolver_for
+    from osmo.workspace import open_graph
 
     with progress_from(options) as progress, open_graph(scope_from(options), progress) as graph:
         node, column = find_subject(graph, options["column"])

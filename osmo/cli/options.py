@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 Options = dict[str, Any]
 FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
+PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 # The settings that change what is known, and so matter to commands that only read.
 KNOWLEDGE_SETTINGS = ("glossary", "dictionary", "inherit_by", "fuzzy_match")
@@ -56,6 +57,17 @@ def project_options(*, offline: bool) -> Callable[[F], F]:
         click.option("--manifest", type=FILE, help="Trust this manifest.json, however old."),
         click.option("--catalog-path", type=FILE, help="Take columns and types from this catalog.json."),
         *connection,
+        click.option(
+            "--project", "others", multiple=True, type=PATH, help="Also read this project, target folder or manifest."
+        ),
+        click.option(
+            "--search-root", "tops", multiple=True, type=FOLDER, help="Also read the projects below this folder."
+        ),
+        click.option("--config", type=FILE, help="A dbt-multidocs config file with projects and links."),
+        click.option(
+            "--stitch-scope", type=click.Choice(["all", "cross"]), help=declarations()["stitch_scope"].about.help
+        ),
+        click.option("--no-stitch", is_flag=True, help="Link no source to the node that builds its table."),
         click.option("--threads", type=int, hidden=True, expose_value=False),
         click.option("--log-level", hidden=True),
     )
@@ -102,7 +114,9 @@ def scope_from(options: Options) -> Scope:
     if not isinstance(variables, dict):
         raise click.BadParameter("give a YAML mapping, such as '{key: value}'.", param_hint="--vars")
     source = click.get_current_context().get_parameter_source
-    flags = {name: options[name] for name in declarations() if source(name) == ParameterSource.COMMANDLINE}
+    flags = {
+        name: options[name] for name in declarations() if source(name) == ParameterSource.COMMANDLINE and name != "out"
+    }
     flags |= {name: False for name in declarations() if options.get(f"no_{name}")}
     flags |= {name: str(value) for name, value in flags.items() if isinstance(value, Path)}
     invocation = Invocation(
@@ -114,7 +128,14 @@ def scope_from(options: Options) -> Scope:
         catalog=options["catalog_path"],
         offline=options["offline"],
     )
-    return Scope(project_dir=options["project_dir"], invocation=invocation, flags=flags)
+    return Scope(
+        project_dir=options["project_dir"],
+        invocation=invocation,
+        flags=flags,
+        projects=options["others"],
+        search_roots=options["tops"],
+        config=options["config"],
+    )
 
 
 def selection_from(options: Options) -> "Selection":

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from osmo import cache
-from osmo.cache import Cache, digest, stamp
+from osmo.cache import digest, stamp
 from osmo.progress import Progress
 from osmo.project import git
 from osmo.project.folder import profiles_dir, read_folder
 from osmo.project.inputs import list_inputs
-from osmo.project.scope import Scope, home_of
+from osmo.project.scope import Scope, cache_of, home_of
 from osmo.settings.layers import FILES
 
 if TYPE_CHECKING:
@@ -34,9 +33,10 @@ class Repeat:
     def __init__(self, scope: Scope, request: object, progress: Progress) -> None:
         self._progress = progress
         self._key: object = None
+        self._searches = bool(scope.search_roots or scope.projects or scope.config)
         root = home_of(scope)
-        self._cache = Cache(root / cache.FOLDER)
-        if scope.invocation.offline:
+        self._cache = cache_of(root)
+        if root and scope.invocation.offline:
             folder, asked = read_folder(root), scope.invocation
             artifacts = asked.manifest.parent if asked.manifest else folder.target
             others = [artifacts / "manifest.json", artifacts / "catalog.json", asked.manifest, asked.catalog]
@@ -59,7 +59,8 @@ class Repeat:
 
     def keep(self, graph: "Graph", summary: str) -> None:
         project, *others = graph.projects
-        if not self._key or others:
+        # A search may find another project tomorrow.
+        if not self._key or others or project.settings.search_roots or project.settings.projects or self._searches:
             return
         files = [str(self._cache.folder / name) for name in ("catalog", "journal")]
         files += [str(project.root / project.settings.dictionary)] * bool(project.settings.dictionary)

@@ -23,7 +23,9 @@ from osmo.plan.steps import Steps
 from osmo.progress import Progress
 
 if TYPE_CHECKING:
+    from osmo.cli.repeats import Repeat
     from osmo.plan.plan import Plan
+    from osmo.refactor import Outcome
 
 _SHOWN_MOVES = 40
 
@@ -98,7 +100,8 @@ def todo(**options: Any) -> None:
     from osmo.errors import OsmoError
     from osmo.graph.selection import select
     from osmo.report.todo import as_csv, as_json, blank_origins
-    from osmo.workspace import open_graph, resolver_for
+    from osmo.resolving import resolver_for
+    from osmo.workspace import open_graph
 
     out = options["out"]
     if out and out.exists():
@@ -136,45 +139,52 @@ def _run(options: Options, steps: Steps) -> int:
     return int(changed and options["check"])
 
 
-def _refactor(options: Options, steps: Steps, repeat: Any, progress: Progress) -> tuple[str, bool]:
+def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progress) -> tuple[str, bool]:
     from osmo.graph.selection import select
-    from osmo.refactor import apply, refactor, settle
-    from osmo.report.patch import coloured, patch
+    from osmo.refactor import apply, refactor
     from osmo.report.summary import summary
-    from osmo.workspace import open_graph
+    from osmo.workspace import Needs, open_workspace, seen_from
 
-    scope, dry_run = scope_from(options), options["dry_run"]
-    asks = (
-        sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty() and not (dry_run or options["auto_apply"])
-    )
+    dry_run, synthesize = options["dry_run"], options.get("synthesize", False)
+    is_attended = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
     declined = []
 
-    def may_move(plans: "list[Plan]") -> bool:
+    def may_move(plan: "Plan") -> bool:
         progress.clear()
-        if asks and not _confirm_moves(plans):
-            declined.append(True)
-        return not declined
+        if is_attended and not dry_run and not options["auto_apply"] and not _confirm_moves(plan):
+            declined.append(plan)
+        return not any(plan is refused for refused in declined)
 
-    settle(scope, progress, dry_run=dry_run)
-    with open_graph(scope, progress, bootstrap=steps.move) as graph:
-        selected = select(graph, selection_from(options))
-        outcome = refactor(
-            graph, selected, steps, progress, synthesize=options.get("synthesize", False), may_move=may_move
-        )
-    if dry_run:
-        progress.clear()
-        diff = "".join(patch(project.root, rewrites) for project, rewrites in outcome.rewrites.items())
-        emit(coloured(diff) if wants_colour() else diff)
-    else:
-        apply(outcome, progress)
-    said = summary(outcome, written=not dry_run, verbose=options["verbose"])
-    if not outcome.has_changes and not declined and not options.get("synthesize"):
+    with open_workspace(scope_from(options), progress, Needs(new_tables=steps.move, writes=not dry_run)) as workspace:
+        graph, selected = workspace.graph, select(workspace.graph, selection_from(options))
+        outcomes = [
+            refactor(seen_from(graph, home), selected, steps, progress, synthesize=synthesize, may_move=may_move)
+            for home in workspace.writable(selected)
+        ]
+    summaries = []
+    for outcome in outcomes:
+        if dry_run:
+            _show_diff(outcome, progress)
+        else:
+            apply(outcome, progress)
+        heading = f"{outcome.project.name}: " * (len(outcomes) > 1)
+        summaries.append(heading + summary(outcome, written=not dry_run, verbose=options["verbose"]))
+    said, changed = "\n".join(summaries), any(outcome.rewrites for outcome in outcomes)
+    if not changed and not declined and not synthesize:
         repeat.keep(graph, said)
-    return said, outcome.has_changes
+    return said, changed
 
 
-def _confirm_moves(plans: "list[Plan]") -> bool:
-    journeys = [journey for plan in plans for journey in plan.journeys]
+def _show_diff(outcome: "Outcome", progress: Progress) -> None:
+    from osmo.report.patch import coloured, patch
+
+    progress.clear()
+    diff = patch(outcome.project.root, outcome.rewrites)
+    emit(coloured(diff) if wants_colour() else diff)
+
+
+def _confirm_moves(plan: "Plan") -> bool:
+    journeys = plan.journeys
     for node, old, new in journeys[:_SHOWN_MOVES]:
         click.echo(f"  {node.label}: {old} -> {new}", err=True)
     if len(journeys) > _SHOWN_MOVES:

@@ -55,6 +55,7 @@ class _Resource(Struct):
     quoting: Mapping | None = None
     access: str | None = None
     freshness: Mapping | None = None
+    loaded_at_field: str | None = None
     external: Mapping | None = None
     description: str | None = None
     columns: dict[str, Mapping] | None = None
@@ -189,6 +190,7 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
         quoting={key: value for key, value in (resource.quoting or {}).items() if value is not None},
         access=resource.access or "",
         has_freshness=any(isinstance(limit, dict) and limit.get("count") is not None for limit in thresholds),
+        loaded_at=resource.loaded_at_field or "",
         is_external=any((resource.external or {}).values()),
         description=resource.description or "",
         packed_columns=Raw(msgspec.msgpack.encode(columns)),

@@ -41,6 +41,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     quoting: dict[str, Any] = field(default_factory=dict)
     access: str = ""
     has_freshness: bool = False
+    loaded_at: str = ""
     is_external: bool = False
     # As dbt rendered them when it last parsed. The YAML files, where there are any, are newer.
     description: str = ""

@@ -16,7 +16,7 @@ def summary(outcome: Outcome, *, written: bool, verbose: bool) -> str:
 
 
 def _files(outcome: Outcome, written: bool) -> str:
-    rewrites = [change for changes in outcome.rewrites.values() for change in changes]
+    rewrites = outcome.rewrites
     if not rewrites:
         return "Nothing to change."
     new, removed = sum(change.old is None for change in rewrites), sum(change.new is None for change in rewrites)

@@ -141,6 +141,7 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
         tuple[Link, ...], About("project", "Edges to add, or with `remove: true` to take away, after stitching.")
     ] = ()
     title: Annotated[str, About("project", "The title of the docs site.")] = ""
+    out: Annotated[str, About("project", "The folder for the docs site.")] = ""
     layers: Annotated[Words, About("project", "Regular expressions on project names that order the site's lanes.")] = ()
     skip_rules: Annotated[Words, About("column", "Rules, or groups of rules, that `osmo check` leaves out.")] = ()
 

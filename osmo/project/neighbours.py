@@ -1,0 +1,76 @@
+"""Find the other projects that a command is to read."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from osmo.errors import OsmoError
+from osmo.project.folder import PROJECT_FILE
+from osmo.project.scope import Scope
+from osmo.settings.declarations import OtherProject, Settings
+
+SEARCH_DEPTH = 5
+_NOT_SEARCHED = {
+    "dbt_packages",
+    "dbt_modules",
+    "dbt_internal_packages",
+    "target",
+    "logs",
+    "node_modules",
+    "site-packages",
+}
+
+
+class Neighbour(Struct, frozen=True):
+    root: Path
+    # Set where the user named artifacts, which are then trusted as they are.
+    manifest: Path | None = None
+    label: str = ""
+    # Whether the user named it, rather than a search turning it up.
+    is_named: bool = True
+
+
+def find_neighbours(scope: Scope, settings: Settings, base: Path) -> list[Neighbour]:
+    """`base` is the folder from which the settings' paths start."""
+    named = [OtherProject(str(path)) for path in scope.projects]
+    named += [OtherProject(other) if isinstance(other, str) else other for other in settings.projects]
+    found = [_named(base / Path(other.path).expanduser(), other.label) for other in named]
+    for top in (*scope.search_roots, *(base / Path(path).expanduser() for path in settings.search_roots)):
+        if not top.is_dir():
+            raise OsmoError(f"{os.path.relpath(top)} is no folder, so it cannot be searched for projects.")
+        found += search(top.resolve())
+    first = {neighbour.root: neighbour for neighbour in reversed(found)}
+    return [first[root] for root in dict.fromkeys(neighbour.root for neighbour in found)]
+
+
+def search(top: Path, depth: int = SEARCH_DEPTH) -> Iterator[Neighbour]:
+    try:
+        entries = {entry.name: entry for entry in os.scandir(top)}
+    except OSError:
+        return
+    if "pyvenv.cfg" in entries:
+        return
+    if PROJECT_FILE in entries:
+        yield Neighbour(top, is_named=False)
+    for name in sorted(entries.keys() - _NOT_SEARCHED) if depth else ():
+        if not name.startswith(".") and entries[name].is_dir():
+            yield from search((top / name).resolve(), depth - 1)
+
+
+def _named(path: Path, label: str) -> Neighbour:
+    path = path.resolve()
+    path = path.parent if path.name == PROJECT_FILE else path
+    if (path / PROJECT_FILE).is_file():
+        return Neighbour(path, label=label)
+    places = (path, path / "manifest.json", path / "target" / "manifest.json")
+    manifest = next((place for place in places if place.is_file()), None)
+    if manifest is None:
+        raise OsmoError(f"{os.path.relpath(path)} is no dbt project, target folder or manifest. Check the path.")
+    above = manifest.parent.parent
+    # Artifacts that were downloaded into some project's folder are not that project's.
+    is_in_project = (
+        (above / PROJECT_FILE).is_file() and manifest.parent.name == "target" and manifest.name == "manifest.json"
+    )
+    return Neighbour(above if is_in_project else manifest, manifest, label)

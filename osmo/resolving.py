@@ -1,0 +1,45 @@
+"""From a graph to its lineage, and a resolver for its columns."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from osmo.errors import OsmoError
+from osmo.graph.graph import Graph
+from osmo.knowledge.resolver import Resolver
+from osmo.lineage.hard_coded import HardCoded
+from osmo.lineage.lineage import Lineage, trace_graph
+from osmo.progress import Progress
+
+
+def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None = None) -> Resolver:
+    """A resolver for the whole graph, or for no more of it than these nodes need."""
+    if graph.projects[0].settings.glossary:
+        nodes = None
+    warehouses = [project.warehouse for project in graph.projects]
+    if any(warehouse.is_asking for warehouse in warehouses) and all(w.last_known().tables for w in warehouses):
+        # While the warehouse answers, fill the caches: it has seldom changed much since it was last seen.
+        with suppress(OsmoError):
+            Resolver(*traced(graph, progress, nodes, rehearsal=True), progress).resolve(glossary=False)
+    return Resolver(*traced(graph, progress, nodes), progress)
+
+
+def traced(
+    graph: Graph, progress: Progress, nodes: Collection[str] | None = None, *, rehearsal: bool = False
+) -> tuple[Graph, Lineage]:
+    """The graph that comes back also has the edges from tables that models name outright."""
+    hard_coded = HardCoded(graph)
+    while True:
+        joined = hard_coded.joined()
+        lineage = trace_graph(joined, progress, None if nodes is None else _needed(joined, nodes), rehearsal=rehearsal)
+        if not hard_coded.learn(lineage):
+            return joined, lineage
+
+
+def _needed(graph: Graph, nodes: Collection[str]) -> set[str]:
+    """The nodes, the other versions that share their entries, and the ancestors of all."""
+    names = {(graph.nodes[node].package, graph.nodes[node].name) for node in nodes if graph.nodes[node].version}
+    wanted = {
+        *nodes,
+        *(node.id for node in graph.nodes.values() if node.version and (node.package, node.name) in names),
+    }
+    return wanted | graph.ancestors(wanted)
