@@ -14,6 +14,9 @@ from osmo.errors import OsmoError
 COMMANDS = {
     "yaml": ("schema", "Keep schema YAML in step with the SQL."),
     "explain": ("explain", "Show where a column's description, tags and meta came from."),
+    "lineage": ("lineage", "Show what a model or column comes from, and what comes from it."),
+    "impact": ("impact", "Show what a change would reach."),
+    "graph": ("graph", "Ask about the graph as a whole, or export it."),
     "diff": ("diff", "Compare the YAML with the real columns."),
 }
 

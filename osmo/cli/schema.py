@@ -169,10 +169,20 @@ def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progre
             apply(outcome, progress)
         heading = f"{outcome.project.name}: " * (len(outcomes) > 1)
         summaries.append(heading + summary(outcome, written=not dry_run, verbose=options["verbose"]))
+        summaries += _drift_lines(outcome, selected)
     said, changed = "\n".join(summaries), any(outcome.rewrites for outcome in outcomes)
     if not changed and not declined and not synthesize:
         repeat.keep(graph, said)
     return said, changed
+
+
+def _drift_lines(outcome: "Outcome", selected: set[str]) -> list[str]:
+    from osmo.questions.seams import drift
+
+    graph = outcome.resolver.graph
+    own = (node for node in selected if graph.homes[node] is outcome.project)
+    found = [f"  {one.sentence(graph)}" for one in drift(graph, outcome.resolver.lineage, own)]
+    return ["Drift at the seams:", *found] if found else []
 
 
 def _show_diff(outcome: "Outcome", progress: Progress) -> None:

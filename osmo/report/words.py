@@ -21,3 +21,10 @@ def shortened(text: str, width: int) -> str:
 def listing(names: Sequence[str], most: int, separator: str = ", ") -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return separator.join(names[:most]) + more
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Indented lines in which the cells stand in columns. A column with nothing in it takes no room."""
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    padded = ((cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width) for row in rows)
+    return [f"  {'  '.join(cells)}".rstrip() for cells in padded]

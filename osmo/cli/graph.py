@@ -1,0 +1,75 @@
+"""`osmo graph`: questions about the graph as a whole."""
+
+from typing import Any
+
+import click
+
+from osmo.cli.options import FILE, format_option, progress_from, project_options, scope_from, stacked
+from osmo.cli.output import as_json, emit
+
+_question_options = stacked(format_option("text", "json"), project_options(offline=True))
+
+
+@click.group()
+def graph() -> None:
+    """Ask about the graph as a whole, or export it."""
+
+
+@graph.command()
+@_question_options
+def links(**options: Any) -> None:
+    """Count the edges, and show which sources are linked, which are not, and why."""
+    from osmo.questions import seams
+    from osmo.questions.asking import open_web
+    from osmo.report.answers import links_text
+
+    with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
+        answer = seams.links(web.graph, web.traces)
+    emit(as_json(answer) if options["form"] == "json" else links_text(answer, web.graph))
+
+
+@graph.command()
+@click.argument("ends", nargs=2, metavar="MODEL[.COLUMN] MODEL[.COLUMN]")
+@_question_options
+def path(**options: Any) -> None:
+    """Show the shortest way along which data flows between two models or two columns."""
+    from osmo.questions.asking import open_web
+    from osmo.questions.paths import path_between
+    from osmo.report.answers import path_text
+
+    with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
+        first, second = map(web.find, options["ends"])
+        if bool(first.column) != bool(second.column):
+            raise click.UsageError("Give two models or two columns.")
+        stops = path_between(web, first, second)
+    text = path_text(stops) or f"No path leads from {web.name(first)} to {web.name(second)}, or back."
+    emit(as_json({"path": stops}) if options["form"] == "json" else text)
+
+
+@graph.command()
+@_question_options
+def cycles(**options: Any) -> None:
+    """List the cycles, within a project or through stitched sources."""
+    from osmo.questions import paths
+    from osmo.questions.asking import open_web
+    from osmo.report.answers import cycles_text
+
+    with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
+        circles = paths.cycles(web)
+    emit(as_json({"cycles": circles}) if options["form"] == "json" else cycles_text(circles))
+
+
+@graph.command("critical-path")
+@click.argument("through", required=False, metavar="[MODEL]")
+@click.option("--run-results", type=FILE, help="Take times from this file. Default: each project's last run.")
+@_question_options
+def critical_path(**options: Any) -> None:
+    """Show the longest chain and the slowest one, optionally through a model."""
+    from osmo.questions import paths
+    from osmo.questions.asking import open_web
+    from osmo.report.answers import critical_text
+
+    with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
+        through = web.find(options["through"]) if options["through"] else None
+        answer = paths.critical_path(web, paths.run_times(web.graph, options["run_results"]), through)
+    emit(as_json(answer) if options["form"] == "json" else critical_text(answer))

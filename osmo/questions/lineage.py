@@ -1,0 +1,77 @@
+"""What lies upstream and downstream of a model or a column."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from osmo.questions.web import Point, Web
+
+Direction = Literal["upstream", "downstream", "both"]
+
+
+class Member(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    # The node's unique id, and after it the column's name.
+    id: str
+    name: str
+    node: str
+    column: str = ""
+    project: str
+    type: str
+    materialized: str
+    path: str
+    expression: str = ""
+    # Steps from the subject: negative upstream.
+    level: int
+    # The exposures, metrics and other consumers that read the node.
+    consumers: list[str] = []
+
+
+class Connection(Struct, frozen=True):
+    parent: str = field(name="source")
+    child: str = field(name="target")
+    kind: str = ""
+
+
+class Family(Struct, frozen=True):
+    subject: Member
+    # None for a direction that was not asked about.
+    upstream: list[Member] | None
+    downstream: list[Member] | None
+    edges: list[Connection]
+
+
+def family(web: Web, subject: Point, direction: Direction = "both", depth: int | None = None) -> Family:
+    sides: dict[str, list[Member]] = {}
+    edges: dict[Connection, None] = {}
+    for side, sign in (("upstream", -1), ("downstream", 1)):
+        if direction not in (side, "both"):
+            continue
+        levels: dict[Point, int] = {subject: 0}
+        for start, step, distance in web.walk(subject, upward=sign < 0, depth=depth):
+            levels.setdefault(step.to, sign * distance)
+            parent, child = (step.to, start)[::-sign]
+            edges[Connection(point_id(parent), point_id(child), step.kind)] = None
+        sides[side] = [member(web, point, level) for point, level in levels.items() if point != subject]
+    return Family(member(web, subject, 0), sides.get("upstream"), sides.get("downstream"), list(edges))
+
+
+def point_id(point: Point) -> str:
+    return ".".join(filter(None, point))
+
+
+def member(web: Web, point: Point, level: int) -> Member:
+    node, column = web.graph.nodes[point.node], web.column(point)
+    readers = () if point.column else web.consumers_by_parent.get(node.id, ())
+    return Member(
+        id=point_id(point),
+        name=web.name(point),
+        node=node.id,
+        column=point.column,
+        project=web.project(node.id),
+        type=node.kind,
+        materialized=node.materialized,
+        path=web.graph.homes[node.id].file(node),
+        expression=column.expression if column else "",
+        level=level,
+        consumers=sorted(f"{reader.kind} {reader.name}" for reader in readers if not reader.kind.endswith("test")),
+    )

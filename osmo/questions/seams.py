@@ -1,0 +1,118 @@
+"""How the projects are joined, where they fail to be, and how a source has drifted from its producer."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct, field
+
+from osmo.graph.graph import Graph
+from osmo.graph.seams import producers_by_table
+from osmo.lineage.lineage import Lineage
+from osmo.plan.datatypes import is_same_type
+from osmo.project.manifest import Node
+
+
+class Drift(Struct, frozen=True):
+    source: str
+    producer: str
+    column: str
+    # The column's type as the source declares it and as the producer has it; both empty if the producer lacks it.
+    declared: str = ""
+    actual: str = ""
+
+    def sentence(self, graph: Graph) -> str:
+        source, producer = f"{graph.label(self.source)}.{self.column}", graph.label(self.producer)
+        if self.actual:
+            return f"{source} is declared as {self.declared}, but {producer} has it as {self.actual}"
+        return f"{source} is declared, but {producer} has no such column"
+
+
+class Seam(Struct, frozen=True):
+    parent: str = field(name="source")
+    child: str = field(name="target")
+    kind: str = ""
+
+
+class NearMiss(Struct, frozen=True):
+    id: str
+    key: str
+    differs: str
+
+
+class Unmatched(Struct, frozen=True):
+    source: str
+    key: str
+    near_misses: list[NearMiss]
+
+
+class Links(Struct, frozen=True):
+    projects: list[str]
+    declared: int
+    # Stitched or forced.
+    inferred: int
+    hard_coded: int
+    cross_project: int
+    # The inferred edges, and the declared ones between projects.
+    links: list[Seam]
+    unmatched: list[Unmatched]
+    drift: list[Drift]
+
+
+def links(graph: Graph, lineage: Lineage | None) -> Links:
+    edges = [
+        Seam(p, child, graph.undeclared.get((p, child), "declared"))
+        for child in graph.order
+        for p in graph.parents[child]
+    ]
+    crossing = {edge for edge in edges if graph.homes[edge.parent] is not graph.homes[edge.child]}
+    inferred = {edge for edge in edges if edge.kind in ("stitched", "forced")}
+    producers: dict[str, list[Node]] = defaultdict(list)
+    for node in (node for nodes in producers_by_table(graph).values() for node in nodes):
+        for name in {node.key[2], node.name.lower()}:
+            producers[name].append(node)
+    sources = (node for node in graph.nodes.values() if node.source and not graph.parents[node.id])
+    return Links(
+        projects=[project.name for project in graph.projects],
+        declared=sum(edge.kind == "declared" for edge in edges),
+        inferred=len(inferred),
+        hard_coded=sum(edge.kind == "hard-coded" for edge in edges),
+        cross_project=len(crossing),
+        links=[edge for edge in edges if edge in crossing or edge in inferred],
+        unmatched=sorted((_unmatched(source, producers) for source in sources), key=lambda one: one.source),
+        drift=drift(graph, lineage, lineage.traces) if lineage else [],
+    )
+
+
+def drift(graph: Graph, lineage: Lineage, nodes: Iterable[str]) -> list[Drift]:
+    """What the sources among these nodes declare and their producers do not give."""
+    found = []
+    for source in sorted(node for node in nodes if graph.nodes[node].source):
+        for producer in (parent for parent in graph.parents[source] if parent in lineage.traces):
+            trace, table = lineage.traces[producer], lineage.table(graph, producer)
+            names = {column.name.lower() for column in trace.columns}
+            types = {
+                column.name.lower(): str(column.data.get("data_type") or "") for column in lineage.listed[producer]
+            }
+            for column in (column for column in lineage.listed[source] if "{" not in column.name):
+                name, declared = str(column.data["name"]), str(column.data.get("data_type") or "")
+                actual = (table.type_of(name) if table else "") or types.get(name.lower(), "")
+                if trace.complete and name.lower().strip('"`').partition(".")[0] not in names:
+                    found.append(Drift(source, producer, name))
+                elif declared and actual and not is_same_type(declared, actual, graph.homes[source].manifest.adapter):
+                    found.append(Drift(source, producer, name, declared, actual))
+    return found
+
+
+def _unmatched(source: Node, producers: dict[str, list[Node]]) -> Unmatched:
+    misses = []
+    for node in producers.get(source.key[2], []):
+        parts = [
+            part
+            for part, ours, theirs in zip(("database", "schema", "identifier"), source.key, node.key, strict=True)
+            if ours != theirs
+        ]
+        differs = f"another {' and '.join(parts)}" if parts else "the same table, but not linked"
+        misses.append((len(parts), NearMiss(node.id, ".".join(node.key), differs)))
+    return Unmatched(
+        source.id, ".".join(source.key), [miss for _, miss in sorted(misses, key=lambda m: (m[0], m[1].id))[:5]]
+    )

@@ -1,0 +1,81 @@
+"""Impact, paths and links, as text."""
+
+from collections.abc import Sequence
+
+from osmo.graph.graph import Graph
+from osmo.questions.impact import Dependant, Impact, Reached
+from osmo.questions.paths import CriticalPath, Stop
+from osmo.questions.seams import Links
+from osmo.report.words import aligned, counted, listing, shortened
+
+
+def impact_text(impact: Impact, *, is_mesh: bool) -> str:
+    def nodes(found: list[Reached]) -> list[tuple[str, ...]]:
+        return [
+            (one.name, one.project * is_mesh, ", ".join(one.columns) or shortened(one.because, 100)) for one in found
+        ]
+
+    def readers(found: list[Dependant]) -> list[tuple[str, ...]]:
+        return [(one.name, one.type.replace("_", " ") * (one.type != "test"), f"on {one.on}") for one in found]
+
+    has_columns = any(model.columns for model in impact.models)
+    sections = {
+        "Values flow into" if has_columns else "Downstream": nodes(impact.models),
+        "Used in a condition, count or window of": nodes(impact.steered),
+        "Used in a filter, join, grouping or ordering of": nodes(impact.filters),
+        "Their rows pass on to": nodes(impact.past_filters),
+        "May be read by, but could not be traced in": nodes(impact.untraced),
+        "Tests": readers(impact.tests),
+        "Exposures and other consumers": readers(impact.consumers),
+        "Freshness checks": nodes(impact.freshness_checks),
+        "Incremental models, which may need a full refresh": nodes(impact.incremental),
+    }
+    subject = listing(impact.subjects, 5)
+    lines = [
+        line for title, rows in sections.items() if rows for line in ("", f"{title} ({len(rows):,}):", *aligned(rows))
+    ]
+    return "\n".join([f"Impact of {subject}", *lines]) if lines else f"Nothing depends on {subject}."
+
+
+def path_text(stops: Sequence[Stop]) -> str:
+    is_mesh = len({stop.project for stop in stops}) > 1
+    rows = [
+        (
+            f"{'-> ' if place else '   '}{stop.name}",
+            stop.project * is_mesh,
+            stop.kind * (stop.kind != "declared"),
+            "" if stop.seconds is None else f"{stop.seconds:.2f} s",
+        )
+        for place, stop in enumerate(stops)
+    ]
+    return "\n".join(aligned(rows))
+
+
+def cycles_text(circles: Sequence[Sequence[Stop]]) -> str:
+    texts = (f"A cycle of {counted(len(circle) - 1, 'node')}:\n{path_text(circle)}" for circle in circles)
+    return "\n\n".join(texts) or "No cycles."
+
+
+def critical_text(path: CriticalPath) -> str:
+    text = f"The longest chain has {counted(len(path.by_depth), 'node')}:\n{path_text(path.by_depth)}"
+    if not path.bottleneck:
+        return f"{text}\n\nFor the slowest chain, run `dbt build` or pass --run-results."
+    slowest = f"The slowest chain took {path.seconds:.2f} s:\n{path_text(path.by_time)}"
+    return f"{text}\n\n{slowest}\nBottleneck: {path.bottleneck.name} ({path.bottleneck.seconds or 0:.2f} s)"
+
+
+def links_text(links: Links, graph: Graph) -> str:
+    counts = [f"{links.declared:,} declared", f"{links.inferred:,} inferred"]
+    counts += [f"{links.hard_coded:,} hard-coded"] * bool(links.hard_coded)
+    lines = [f"{counted(len(links.projects), 'project')}: {', '.join(links.projects)}"]
+    lines.append(f"Edges: {', '.join(counts)}; {links.cross_project:,} cross-project")
+    if links.links:
+        lines += ["", "Links:", *aligned([(seam.parent, "->", seam.child, seam.kind) for seam in links.links])]
+    if links.unmatched:
+        lines += ["", f"Sources that are linked to nothing ({len(links.unmatched):,}):"]
+    for source in links.unmatched:
+        lines.append(f"  {source.source}  {source.key}")
+        lines += [f"    near miss: {miss.id}  {miss.key}  ({miss.differs})" for miss in source.near_misses]
+    if links.drift:
+        lines += ["", "Drift at the seams:", *(f"  {drift.sentence(graph)}" for drift in links.drift)]
+    return "\n".join(lines)
