@@ -10,10 +10,14 @@ REFACTOR = ("osmo", "yaml", "refactor")
 # With --check, a run that should find nothing to do fails if it does.
 UNCHANGED = (*REFACTOR, "--check")
 UNCHANGED_OFFLINE = (*UNCHANGED, "--offline")
-HOOK = (*REFACTOR, "--offline", "-C")
+HOOK = ("osmo", "hook")
 # Each is timed on a warm cache, with {model} and {column} filled in.
 QUESTIONS = {
     "explain": ("osmo", "explain", "{model}.{column}"),
+    "lineage": ("osmo", "lineage", "{model}.{column}"),
+    "impact": ("osmo", "impact", "{model}.{column}"),
+    "graph-links": ("osmo", "graph", "links"),
+    "critical-path": ("osmo", "graph", "critical-path"),
 }
 PEER_REFACTOR = ("yaml", "refactor", "--auto-apply", "--log-level", "ERROR")
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "lineage": ("lineage", "Show what a model or column comes from, and what comes from it."),
     "impact": ("impact", "Show what a change would reach."),
     "graph": ("graph", "Ask about the graph as a whole, or export it."),
+    "hook": ("hook", "Refactor what a commit's files affect. For pre-commit."),
     "diff": ("diff", "Compare the YAML with the real columns."),
 }
 

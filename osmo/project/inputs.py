@@ -11,13 +11,11 @@ from msgspec import Struct
 
 from osmo import cache
 from osmo.cache import Cache
-from osmo.errors import OsmoError
-from osmo.files import read_text
+from osmo.files import read_bytes, read_text
 from osmo.project.folder import PROJECT_FILE, Folder, read_folder
 
 Role = Literal["model", "seed", "schema", "docs", "code", "config"]
-MAX_BYTES = 50_000_000
-_CONFIG_FILES = (PROJECT_FILE, "packages.yml", "dependencies.yml", "vars.yml", "catalogs.yml", ".dbtignore", ".env")
+CONFIG_FILES = (PROJECT_FILE, "packages.yml", "dependencies.yml", "vars.yml", "catalogs.yml", ".dbtignore")
 _ROLES: dict[str, Role] = {"yml": "schema", "yaml": "schema", "md": "docs", "csv": "seed", "sql": "code", "py": "code"}
 _JINJA_ENDINGS = (".j2", ".jinja", ".jinja2")
 _ENV_VAR = re.compile(rb"""env_var\(\s*\\?['"]+(\w+)""")
@@ -88,19 +86,19 @@ def variable_names(body: bytes) -> tuple[str, ...]:
 
 
 def _content(root: Path, path: str, file: Listed) -> Content:
-    if file.stamp[-1] > MAX_BYTES:
-        raise OsmoError(f"{path}: the file is larger than {MAX_BYTES // 10**6} MB. Split it, or list it in .dbtignore.")
-    body = (root / path).read_bytes()
+    body = read_bytes(root / path, path)
     return Content(file.stamp, cache.digest(body), variable_names(body))
 
 
 def _package_files(package: Folder) -> Iterator[tuple[str, Role]]:
-    for name in _CONFIG_FILES:
+    for name in CONFIG_FILES:
         yield name, "config"
+    tops = dict.fromkeys(package.resource_paths, frozenset(_ROLES.values()) - {"docs"})
+    tops |= {top: tops.get(top, frozenset()) | {"docs"} for top in package.docs_paths}
     ignored = _ignored(package.root, cache.stamp(package.root / ".dbtignore"))
     models = tuple(f"{path}/" for path in package.paths("model"))
     not_input = {".git", cache.FOLDER}
-    for top in package.resource_paths:
+    for top, roles in tops.items():
         for place, folders, names in os.walk(package.root / top):
             relative = os.path.relpath(place, package.root).replace(os.sep, "/")
             # A project may name its own root as a resource path.
@@ -109,12 +107,12 @@ def _package_files(package: Folder) -> Iterator[tuple[str, Role]]:
             for name in sorted(names):
                 role = "code" if name.endswith(_JINJA_ENDINGS) else _ROLES.get(name.rpartition(".")[2].lower())
                 path = f"{relative}/{name}".removeprefix("./")
-                if role and _is_input(path, ignored):
+                if role in roles and _is_input(path, ignored):
                     yield path, "model" if name.lower().endswith(".sql") and path.startswith(models) else role
 
 
 def _is_input(path: str, ignored: Callable[[str], bool]) -> bool:
-    return path.rpartition("/")[2][0] not in ".#~" and path not in _CONFIG_FILES and not ignored(path)
+    return path.rpartition("/")[2][0] not in ".#~" and path not in CONFIG_FILES and not ignored(path)
 
 
 @lru_cache

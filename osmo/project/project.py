@@ -17,7 +17,7 @@ from osmo.project.folder import Folder, Invocation, mapping
 from osmo.project.freshness import Fingerprint, Freshness
 from osmo.project.inputs import Content, Listing, list_inputs, read_contents
 from osmo.project.manifest import Manifest, Node
-from osmo.project.schemas import Entry, Schemas, read_schemas
+from osmo.project.schemas import SECTIONS, Entry, Schemas, read_schemas
 from osmo.settings.declarations import ManagedSource, Settings
 from osmo.settings.layers import node_settings, project_settings
 from osmo.settings.places import Given
@@ -66,6 +66,14 @@ class Project:
             return found
         # The root project may describe a package's model.
         return entries.get((self.name, *names))
+
+    def orphan(self, name: str) -> Entry | None:
+        """The root project's entry of this name, if no model, seed or snapshot answers to it."""
+        nodes = self.manifest.nodes.values()
+        entries = (self.schemas.entries.get((self.name, section, name)) for section in SECTIONS)
+        return (
+            None if any(node.name == name and not node.source for node in nodes) else next(filter(None, entries), None)
+        )
 
     def owns(self, node: Node) -> bool:
         """Whether a node's entry is, or would be, in the root project's files rather than a package's."""
@@ -180,4 +188,4 @@ def _ask_warehouse(project: Project) -> None:
     schemas = [source_schema(project, name, rule) for name, rule in managed_sources(project.settings).items()]
     everywhere = (project.settings, *map(project.settings_of, nodes))
     sized = any(settings.string_length or settings.numeric_precision_and_scale for settings in everywhere)
-    project.warehouse.ask(nodes, schemas, sized=sized)
+    project.warehouse.ask(project.manifest, schemas, sized=sized)
