@@ -1,7 +1,9 @@
 """The rows of the tables that a model reads."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from osmo.lineage.sql.values import CONSTANT, Field, Gap, Row, Value, unknown_columns
 from osmo.lineage.trace import Edge, Kind, Relation
@@ -13,6 +15,7 @@ class Tables:
         for relation in relations:
             self._by_identifier["".join(relation.name[-1:]).lower()].append(relation)
         self._rows: dict[tuple[str, ...], Row] = {}
+        self._relations, self._read_nodes = relations, set[str]()
         self.strangers: list[tuple[str, ...]] = []
 
     def is_ephemeral(self, name: str) -> bool:
@@ -23,6 +26,22 @@ class Tables:
             self._rows[path] = self._read(path)
         return self._rows[path]
 
+    def redirected(self) -> list[Relation] | None:
+        """The relations again, if the SQL reads a declared parent under another name and never under its own.
+
+        `--defer` puts a parent in another schema, and a project's own `ref` or `source` may put a prefix on it.
+        """
+        unread = [relation for relation in self._relations if relation.node and relation.node not in self._read_nodes]
+        fits = [
+            (relation.node, path)
+            for path in self.strangers
+            for relation in unread
+            if relation.name and f"__{path[-1]}".lower().endswith(f"__{relation.name[-1]}".lower())
+        ]
+        nodes, paths = Counter(node for node, _ in fits), Counter(path for _, path in fits)
+        names = {node: path for node, path in fits if nodes[node] == paths[path] == 1}
+        return [replace(one, name=names.get(one.node, one.name)) for one in self._relations] if names else None
+
     def _read(self, path: tuple[str, ...]) -> Row:
         namesakes = self._by_identifier[path[-1].lower()]
         matches = [relation for relation in namesakes if _ends_alike(relation.name, path, str.lower)]
@@ -30,6 +49,7 @@ class Tables:
         # A model often has the name of its source, and a short name is likelier to mean the source.
         matches = [relation for relation in matches if relation.node] or matches
         if len({relation.node for relation in matches}) == 1:
+            self._read_nodes.add(matches[0].node)
             return _row_of(matches[0])
         self.strangers += [] if matches else [path]
         reason = "could be one of several nodes" if matches else "is not a ref or source"

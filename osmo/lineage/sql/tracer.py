@@ -22,6 +22,8 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
     try:
         with silenced():
             row = Scope(dialect, tables, row_of).query(last_query(sql, dialect))
+            if redirected := tables.strangers and tables.redirected():
+                return trace_sql(sql, adapter, redirected)
             return replace(_trace_of(row, dialect), strangers=tuple(tables.strangers))
     except UntraceableError as error:
         return Trace(problem=str(error))

@@ -86,3 +86,12 @@ match_recognize:
   adapter: snowflake
   sql: select m from a match_recognize (partition by id order by x measures max(y) as m pattern (p) define p as y > 0)
   columns: {M: "?"}
+a parent that is deferred to another schema:
+  sql: select x from prod.analytics.a
+  columns: {x: a.x}
+a parent that the project's own macro renames:
+  sql: select x from lake__main__a
+  columns: {x: a.x}
+a hard-coded namesake of a parent that is read too:
+  sql: select l.x, r.y from db.main.a l, old.a r
+  columns: {x: a.x, y: "?"}
