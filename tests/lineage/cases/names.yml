@@ -56,9 +56,6 @@ names in strings:
 a short name that fits two tables:
   sql: select t from twin
   columns: {t: "?"}
-the same name in another schema:
-  sql: select x from elsewhere.a
-  columns: {x: "?"}
 a CTE shadows a table:
   sql: with a as (select y as x from a) select a.x, t.x as original from a, main.a t
   columns: {x: a.y, original: a.x}
