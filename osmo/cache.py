@@ -18,7 +18,12 @@ _ENCODER = msgspec.msgpack.Encoder(enc_hook=repr)
 
 
 def digest(*values: object) -> str:
-    return hashlib.sha256(_ENCODER.encode(values)).hexdigest()[:32]
+    try:
+        body = _ENCODER.encode(values)
+    except (OverflowError, UnicodeError):
+        # Neither a number beyond 64 bits nor a file name that is not UTF-8 fits msgpack.
+        body = ascii(values).encode()
+    return hashlib.sha256(body).hexdigest()[:32]
 
 
 def stamp(path: str | Path) -> tuple[int, ...]:
@@ -54,18 +59,19 @@ class Cache:
             return None
 
     def store(self, name: str, value: object, key: object = None, *, lasting: bool = False) -> None:
-        body = _ENCODER.encode(value)
         draft = self.folder / f"{name}.{os.getpid()}"
         try:
+            body = _ENCODER.encode(value)
             self.create()
             draft.write_bytes(self._header(body, key, lasting) + body)
             draft.replace(self.folder / name)
-        except OSError:
+        except (OSError, OverflowError, UnicodeError):
             with contextlib.suppress(OSError):
                 draft.unlink()
 
     def create(self) -> Path:
-        if not stamp(self.folder / ".gitignore"):
+        # A full disk leaves the file empty.
+        if not any(stamp(self.folder / ".gitignore")[-1:]):
             self.folder.mkdir(parents=True, exist_ok=True)
             (self.folder / ".gitignore").write_text("*\n")
         return self.folder

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,10 +15,11 @@ from osmo.graph.seams import stitched
 from osmo.plan.writing import is_interrupted, recover
 from osmo.progress import Progress
 from osmo.project.bootstrap import with_managed_sources
-from osmo.project.dbt import DbtError
 from osmo.project.folder import PROJECT_FILE, Folder, Invocation, read_folder
 from osmo.project.neighbours import Neighbour, find_neighbours, search
+from osmo.project.process import DbtError
 from osmo.project.project import Project, open_project, read_settings
+from osmo.project.refusals import refusal_remembered
 from osmo.project.scope import Scope, cache_of, home_of
 from osmo.settings.declarations import Settings
 from osmo.settings.multidocs import with_multidocs
@@ -42,8 +43,12 @@ class Workspace(Struct, frozen=True):
     # Those of the home, or of the current folder.
     settings: Settings
     labels: dict[Project, str]
-    # Whether some project is known only from the `ref` and `source` calls in its files.
-    is_sketched: bool
+    # The projects that are known only from the `ref` and `source` calls in their files.
+    sketched: frozenset[Project] = frozenset()
+
+    @property
+    def is_sketched(self) -> bool:
+        return bool(self.sketched)
 
     def writable(self, selected: Collection[str]) -> list[Project]:
         """The homes that hold any of these nodes. A sole home always counts."""
@@ -62,17 +67,14 @@ def open_workspace(scope: Scope, progress: Progress, needs: Needs | None = None)
     if scope.config:
         settings = with_multidocs(settings, scope.config, progress)
     with ExitStack() as stack:
-        opener = _Opener(scope, needs or Needs(), progress, stack)
-        neighbours = [other for other in find_neighbours(scope, settings, base) if other.root != home]
+        opener = _Opener(scope, needs or Needs(), progress, stack, home)
+        neighbours = find_neighbours(scope, settings, base)
         if home:
-            opener.add(Neighbour(home, scope.invocation.manifest), cache_of(home), settings, is_required=True)
+            opener.add_home(home, settings)
         for other in neighbours or ([] if home else opener.found_here()):
-            if home or other.manifest:
-                shelf = cache_of(home).within(f"projects/{other.root.name}-{digest(str(other.root))[:8]}")
-                opener.add(other, shelf, None)
-            else:
-                own = read_settings(read_folder(other.root), scope.invocation, scope.flags, progress)
-                opener.add(other, cache_of(other.root), own)
+            opener.add(other, is_home=not home and not other.manifest)
+        if not home:
+            opener.add_what_homes_name()
         yield opener.workspace(settings)
 
 
@@ -82,12 +84,17 @@ def open_graph(scope: Scope, progress: Progress, *, detailed: bool = False) -> I
         yield workspace.graph
 
 
+class _Twin(OsmoError):
+    """Two projects of one name would share their nodes' ids."""
+
+
 class _Opener:
-    def __init__(self, scope: Scope, needs: Needs, progress: Progress, stack: ExitStack) -> None:
-        self._scope, self._needs, self._progress, self._stack = scope, needs, progress, stack
+    def __init__(self, scope: Scope, needs: Needs, progress: Progress, stack: ExitStack, home: Path | None) -> None:
+        self._scope, self._needs, self._progress, self._stack, self._home = scope, needs, progress, stack, home
         self._labels: dict[Project, str] = {}
         self._homes: list[Project] = []
-        self._is_sketched = False
+        self._sketched: set[Project] = set()
+        self._tried: set[Path] = set()
 
     def found_here(self) -> list[Neighbour]:
         found = list(search(Path.cwd()))
@@ -102,43 +109,76 @@ class _Opener:
             )
         return found
 
-    def add(self, other: Neighbour, cache: Cache, settings: Settings | None, *, is_required: bool = False) -> None:
-        """With `settings` it is a home, which gets the user's target and may be written. Others are only read."""
-        folder, asked = read_folder(other.root), self._scope.invocation
-        if twin := next((project for project in self._labels if folder.config and project.name == folder.name), None):
-            self._progress.notice(
-                f"{os.path.relpath(other.root)} is left out: {os.path.relpath(twin.root)} has the same name."
-            )
+    def add_home(self, root: Path, settings: Settings) -> None:
+        self._tried.add(root)
+        project = self._open_home(read_folder(root), settings)
+        self._homes.append(project)
+        self._labels[project] = project.name
+
+    def add(self, other: Neighbour, *, is_home: bool) -> None:
+        """A home gets the user's target and may be written. Others are only read."""
+        if other.root in self._tried:
             return
-        if settings is None:
-            has_profiles = (other.root / "profiles.yml").is_file()
-            asked = Invocation(
-                profiles_dir=None if has_profiles else asked.profiles_dir, manifest=other.manifest, offline=True
-            )
-        if settings and is_interrupted(cache):
-            self._settle(folder.root, cache)
-        for earlier in self._homes if settings else ():
-            # DuckDB lets one process at a time open a file, and projects may share theirs.
-            _ = earlier.warehouse.answer
+        self._tried.add(other.root)
         try:
-            project = self._open(folder, asked, settings, cache)
+            folder = read_folder(other.root)
+            if folder.config:
+                self._refuse_twin(folder.name)
+            project = self._open_home(folder, None) if is_home else self._open_other(folder, other.manifest)
+            self._refuse_twin(project.name)
         except OsmoError as error:
-            if is_required or (other.manifest and other.is_named):
+            if other.manifest and not isinstance(error, _Twin):
                 raise
             self._progress.notice(f"{os.path.relpath(other.root)} is left out: {error}")
             return
-        if settings:
-            project = with_managed_sources(project) if self._needs.new_tables else project
-            self._homes.append(project)
+        self._homes += [project] * is_home
         self._labels[project] = other.label or project.name
 
+    def add_what_homes_name(self) -> None:
+        """So that a project comes out the same, whether osmo runs in it or above it."""
+        for home in self._homes:
+            for other in find_neighbours(Scope(), home.settings, home.root):
+                self.add(other, is_home=False)
+
     def workspace(self, settings: Settings) -> Workspace:
-        if not self._labels:
+        # A package seldom parses alone, and the project that installs it knows its models better than a sketch does.
+        installed = {name for project in self._labels for name in project.listing.packages if name != project.name}
+        labels = {
+            project: label
+            for project, label in self._labels.items()
+            if project not in self._sketched or project.name not in installed or project.root == self._home
+        }
+        if not labels:
             raise OsmoError("None of the projects could be read.")
-        links = dict.fromkeys((*settings.links, *(link for home in self._homes for link in home.settings.links)))
-        graph = stitched(build_graph(list(self._labels)), settings, list(links), self._progress)
-        homes = sorted(self._homes, key=lambda home: len(_upstream_of(home, graph))) if self._homes[1:] else self._homes
-        return Workspace(graph, tuple(homes), settings, self._labels, self._is_sketched)
+        homes = [home for home in self._homes if home in labels]
+        graph = replace(build_graph(list(labels)), has_home=bool(self._home))
+        links = dict.fromkeys((*(link for home in homes for link in home.settings.links), *settings.links))
+        graph = stitched(graph, settings, list(links), self._progress)
+        if homes[1:]:
+            homes.sort(key=lambda home: len(_upstream_of(home, graph)))
+        return Workspace(graph, tuple(homes), settings, labels, frozenset(self._sketched & labels.keys()))
+
+    def _refuse_twin(self, name: str) -> None:
+        if twin := next((project for project in self._labels if project.name == name), None):
+            raise _Twin(f"{os.path.relpath(twin.root)} has the same name.")
+
+    def _open_home(self, folder: Folder, settings: Settings | None) -> Project:
+        asked, cache = self._scope.invocation, cache_of(folder.root)
+        settings = settings or read_settings(folder, asked, self._scope.flags, self._progress)
+        if is_interrupted(cache):
+            self._settle(folder.root, cache)
+        for earlier in self._homes:
+            # DuckDB lets one process at a time open a file, and projects may share theirs.
+            _ = earlier.warehouse.answer
+        project = self._open(folder, asked, settings, cache)
+        return with_managed_sources(project) if self._needs.new_tables else project
+
+    def _open_other(self, folder: Folder, manifest: Path | None) -> Project:
+        profiles_dir = None if (folder.root / "profiles.yml").is_file() else self._scope.invocation.profiles_dir
+        # By its place as seen from here, so that what is remembered of it survives a move of both.
+        place = os.path.relpath(folder.root, self._home)
+        shelf = cache_of(self._home).within(f"projects/{folder.root.name}-{digest(place)[:8]}")
+        return self._open(folder, Invocation(profiles_dir=profiles_dir, manifest=manifest, offline=True), None, shelf)
 
     def _settle(self, root: Path, cache: Cache) -> None:
         if not self._needs.writes:
@@ -154,8 +194,11 @@ class _Opener:
             opening = open_project(folder, invocation, own, cache, self._progress, detailed=self._needs.details)
             return self._stack.enter_context(opening)
 
+        can_do_without = settings is None or self._needs.models_only
+        memory = refusal_remembered(folder, asked, cache, detailed=self._needs.details)
         try:
-            return opened(asked)
+            with memory if can_do_without else nullcontext():
+                return opened(asked)
         except DbtError as error:
             if settings is None and (manifest := folder.target / "manifest.json").is_file():
                 self._progress.notice(
@@ -169,8 +212,9 @@ class _Opener:
             self._progress.notice(
                 f"{folder.name} is read from the ref and source calls in its files, since dbt cannot parse it: {error}"
             )
-            self._is_sketched = True
-            return opened(structs.replace(asked, manifest=write_sketch(folder, cache), offline=True))
+            project = opened(structs.replace(asked, manifest=write_sketch(folder, cache), offline=True))
+            self._sketched.add(project)
+            return project
 
 
 def seen_from(graph: Graph, home: Project) -> Graph:

@@ -31,6 +31,14 @@ class _Commands(click.Group):
             return None
         return getattr(import_module(f"osmo.cli.{COMMANDS[cmd_name][0]}"), cmd_name)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """As in dbt, `--exclude a b` leaves out both. `--exclude=a b` selects b."""
+        spread: list[str] = []
+        for word in args:
+            is_further = spread[-2:-1] == ["--exclude"] and not word.startswith("-")
+            spread += ["--exclude", word] if is_further else [word]
+        return super().parse_args(ctx, spread)
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])

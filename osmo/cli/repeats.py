@@ -11,6 +11,7 @@ from msgspec import Struct
 from osmo.cache import digest, stamp
 from osmo.progress import Progress
 from osmo.project import git
+from osmo.project.credentials import dotenv_path
 from osmo.project.folder import profiles_dir, read_folder
 from osmo.project.inputs import list_inputs
 from osmo.project.scope import Scope, cache_of, home_of
@@ -42,11 +43,10 @@ class Repeat:
             others = [artifacts / "manifest.json", artifacts / "catalog.json", asked.manifest, asked.catalog]
             others += [profiles_dir(root, asked) / "profiles.yml", *(root / name for name in FILES)]
             # Installing a plugin changes a folder on Python's path.
-            stamps = [stamp(path) for path in (*others, *sys.path[1:]) if path]
+            watched = (*others, dotenv_path(root), shutil.which("dbt"), *sys.path[1:])
+            stamps = [(str(path), stamp(path)) for path in watched if path]
             environment = sorted(item for item in os.environ.items() if item[0].startswith("DBT_"))
-            self._key = digest(
-                request, Path.cwd(), list_inputs(folder).files, stamps, environment, git.head(root), shutil.which("dbt")
-            )
+            self._key = digest(request, Path.cwd(), list_inputs(folder).files, stamps, environment, git.head(root))
 
     def replayed(self) -> str | None:
         """The summary of the same run, if nothing has changed since. Its notices are told again."""
@@ -62,10 +62,22 @@ class Repeat:
         # A search may find another project tomorrow.
         if not self._key or others or project.settings.search_roots or project.settings.projects or self._searches:
             return
+        if project.dbt.is_volatile:
+            return
         files = [str(self._cache.folder / name) for name in ("catalog", "journal")]
         files += [str(project.root / project.settings.dictionary)] * bool(project.settings.dictionary)
+        files += _plugin_files()
         record = _Record(project.variables, files, _state(project.variables, files), self._progress.notices, summary)
         self._cache.store("repeat", record, self._key)
+
+
+def _plugin_files() -> list[str]:
+    """A team's own plugin is often installed as editable, and changes with no install."""
+    from importlib.metadata import entry_points
+
+    packages = {entry_point.module.partition(".")[0] for entry_point in entry_points(group="osmo")}
+    modules = (module for name, module in list(sys.modules.items()) if name.partition(".")[0] in packages)
+    return [file for module in modules if (file := getattr(module, "__file__", None))]
 
 
 def _state(variables: list[str], files: list[str]) -> str:

@@ -50,7 +50,8 @@ def find_node(graph: Graph, name: str) -> Node:
 
     def preference(node: Node) -> tuple[bool, ...]:
         is_kind = bool(node.source) == name.startswith("source:")
-        return name in names_of(node), is_kind, node.latest, node.package == graph.projects[0].name
+        is_near = graph.has_home and graph.homes[node.id] is graph.projects[0]
+        return name in names_of(node), is_kind, node.latest, node.package == graph.homes[node.id].name, is_near
 
     best = max(map(preference, found))
     found = [node for node in found if preference(node) == best]
@@ -82,6 +83,8 @@ class _Finder:
         terms = [term for selector in selectors for term in ([selector] if _is_path(selector) else selector.split())]
         for_dbt = [term for term in terms if self._needs_dbt(term)]
         chosen = self._graph.projects[0].dbt.select(for_dbt) & self._graph.nodes.keys() if for_dbt else set()
+        if for_dbt and not chosen:
+            self._graph.projects[0].progress.notice(f"dbt selects nothing for '{' '.join(for_dbt)}'.")
         for term in terms:
             if term not in for_dbt:
                 chosen |= set.intersection(*map(self._expanded, [term] if _is_path(term) else term.split(",")))
@@ -111,6 +114,8 @@ class _Finder:
         return found | ancestors | descendants
 
     def _matching(self, core: str) -> set[str]:
+        if not core:
+            raise OsmoError("A selector has an empty part. Put a name on each side of a comma, with no spaces.")
         nodes = self._graph.nodes.values()
         method, _, value = core.partition(":")
         if method == "tag":
@@ -148,7 +153,11 @@ class _Finder:
     def _by_path(self, path: str) -> set[str]:
         for base in (Path.cwd(), *(project.root for project in self._graph.projects)):
             is_pattern = "*" in path and "/" in path and not Path(path).is_absolute()
-            places = [place for place in (base.glob(path) if is_pattern else [base / path]) if os.path.lexists(place)]
+            # pathlib refuses ** beside other characters.
+            pattern = re.sub(r"(?<=[^/])\*{2,}|\*{2,}(?=[^/])", "*", path)
+            places = [
+                place for place in (base.glob(pattern) if is_pattern else [base / path]) if os.path.lexists(place)
+            ]
             # A symlinked file is known by the link's place, and a symlinked project by its real one.
             spelt = {str(real) for place in places for real in (place.resolve(), place.parent.resolve() / place.name)}
             if found := {node for place in spelt for node in self._placed.get(place, ())}:

@@ -106,7 +106,9 @@ class _Pass:
 
         catalog = self._lineage.catalogs[project]
         compiled = self._compilers[project].compile(node, columns_of, catalog, start_dbt=self._start_dbt)
-        is_sure = all(key == node.key or columns_of(key).complete for key, _ in compiled.asked)
+        is_sure = not compiled.is_dated and all(
+            key == node.key or columns_of(key).complete for key, _ in compiled.asked
+        )
         return compiled.sql, compiled.problem or "it compiles to nothing", is_sure
 
     def _known(self, project: Project, key: RelationKey) -> Known:

@@ -38,6 +38,12 @@ def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
         texts.new |= arrived
     for path in (plan.files | texts.new.keys()) if steps.strip_final_blank_lines else ():
         texts.new[path] = _stripped(texts.opened(path), path) if texts.new.get(path) != "" else ""
+    # Deleting a link's file would leave the link dangling, and deleting the link would leave the entries in two places.
+    texts.new |= {
+        path: texts.opened(path)
+        for path, new in texts.new.items()
+        if not new and (plan.project.root / path).is_symlink()
+    }
     rewrites = (Rewrite(path, texts.old(path), new or None) for path, new in sorted(texts.new.items()))
     return [change for change in rewrites if change.old != change.new]
 

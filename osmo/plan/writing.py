@@ -32,37 +32,47 @@ def write(root: Path, rewrites: Sequence[Rewrite], cache: Cache) -> None:
         for swap in swaps:
             _check(root, swap)
         cache.store(_JOURNAL, swaps, lasting=True)
-        if not is_interrupted(cache):
+        if not _has_journal(cache):
             raise OsmoError(
                 f"{cache.folder}: cannot keep a record of the changes; is the disk full? Nothing was written."
             )
         try:
             _replace_all(root, swaps)
-        except BaseException as error:
+        except BaseException:
             _undo(root, swaps)
             (cache.folder / _JOURNAL).unlink()
-            if isinstance(error, OSError):
-                place = os.path.relpath(error.filename, root) if error.filename else root
-                raise OsmoError(f"{place}: {error.strerror}. Nothing was written.") from None
             raise
         (cache.folder / _JOURNAL).unlink()
 
 
 def is_interrupted(cache: Cache) -> bool:
-    return (cache.folder / _JOURNAL).exists()
+    if not _has_journal(cache):
+        return False
+    # A run that is still writing has a journal too.
+    with cache.lock("write"):
+        return _has_journal(cache)
 
 
 def recover(root: Path, cache: Cache) -> bool:
     """Undo what a run that was killed had written. True if there was such a run."""
-    if not is_interrupted(cache):
+    if not _has_journal(cache):
         return False
     with cache.lock("write"):
-        swaps = cache.load(_JOURNAL, list[_Swap], lasting=True) or []
+        recorded = cache.load(_JOURNAL, list[_Swap], lasting=True) or []
+        swaps = [swap for swap in recorded if _is_inside(root, swap)]
         if edited := [swap for swap in swaps if _read(root / swap.name) not in (swap.old, swap.new)]:
             _set_aside(root, swaps, edited[0], cache)
         _undo(root, swaps)
         (cache.folder / _JOURNAL).unlink(missing_ok=True)
     return bool(swaps)
+
+
+def _has_journal(cache: Cache) -> bool:
+    return (cache.folder / _JOURNAL).is_file()
+
+
+def _is_inside(root: Path, swap: _Swap) -> bool:
+    return (root / swap.name).resolve().is_relative_to(root.resolve())
 
 
 def _set_aside(root: Path, swaps: list[_Swap], edited: _Swap, cache: Cache) -> None:
@@ -94,6 +104,8 @@ def _draft(path: Path) -> Path:
 
 def _check(root: Path, swap: _Swap) -> None:
     path = root / swap.name
+    if not _is_inside(root, swap):
+        raise OsmoError(f"{swap.name} leads outside the project. Nothing was written.")
     if _read(path) != swap.old:
         raise OsmoError(f"{swap.name} changed while osmo was running. Nothing was written; run it again.")
     if swap.old is not None and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
@@ -102,11 +114,14 @@ def _check(root: Path, swap: _Swap) -> None:
 
 def _replace_all(root: Path, swaps: list[_Swap]) -> None:
     # Whatever can run out of room happens before the first file changes.
-    for swap in swaps:
-        _prepare(root / swap.name, swap.new)
-    for swap in swaps:
-        _check(root, swap)
-        _commit(root, root / swap.name, swap.new)
+    try:
+        for swap in swaps:
+            _prepare(root / swap.name, swap.new)
+        for swap in swaps:
+            _check(root, swap)
+            _commit(root, root / swap.name, swap.new)
+    except OSError as error:
+        raise OsmoError(f"{swap.name}: {error.strerror}. Nothing was written.") from None
 
 
 def _undo(root: Path, swaps: list[_Swap]) -> None:
@@ -129,6 +144,10 @@ def _prepare(path: Path, body: bytes | None) -> None:
     draft.write_bytes(body)
     if path.exists():
         shutil.copymode(path, draft)
+        # Root in a container would otherwise take the files from their owner.
+        if hasattr(os, "chown"):
+            with contextlib.suppress(OSError):
+                os.chown(draft, path.stat().st_uid, path.stat().st_gid)
 
 
 def _commit(root: Path, path: Path, body: bytes | None) -> None:
@@ -136,7 +155,6 @@ def _commit(root: Path, path: Path, body: bytes | None) -> None:
         _draft(path).replace(path.resolve())
         return
     path.resolve().unlink()
-    path.unlink(missing_ok=True)
     _remove_empty_folders(root, path)
 
 

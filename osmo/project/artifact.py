@@ -1,6 +1,8 @@
 """Read manifest.json, of any dbt version, without dbt."""
 
+import json
 import os
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -9,6 +11,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from osmo.errors import OsmoError
+from osmo.project.credentials import redacted
 from osmo.project.macros import MacroIndex
 from osmo.project.manifest import Consumer, Details, Macro, Manifest, Node, NodeKind, name_parts, relation_key
 
@@ -16,7 +19,7 @@ T = TypeVar("T")
 Mapping = dict[str, Any]
 _BUILTINS = {"ref", "source", "config", "var", "is_incremental"}
 _COLUMN_KEYS = ("name", "description", "data_type", "tags", "meta", "quote", "constraints", "policy_tags")
-_FACTS = ("type", "owner", "url", "maturity", "label", "type_params")
+_FACTS = ("type", "owner", "url", "maturity", "label", "type_params", "entities", "dimensions", "measures")
 # Hooks are long and may hold credentials.
 _UNUSED_CONFIG = {"pre-hook", "post-hook", "pre_hook", "post_hook", "column_types", "tags"}
 
@@ -72,6 +75,9 @@ class _Resource(Struct):
     maturity: Any = None
     label: Any = None
     type_params: Any = None
+    entities: Any = None
+    dimensions: Any = None
+    measures: Any = None
 
     @property
     def path(self) -> str:
@@ -98,18 +104,28 @@ class _Artifact(Struct):
     disabled: dict[str, list[_Resource]] | None = None
 
 
-def read_json(path: Path, shape: type[T], remedy: str) -> T:
+def read_json(path: Path, shape: type[T], remedy: str, credentials: Iterable[str] = ()) -> T:
     name = os.path.relpath(path)
     try:
-        return msgspec.json.decode(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), type=shape)
+        return _decoded(redacted(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), credentials), shape)
     except OSError as error:
         raise OsmoError(f"{name}: {error.strerror}. {remedy}") from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise OsmoError(f"{name}: the file is damaged or of another kind ({error}). {remedy}") from None
 
 
-def read_manifest(path: Path, name: str | None = None) -> Manifest:
-    artifact = read_json(path, _Artifact, "Run `dbt compile` to write a manifest.")
+def _decoded(body: bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except msgspec.DecodeError:
+        # dbt writes YAML's .nan and .inf as Python does, which is not JSON.
+        if b"NaN" not in body and b"Infinity" not in body:
+            raise
+        return msgspec.json.decode(msgspec.json.encode(json.loads(body)), type=shape)
+
+
+def read_manifest(path: Path, name: str | None = None, credentials: Iterable[str] = ()) -> Manifest:
+    artifact = read_json(path, _Artifact, "Run `dbt compile` to write a manifest.", credentials)
     kinds = get_args(NodeKind)
     built = [resource for resource in artifact.nodes.values() if resource.resource_type in kinds]
     disabled = [resource for listed in (artifact.disabled or {}).values() for resource in listed]
@@ -131,13 +147,17 @@ def read_manifest(path: Path, name: str | None = None) -> Manifest:
     index = MacroIndex(macros)
     generated_at = artifact.metadata.generated_at
     own_macros = {macro.id: macro for macro in macros if not _is_internal(macro.package, adapter)}
+    filed = (
+        *(r for r in (*built, *disabled) if r.resource_type in kinds[:3]),
+        *map(artifact.macros.__getitem__, own_macros),
+    )
     return Manifest(
         project=project,
         adapter=adapter,
         dbt_version=artifact.metadata.dbt_version,
         generated_at=generated_at.replace(tzinfo=generated_at.tzinfo or UTC).timestamp() if generated_at else 0,
         nodes={resource.unique_id: _node(resource, index) for resource in (*built, *artifact.sources.values())},
-        files=frozenset((r.package_name, r.path) for r in (*built, *disabled) if r.resource_type in kinds[:3]),
+        files=frozenset((resource.package_name, resource.path) for resource in filed),
         overrides_builtins=any(macro.name in _BUILTINS and macro.package == project for macro in macros),
         packed_details=Raw(msgspec.msgpack.encode(_details(artifact, built, own_macros))),
     )
@@ -182,6 +202,7 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
         macros=reach.digest,
         reads_columns=reach.columns,
         reads_graph=reach.graph,
+        queries=reach.queries,
         tags=resource.tags or (),
         meta=(resource.source_meta or {}) | (resource.meta or {}),
         config={

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,10 @@ from osmo.cache import Cache, stamp
 from osmo.errors import OsmoError
 from osmo.progress import Progress
 from osmo.project.artifact import read_json
-from osmo.project.complaints import complaint
-from osmo.project.dbt import Dbt, DbtError, Worker
+from osmo.project.dbt import Dbt
 from osmo.project.folder import Folder, Invocation
-from osmo.project.manifest import Node, RelationKey, relation_key
+from osmo.project.manifest import Manifest, Node, RelationKey, relation_key, release_line
+from osmo.project.process import DbtError, NoWorker, Worker
 
 TIMEOUT = 300
 # Up to this many relations, adapters can ask for them by name rather than for whole schemas.
@@ -72,7 +73,8 @@ class Warehouse:
         self._invocation, self._cache, self._dbt, self._progress = invocation, cache, dbt, progress
         self._users_catalog = (invocation.manifest.parent if invocation.manifest else folder.target) / "catalog.json"
         self._worker: Worker | None = None
-        self._failure = ""
+        self._by_command = False
+        self._failure = self._version = ""
         self._given: Catalog | None = None
         self._nodes: list[Node] = []
         if not invocation.offline and not invocation.catalog:
@@ -82,9 +84,10 @@ class Warehouse:
     def is_asking(self) -> bool:
         return self._worker is not None
 
-    def ask(self, nodes: Iterable[Node], schemas: list[tuple[str, str]], *, sized: bool) -> None:
+    def ask(self, manifest: Manifest, schemas: list[tuple[str, str]], *, sized: bool) -> None:
         """`schemas` are wanted whole, by (database, schema); an empty database is the profile's."""
-        self._nodes = [node for node in nodes if not node.ephemeral and node.schema]
+        self._nodes = [node for node in manifest.nodes.values() if not node.ephemeral and node.schema]
+        self._version = manifest.dbt_version
         wanted = self._nodes
         if self._invocation.catalog:
             self._given = replace(self._read(self._invocation.catalog), current=True)
@@ -124,29 +127,41 @@ class Warehouse:
 
     def _start(self) -> None:
         try:
-            self._worker = self._dbt.start("catalog")
+            self._worker = self._dbt.start("catalog", connecting=True)
+        except NoWorker:
+            self._by_command = True
         except DbtError as error:
             self._failure = str(error)
 
     def _live(self) -> Catalog | None:
-        answer = None
-        if self._worker:
+        live = None
+        if self._worker or self._by_command:
             self._progress.step("Asking the warehouse for columns and types")
             try:
-                answer = self._worker.receive(TIMEOUT)
+                live = self._asked()
             except DbtError as error:
                 self._failure = str(error)
             self._worker = None
-        if answer and answer["errors"]:
-            self._failure = complaint(answer["errors"][0])
         if self._failure:
-            part = "Part of the" if answer and answer["rows"] else "The"
+            live = live if live and live.tables else None
+            part = "Part of the" if live else "The"
             self._progress.notice(
                 f"{part} warehouse was not read, so some columns and types may be missing: {self._failure}"
             )
-        if not answer or (self._failure and not answer["rows"]):
-            return None
-        return Catalog(_tables(answer["rows"]), True, time.time(), answer["database"])
+        return live and replace(live, current=True, taken_at=time.time())
+
+    def _asked(self) -> Catalog:
+        if self._worker:
+            with suppress(NoWorker):
+                answer = self._worker.receive(TIMEOUT)
+                self._failure = self._dbt.complaint(answer["errors"][0]) if answer["errors"] else ""
+                return Catalog(_tables(answer["rows"]), database=answer["database"])
+        # Neither command compiles.
+        command = "parse --write-catalog" if release_line(self._version) >= (2,) else "docs generate --no-compile"
+        with self._dbt.run(*command.split(), connecting=True, timeout=TIMEOUT) as (target, _):
+            if not (target / "catalog.json").is_file():
+                raise DbtError(f"`dbt {command}` wrote no catalog. Pass one with --catalog-path.")
+            return self._read(target / "catalog.json")
 
     def _read(self, path: Path) -> Catalog:
         artifact = read_json(path, _Artifact, "Run `dbt docs generate` to write a catalog.")

@@ -11,8 +11,9 @@ from osmo.errors import OsmoError
 from osmo.progress import Progress
 from osmo.project.artifact import read_manifest
 from osmo.project.catalog import Catalog
-from osmo.project.dbt import Columns, DbtError
+from osmo.project.dbt import Columns
 from osmo.project.manifest import Node, RelationKey
+from osmo.project.process import DbtError, NoWorker
 from osmo.project.project import Project
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class Compiled(Struct, frozen=True, array_like=True):
     problem: str = ""
     # The relations whose columns a macro asked for, each with a digest of the answer.
     asked: tuple[tuple[RelationKey, str], ...] = ()
+    # The SQL is from an earlier `dbt compile`, and its macros may give other columns by now.
+    is_dated: bool = False
 
 
 class Compiler:
@@ -40,6 +43,7 @@ class Compiler:
         self._project, self._progress = project, progress
         self._stored = project.cache.load("compiled", dict[str, Compiled]) or {}
         self._compiled = dict(self._stored)
+        self._batched: dict[str, tuple[str, str]] = {}
         self._failure = "" if project.dbt.available else "it needs dbt to compile, and dbt is not on the PATH"
 
     def compile(self, node: Node, columns_of: ColumnsOf, catalog: Catalog, *, start_dbt: bool = True) -> Compiled:
@@ -55,7 +59,7 @@ class Compiler:
             return known
         sql = node.compiled_code or self._users_sql.get(digest(node.id, node.raw_code), "")
         problem = "" if sql else known.problem if known else self._failure or "it has not been compiled"
-        return Compiled(key, sql, problem, self._parents_now(node, columns_of) if node.reads_columns else ())
+        return Compiled(key, sql, problem, is_dated=True)
 
     def save(self) -> None:
         kept = {node: compiled for node, compiled in self._compiled.items() if node in self._project.manifest.nodes}
@@ -118,12 +122,30 @@ class Compiler:
             return known.columns
 
         try:
-            sql, problem = self._project.dbt.compile(node.id, answer)
+            sql, problem = self._compile(node, answer)
         except DbtError as error:
+            self._project.dbt.is_volatile = True
             self._failure = "dbt could not compile it"
             self._progress.notice(f"dbt could not compile the models that call macros: {error}")
             return None
         return Compiled(key, sql, problem, tuple(asked.items()))
+
+    def _compile(self, node: Node, columns_of: Callable[[RelationKey], Columns]) -> tuple[str, str]:
+        if node.id not in self._batched:
+            try:
+                return self._project.dbt.compile(node.id, columns_of)
+            except NoWorker:
+                from osmo.project.batch import compile_all
+
+                # Each command parses the project, so one must serve all the models that will need it.
+                others = [other for other in self._project.manifest.nodes.values() if self._awaits_dbt(other)]
+                self._batched |= compile_all(self._project.dbt, self._project.manifest, (node, *others))
+        return self._batched[node.id]
+
+    def _awaits_dbt(self, node: Node) -> bool:
+        known = self._compiled.get(node.id)
+        is_known = node.compiled_code or node.id in self._batched or (known and known.key == self._key(node))
+        return bool(node.raw_code) and not is_known and not self.renderer.render(node, node.raw_code)
 
     @cached_property
     def _users_sql(self) -> dict[str, str]:
@@ -132,7 +154,7 @@ class Compiler:
         known = cache.load("users-sql", dict[str, str], stamp(path))
         if known is None:
             try:
-                nodes = list(read_manifest(path).nodes.values())
+                nodes = list(read_manifest(path, credentials=self._project.dbt.credentials).nodes.values())
             except OsmoError:
                 nodes = []
             known = {digest(node.id, node.raw_code): node.compiled_code for node in nodes if node.compiled_code}

@@ -1,7 +1,7 @@
 """Turn dbt's many-line errors into one line that says what to do."""
 
-import os
 import re
+from collections.abc import Mapping
 
 _MAX_LENGTH = 400
 _REMEDIES = (
@@ -22,13 +22,20 @@ _REMEDIES = (
         r"Env var required but not provided: '(\w+)'",
         r"dbt needs the environment variable \1. Set it, or pass --manifest.",
     ),
+    (
+        r"does not have a target named '(.*?)'.*?are: (.*)",
+        r"The profile has no target named '\1'. Pass one of these with --target: \2",
+    ),
+    (r"Could not set lock on file", r"another program has the DuckDB file open. Close it, or pass --offline."),
     (r"it queries the warehouse while it compiles", r"\g<0>"),
 )
-_SECRET_NAME = re.compile(r"SECRET|PASS|TOKEN|KEY|CREDENTIAL|PWD_|_PWD", re.IGNORECASE)
-_SECRET_VALUE = re.compile(r"(?i)((?:password|token|secret)['\"]?\s*[=:]\s*|://[^/\s:]+:)[^\s@,]+")
+_SECRET_VALUE = re.compile(
+    r"""(?i)((?:password|passphrase|token|secret|private_key)['"]?\s*[=:]\s*|://[^/\s:]+:)(?:'[^']*'|"[^"]*"|[^\s@,]+)"""
+)
 
 
-def complaint(error: str) -> str:
+def complaint(error: str, stand_ins: Mapping[str, str]) -> str:
+    """`stand_ins` has, for each value that must not be shown, what to show in its place."""
     # dbt quotes the lines around a YAML error, and those of profiles.yml hold passwords.
     lines = (
         line.strip() for line in error.splitlines() if not re.match(r"\s*(\d+\s*\||-{5,}|> (in|called by) )", line)
@@ -37,8 +44,8 @@ def complaint(error: str) -> str:
     for pattern, remedy in _REMEDIES:
         if found := re.search(pattern, text):
             return found.expand(remedy)
-    for name, value in os.environ.items():
-        if len(value) > 3 and _SECRET_NAME.search(name):
-            text = text.replace(value, "*****")
+    for value in sorted((value for value in stand_ins if len(value) > 3), key=len, reverse=True):
+        spelt = r"\s+".join(map(re.escape, value.split()))
+        text = stand_ins[value].join(re.split(rf"(?<![^\W_]){spelt}(?![^\W_])", text)) if spelt else text
     text = _SECRET_VALUE.sub(r"\1*****", text)
     return text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "..."

@@ -1,116 +1,85 @@
 """Run the user's dbt in a child process, with a target and log path of its own."""
 
-import importlib.util
 import json
 import os
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from osmo.cache import Cache, stamp
-from osmo.errors import OsmoError
+from osmo.cache import Cache
 from osmo.progress import Progress
+from osmo.project.artifact import read_manifest
 from osmo.project.complaints import complaint
-from osmo.project.folder import Folder, Invocation, profiles_dir
-from osmo.project.manifest import RelationKey
+from osmo.project.credentials import MASK, credentials_in, dotenv, is_credential, masked
+from osmo.project.folder import Folder, Invocation, profiles_dir, read_profiles
+from osmo.project.inputs import variable_names
+from osmo.project.installation import Installation
+from osmo.project.manifest import Manifest, RelationKey
+from osmo.project.process import DbtError, NoWorker, Worker
 
 Columns = Sequence[tuple[str, str]]
-_INTERPRETER = re.compile(rb"""\A#!(?:/bin/sh\n'''exec' ['"]?)?(/[^\n'"]*/python[\d.]*)(?=[\s'"])""")
 _PARTIAL_PARSE = "partial_parse.msgpack"
+# The user's values for these would change what dbt says or writes, or send it to the user's own files.
+_DROPPED = re.compile(
+    r"DBT_(ENGINE_)?(SEND_ANONYMOUS_USAGE_STATS|USE_COLORS|DEBUG|QUIET|LOG_\w+|WRITE_\w+|WARN_ERROR\w*|DEFER|EMPTY"
+    r"|PARTIAL_PARSE_FILE_\w+)"
+)
 
 
-class DbtError(OsmoError):
-    """dbt is missing, or could not do what it was asked."""
-
-
-class _NoWorker(DbtError):
-    """This dbt is no Python library of the 1.x line, so only its command line is of use."""
-
-
-class Worker:
-    def __init__(self, command: list[str], root: Path) -> None:
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
-        self._process = subprocess.Popen(
-            command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, env=_environment()
-        )
-
-    def send(self, message: object) -> None:
-        assert self._process.stdin
-        # A worker that has ended tells why through `receive`.
-        with suppress(OSError):
-            self._process.stdin.write(json.dumps(message).encode() + b"\n")
-            self._process.stdin.flush()
-
-    def receive(self, timeout: float | None = None) -> dict[str, Any]:
-        """The next answer; with a timeout, the last."""
-        assert self._process.stdout
-        try:
-            line = self._process.communicate(timeout=timeout)[0] if timeout else self._process.stdout.readline()
-        except subprocess.TimeoutExpired:
-            raise DbtError(f"no answer in {timeout:.0f} seconds") from None
-        if not line.endswith(b"\n"):
-            self._log.seek(0)
-            last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise DbtError(f"dbt stopped with status {self._process.wait()}. {complaint(last)}".strip())
-        answer: dict[str, Any] = json.loads(line)
-        if "unsupported" in answer:
-            raise _NoWorker("this dbt cannot be asked for columns; pass its catalog with --catalog-path")
-        if "error" in answer:
-            raise DbtError(complaint(answer["error"]))
-        return answer
-
-    def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        for stream in (self._process.stdin, self._process.stdout, self._log):
-            with suppress(OSError):
-                stream and stream.close()
+class CommandError(DbtError):
+    def __init__(self, message: str, output: str) -> None:
+        super().__init__(message)
+        self.output = output
 
 
 class Dbt:
     def __init__(self, folder: Folder, invocation: Invocation, cache: Cache, progress: Progress) -> None:
         self._folder, self._invocation, self._cache, self._progress = folder, invocation, cache, progress
-        self._target = cache.folder / "dbt"
         self._open = ExitStack()
         self._worker: Worker | None = None
-        self._command = shutil.which("dbt")
-
-    @cached_property
-    def _python(self) -> str | None:
-        if not self._command:
-            return sys.executable if importlib.util.find_spec("dbt") else None
-        command = Path(self._command)
-        with command.open("rb") as script:
-            if named := _INTERPRETER.match(script.read(1000)):
-                return os.fsdecode(named[1])
-        # Windows launchers and version managers' shims stand beside their interpreter.
-        return shutil.which("python", path=os.pathsep.join((str(command.parent), str(command.parent.parent))))
+        self._variables: set[str] = set()
+        self.installation = Installation()
+        # Whether the run rests on something that may differ next time, though no file or variable does.
+        self.is_volatile = False
 
     @property
     def available(self) -> bool:
-        return bool(self._folder.config and (self._command or self._python))
+        return bool(self._folder.config and self.installation.program)
 
     @property
-    def identity(self) -> object:
-        return self._command and (self._command, stamp(self._command))
+    def credentials(self) -> list[str]:
+        """The values that the project could put into its SQL or its manifest, and must not."""
+        given = (*self._read_variables().items(), *self._invocation.vars.items())
+        return [value for name, value in given if isinstance(value, str) and is_credential(str(name), value)]
 
-    def parse(self) -> tuple[Path, list[str]]:
-        """Write a private manifest, and name the environment variables that dbt read."""
-        try:
-            worker = self._session()
-            worker.send({})
-            return self._target / "manifest.json", worker.receive()["variables"]
-        except _NoWorker:
-            self._python = None
-            self._run("parse")
-            return self._target / "manifest.json", []
+    def learn(self, variables: Iterable[str]) -> None:
+        """The project reads these environment variables. Parsing and compiling get a mask for a credential."""
+        self._variables.update(variables)
+
+    def parse(self) -> tuple[Manifest, list[str]]:
+        """The manifest, and the environment variables that dbt read for it."""
+        withheld = self.credentials
+        with self._scratch() as folder:
+            try:
+                worker = self._session()
+                worker.send({"manifest": str(folder / "manifest.json")})
+                variables = worker.receive()["variables"]
+            except NoWorker:
+                with self.run("parse") as (target, _):
+                    return read_manifest(target / "manifest.json", self._folder.name), []
+            self.learn(variables)
+            if self.credentials == withheld:
+                return read_manifest(folder / "manifest.json", self._folder.name), variables
+        # No file spells out this credential's name, so dbt has seen and saved its value.
+        worker.close()
+        self._worker = None
+        (self._target / _PARTIAL_PARSE).unlink(missing_ok=True)
+        return self.parse()
 
     def compile(self, node: str, columns_of: Callable[[RelationKey], Columns]) -> tuple[str, str]:
         """A node's SQL, or else why it has none."""
@@ -118,65 +87,117 @@ class Dbt:
         worker.send({"node": node})
         while "ask" in (answer := worker.receive()):
             worker.send(columns_of(tuple(answer["ask"])))
-        return answer.get("sql", ""), complaint(answer.get("problem", ""))
+        return answer.get("sql", ""), self.complaint(answer["problem"]) if "problem" in answer else ""
 
     def select(self, selectors: Sequence[str]) -> set[str]:
         self._progress.step("Asking dbt for the selection")
-        listed = self._run("ls", "--quiet", "--output", "json", "--output-keys", "unique_id", "--select", *selectors)
-        return set(re.findall(r'"unique_id":\s*"([^"]+)"', listed))
+        self.is_volatile = True
+        listing = ("ls", "--quiet", "--output", "json", "--output-keys", "unique_id", "--select", *selectors)
+        with self.run(*listing) as (_, listed):
+            return set(re.findall(r'"unique_id":\s*"([^"]+)"', listed))
 
-    def start(self, job: str) -> Worker:
+    def start(self, job: str, *, connecting: bool = False) -> Worker:
         if not self.available:
             raise DbtError("dbt is not on the PATH. Activate the environment that has it")
-        if not self._python:
-            raise _NoWorker("this dbt cannot be asked for columns; pass its catalog with --catalog-path")
-        script = str(Path(__file__).with_name("worker.py"))
-        worker = Worker([self._python, script, job, *self._arguments(), "--log-level", "none"], self._folder.root)
+        if not self.installation.python:
+            raise NoWorker
+        command = [self.installation.python, str(Path(__file__).with_name("worker.py")), job]
+        command += [*self._arguments(self._target, connecting), "--log-level", "none", "--log-level-file", "none"]
+        worker = Worker(command, self._folder.root, self._environment(connecting), self.complaint)
         self._open.callback(worker.close)
         return worker
+
+    @contextmanager
+    def run(
+        self, *arguments: str, connecting: bool = False, timeout: float | None = None
+    ) -> Iterator[tuple[Path, str]]:
+        """A dbt command's target folder and output. The folder goes with the block, as its log may hold anything."""
+        if not self.available:
+            raise DbtError(f"This needs `dbt {arguments[0]}`, and dbt is not on the PATH.")
+        with self._scratch() as target:
+            _copy(self._target / _PARTIAL_PARSE, target)
+            command = [*self.installation.program, *arguments, *self._arguments(target, connecting)]
+            try:
+                done = subprocess.run(
+                    command,
+                    cwd=self._folder.root,
+                    env=self._environment(connecting),
+                    stdin=subprocess.DEVNULL,
+                    capture_output=True,
+                    timeout=timeout,
+                    check=False,
+                )
+            except subprocess.TimeoutExpired:
+                raise DbtError(f"no answer in {timeout:.0f} seconds") from None
+            except OSError as error:
+                raise DbtError(f"{command[0]} does not start ({error.strerror}). Reinstall dbt.") from None
+            said = (done.stdout + done.stderr).decode(errors="replace")
+            if done.returncode:
+                cause = self.complaint(said[max(said.lower().find("error"), 0) :])
+                raise CommandError(cause or f"dbt stopped with status {done.returncode}.", said)
+            if not connecting:
+                _copy(target / _PARTIAL_PARSE, self._target)
+            yield target, said
+
+    def complaint(self, error: str) -> str:
+        profiles = read_profiles(self._folder.root, self._invocation)
+        variables = self._read_variables(*variable_names(profiles))
+        hidden = [value for name, value in os.environ.items() if is_credential(name, value)]
+        hidden += [*self.credentials, *credentials_in(profiles.decode(errors="replace"))]
+        return complaint(error, {value: f"${name}" for name, value in variables.items()} | dict.fromkeys(hidden, MASK))
 
     def close(self) -> None:
         self._open.close()
         self._worker = None
 
+    @cached_property
+    def _target(self) -> Path:
+        with suppress(OSError):
+            (target := self._cache.create() / "dbt").mkdir(exist_ok=True)
+            if os.access(target, os.W_OK):
+                return target
+        return Path(self._open.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(dir=self._target, ignore_cleanup_errors=True) as folder:
+            yield Path(folder)
+
     def _session(self) -> Worker:
         if self._worker is None:
-            self._progress.step(f"Parsing {self._folder.name} with dbt")
-            self._cache.create()
-            self._target.mkdir(exist_ok=True)
-            # dbt checks this file against the project before it trusts it.
-            theirs, ours = self._folder.target / _PARTIAL_PARSE, self._target / _PARTIAL_PARSE
-            if theirs.is_file() and not ours.is_file():
-                shutil.copyfile(theirs, ours)
+            if self.available:
+                self._progress.step(f"Parsing {self._folder.name} with dbt")
+            # dbt checks this file against the project before it trusts it. It holds the variables' real values.
+            if self.available and not self.credentials and not (self._target / _PARTIAL_PARSE).exists():
+                _copy(self._folder.target / _PARTIAL_PARSE, self._target)
             self._worker = self.start("project")
         return self._worker
 
-    def _run(self, *arguments: str) -> str:
-        if not self.available:
-            raise DbtError(f"This needs `dbt {arguments[0]}`, and dbt is not on the PATH.")
-        program = [self._command] if self._command else [sys.executable, "-m", "dbt.cli.main"]
-        command = [*program, *arguments, *self._arguments()]
-        done = subprocess.run(command, cwd=self._folder.root, env=_environment(), capture_output=True, check=False)
-        said = (done.stdout + done.stderr).decode(errors="replace")
-        if done.returncode:
-            raise DbtError(complaint(said[max(said.lower().find("error"), 0) :]))
-        return said
+    def _read_variables(self, *more: str) -> dict[str, str]:
+        names = sorted({*self._variables, *more})
+        values = dotenv(self._folder.root) | os.environ if names else {}
+        return {name: values[name] for name in names if name in values}
 
-    def _arguments(self) -> list[str]:
+    def _arguments(self, target: Path, connecting: bool) -> list[str]:
         asked = self._invocation
         options = {
             "--project-dir": self._folder.root,
             "--profiles-dir": profiles_dir(self._folder.root, asked),
-            "--target-path": self._target,
-            "--log-path": self._target,
+            "--target-path": target,
+            "--log-path": target,
             "--profile": asked.profile,
             "--target": asked.target,
-            "--vars": asked.vars and json.dumps(asked.vars, default=str),
+            "--vars": asked.vars and json.dumps(asked.vars if connecting else masked(asked.vars), default=str),
         }
         return [str(part) for option in options.items() if option[1] for part in option]
 
+    def _environment(self, connecting: bool) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if not _DROPPED.fullmatch(name)}
+        read = {} if connecting else self._read_variables()
+        masks = {name: MASK for name, value in read.items() if is_credential(name, value)}
+        return inherited | masks | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
 
-def _environment() -> dict[str, str]:
-    settings = {"SEND_ANONYMOUS_USAGE_STATS": "false", "LOG_LEVEL_FILE": "none", "USE_COLORS": "false"}
-    inherited = {name: value for name, value in os.environ.items() if name.removeprefix("DBT_ENGINE_") not in settings}
-    return inherited | {f"DBT_{name}": value for name, value in settings.items()}
+
+def _copy(file: Path, folder: Path) -> None:
+    with suppress(OSError):
+        shutil.copyfile(file, folder / file.name)

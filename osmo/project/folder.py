@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from osmo.errors import OsmoError
-from osmo.files import read_text
+from osmo.files import read_bytes, read_text
 from osmo.schema.reading import load
 
 PROJECT_FILE = "dbt_project.yml"
@@ -50,7 +50,11 @@ class Folder(Struct, frozen=True):
 
     @property
     def resource_paths(self) -> list[str]:
-        return list(dict.fromkeys(path for kind in (*_DEFAULT_PATHS, "docs") for path in self.paths(kind)))
+        return list(dict.fromkeys(path for kind in _DEFAULT_PATHS for path in self.paths(kind)))
+
+    @property
+    def docs_paths(self) -> list[str]:
+        return self.paths("docs") if "docs-paths" in self.config else self.resource_paths
 
     @property
     def target(self) -> Path:
@@ -108,6 +112,11 @@ def profiles_dir(root: Path, invocation: Invocation) -> Path:
     # Another project's profiles say nothing about this one.
     places = (root, here) if nearest_root(here) not in (None, root) else (here, root)
     return next((place for place in places if (place / "profiles.yml").is_file()), Path.home() / ".dbt")
+
+
+def read_profiles(root: Path, invocation: Invocation) -> bytes:
+    path = profiles_dir(root, invocation) / "profiles.yml"
+    return read_bytes(path) if path.is_file() else b""
 
 
 def _read_mapping(path: Path) -> dict[str, Any]:

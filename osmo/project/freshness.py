@@ -10,10 +10,12 @@ from osmo.cache import Cache, digest, stamp
 from osmo.errors import OsmoError
 from osmo.progress import Progress
 from osmo.project.artifact import read_manifest
-from osmo.project.dbt import Dbt, DbtError
-from osmo.project.folder import Folder, Invocation, dbt_variable, profiles_dir
+from osmo.project.credentials import dotenv, dotenv_path, masked
+from osmo.project.dbt import Dbt
+from osmo.project.folder import Folder, Invocation, dbt_variable, profiles_dir, read_profiles
 from osmo.project.inputs import Content, Listing, variable_names
-from osmo.project.manifest import Manifest, Node
+from osmo.project.manifest import Manifest, Node, release_line
+from osmo.project.process import DbtError
 from osmo.project.schemas import Outline
 
 
@@ -47,12 +49,16 @@ class Freshness(Struct, frozen=True):
 
     def manifest(self, *, detailed: bool) -> Parsed:
         """Unless `detailed`, the tests and exposures in the result may be out of date."""
+        self.dbt.learn(self._named_variables())
         if self.invocation.manifest:
             return self._trusted(self.invocation.manifest)
         cached = self.cache.load("manifest", Parsed)
+        self.dbt.learn(cached.variables if cached else ())
         parsed = self._patched(cached) if cached and self._is_current(cached, detailed) else None
         theirs = None if parsed else self._users_manifest()
-        if theirs and self._is_adoptable(theirs):
+        # File times show no new environment, but whatever outdated the cache also outdates an older manifest.
+        is_news = theirs and (not cached or theirs.generated_at > cached.manifest.generated_at)
+        if theirs and is_news and self._is_adoptable(theirs):
             parsed = self._patched(self._parsed(theirs, {}))
         if not parsed:
             try:
@@ -65,12 +71,13 @@ class Freshness(Struct, frozen=True):
 
     def variables(self, learnt: list[str]) -> list[str]:
         """The names of the environment variables that matter."""
-        named = {name for content in self.contents.values() for name in content.variables}
-        return sorted({*learnt, *named, *variable_names(self._profiles())})
+        return sorted({*learnt, *self._named_variables(), *variable_names(self._profiles())})
+
+    def _named_variables(self) -> set[str]:
+        return {name for content in self.contents.values() for name in content.variables}
 
     def _profiles(self) -> bytes:
-        path = profiles_dir(self.folder.root, self.invocation) / "profiles.yml"
-        return path.read_bytes() if path.is_file() else b""
+        return read_profiles(self.folder.root, self.invocation)
 
     def _choices(self) -> tuple[object, ...]:
         asked = self.invocation
@@ -81,7 +88,9 @@ class Freshness(Struct, frozen=True):
             return [(path, self.contents[path].digest) for path in paths]
 
         having = self.listing.having
-        environment = [(name, os.environ.get(name)) for name in self.variables(learnt)]
+        given = dotenv(self.folder.root) | os.environ
+        # A token that is renewed every hour changes nothing, as dbt is only given its mask.
+        environment = masked({name: given.get(name) for name in self.variables(learnt)})
         return Fingerprint(
             settings=digest(digests(*having("config")), self._profiles(), self._choices(), environment),
             nodes=digest(digests(*having("code")), having("model", "seed"), self.outline.nodes),
@@ -96,13 +105,18 @@ class Freshness(Struct, frozen=True):
 
     def _is_current(self, cached: Parsed, detailed: bool) -> bool:
         then, now = cached.fingerprint, self._fingerprint(cached.variables)
-        return (then.settings, then.nodes) == (now.settings, now.nodes) and (not detailed or then == now)
+        is_same = (then.settings, then.nodes) == (now.settings, now.nodes) and (not detailed or then == now)
+        return is_same and self._is_same_dbt(cached.manifest)
+
+    def _is_same_dbt(self, manifest: Manifest) -> bool:
+        """Where tags and meta go depends on the version."""
+        return self.dbt.installation.line in ((), release_line(manifest.dbt_version))
 
     def _trusted(self, path: Path) -> Parsed:
         key = str(path), stamp(path)
         manifest = self.cache.load("trusted", Manifest, key)
         if manifest is None:
-            manifest = read_manifest(path, self.folder.config.get("name"))
+            manifest = read_manifest(path, self.folder.config.get("name"), self.dbt.credentials)
             self.cache.store("trusted", manifest, key)
         if self.folder.config and manifest.project != self.folder.name:
             raise OsmoError(
@@ -112,7 +126,7 @@ class Freshness(Struct, frozen=True):
 
     def _users_manifest(self) -> Manifest | None:
         try:
-            manifest = read_manifest(self.folder.target / "manifest.json", self.folder.name)
+            manifest = read_manifest(self.folder.target / "manifest.json", self.folder.name, self.dbt.credentials)
         except OsmoError:
             if not self.dbt.available and stamp(self.folder.target / "manifest.json"):
                 raise
@@ -124,12 +138,17 @@ class Freshness(Struct, frozen=True):
         files = self.listing.files
         covered = {self._path(package, path) for package, path in manifest.files if path}
         changes = [files[path].stamp[0] for path in self.listing.having("schema", "code", "config")]
-        changes += stamp(profiles_dir(self.folder.root, self.invocation) / "profiles.yml")[:1]
+        for setup in (profiles_dir(self.folder.root, self.invocation) / "profiles.yml", dotenv_path(self.folder.root)):
+            changes += stamp(setup)[:1] if setup else ()
+        patches = (
+            self._path(*node.patch_path.split("://", 1)) for node in manifest.nodes.values() if "://" in node.patch_path
+        )
         sources = (self._path(node.package, node.path) for node in manifest.nodes.values() if node.source)
         return (
             not any(self._choices())
+            and self._is_same_dbt(manifest)
             and max(changes, default=0) <= manifest.generated_at * 1e9
-            and all(path in files for path in (*covered, *sources))
+            and all(path in files for path in (*covered, *sources, *patches))
             and all(path in covered or not self._is_node_file(path) for path in self.listing.having("model", "seed"))
         )
 
@@ -182,9 +201,8 @@ class Freshness(Struct, frozen=True):
         return fresh
 
     def _from_dbt(self) -> Parsed:
-        with self.cache.lock("dbt"):
-            path, learnt = self.dbt.parse()
-            return self._parsed(read_manifest(path, self.folder.name), self._model_digests(), learnt)
+        manifest, learnt = self.dbt.parse()
+        return self._parsed(manifest, self._model_digests(), learnt)
 
     def _make_do(self, cached: Parsed | None, theirs: Manifest | None, error: DbtError) -> Parsed:
         """With no dbt at all, an old manifest still serves for the models that it knows."""

@@ -11,12 +11,17 @@ from osmo.project.manifest import Macro
 _JINJA = re.compile(r"\{[{%].*?(?:[}%]\}(?!\s*['\"])|\Z)", re.DOTALL)
 _CALL = re.compile(r"""(\w+)\s*\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
 _GRAPH = re.compile(r"\bgraph\s*[.\[]")
+_WAREHOUSE = re.compile(
+    r"\badapter\b(?!\s*\.\s*(?:dispatch|quote\w*|type)\b)|\b(?:run_query|statement)\b|\b(?:context|builtins)\s*(?:\[|\.get)"
+)
 
 
 class Reach(NamedTuple):
     digest: str
     columns: bool
     graph: bool
+    # Whether it may ask the warehouse anything at all.
+    queries: bool
 
 
 class MacroIndex:
@@ -34,7 +39,7 @@ class MacroIndex:
         if called not in self._reaches:
             self._reaches[called] = self._close(called)
         reach = self._reaches[called]
-        return reach._replace(graph=reach.graph or bool(_GRAPH.search(code)))
+        return reach._replace(graph=reach.graph or bool(_GRAPH.search(code)), queries=reach.queries or _queries(code))
 
     def _calls(self, code: str) -> set[str]:
         names = {called or dispatched for called, dispatched in _CALL.findall(" ".join(_JINJA.findall(code)))}
@@ -46,7 +51,7 @@ class MacroIndex:
             name = waiting.pop()
             if name not in self._facts:
                 text = "\n".join(self._bodies[name])
-                own = Reach(digest(text), name == "get_columns_in_relation", bool(_GRAPH.search(text)))
+                own = Reach(digest(text), name == "get_columns_in_relation", bool(_GRAPH.search(text)), _queries(text))
                 self._facts[name] = self._calls(text), own
             waiting += self._facts[name][0] - seen
             seen |= self._facts[name][0]
@@ -55,4 +60,9 @@ class MacroIndex:
             digest([own.digest for own in reached]),
             any(own.columns for own in reached),
             any(own.graph for own in reached),
+            any(own.queries for own in reached),
         )
+
+
+def _queries(code: str) -> bool:
+    return bool(_WAREHOUSE.search(" ".join(_JINJA.findall(code))))

@@ -35,6 +35,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     macros: str = ""
     reads_columns: bool = False
     reads_graph: bool = False
+    queries: bool = False
     tags: tuple[str, ...] = ()
     meta: dict[str, Any] = field(default_factory=dict)
     config: dict[str, Any] = field(default_factory=dict)
@@ -132,7 +133,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     dbt_version: str
     generated_at: float = 0
     nodes: dict[str, Node] = field(default_factory=dict)
-    # The (package, path) of every file that holds a model, seed or snapshot, enabled or not.
+    # The (package, path) of every file that holds a model, seed, snapshot or macro, enabled or not.
     files: frozenset[tuple[str, str]] = frozenset()
     # Whether the project replaces `ref` or another of the calls that osmo can otherwise answer by itself.
     overrides_builtins: bool = False
@@ -145,7 +146,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
     @property
     def reads_column_config(self) -> bool:
         """Before 1.10, dbt ignores tags and meta under a column's `config`."""
-        return tuple(int(part) for part in re.findall(r"\d+", self.dbt_version)[:2]) >= (1, 10)
+        return release_line(self.dbt_version) >= (1, 10)
+
+
+def release_line(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in re.findall(r"\d+", version)[:2])
 
 
 def name_parts(relation_name: str) -> list[str]:

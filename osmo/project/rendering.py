@@ -13,6 +13,7 @@ import jinja2
 from jinja2 import nodes as syntax
 from jinja2.sandbox import SandboxedEnvironment
 
+from osmo.project.credentials import dotenv, masked
 from osmo.project.folder import Folder, mapping
 from osmo.project.manifest import Manifest, Node
 
@@ -53,7 +54,8 @@ class _Anything(jinja2.ChainableUndefined):
 
 class Renderer:
     def __init__(self, manifest: Manifest, packages: Mapping[str, Folder], variables: Mapping[str, Any]) -> None:
-        self._manifest, self._given = manifest, variables
+        self._manifest, self._given = manifest, masked(variables)
+        self._root = packages[manifest.project].root if manifest.project in packages else None
         self._variables = {name: folder.vars for name, folder in packages.items()}
         self._named: dict[tuple[str, str], list[Node]] = defaultdict(list)
         for node in manifest.nodes.values():
@@ -88,7 +90,7 @@ class Renderer:
         def var(name: str, default: object = _UNSET) -> object:
             value = self._variable(node, name, default)
             if isinstance(value, str) and "{" in value:
-                return _run(environment, value, calls | _clock() | {"env_var": _env_var})
+                return _run(environment, value, calls | _clock() | {"env_var": self._env_var})
             return value
 
         calls = {"ref": ref, "source": read, "config": config, "var": var}
@@ -106,6 +108,12 @@ class Renderer:
         ]
         (only,) = found if len(found) == 1 else (node for node in found if node.id in reader.parents)
         return only
+
+    def _env_var(self, name: str, default: str | None = None) -> object:
+        # Whether .env counts depends on dbt's version.
+        if name.startswith("DBT_ENV_SECRET") or (name not in os.environ and self._root and name in dotenv(self._root)):
+            raise KeyError(name)
+        return masked({name: os.environ[name] if default is None else os.environ.get(name, default)})[name]
 
     def _variable(self, node: Node, name: str, default: object) -> object:
         # Without the project files a default could hide the real value, so their absence is a KeyError.
@@ -141,9 +149,3 @@ def _run(environment: jinja2.Environment, code: str, names: dict[str, Any]) -> s
 def _clock() -> dict[str, Any]:
     modules = SimpleNamespace(datetime=datetime, pytz=SimpleNamespace(timezone=ZoneInfo, utc=datetime.UTC))
     return {"run_started_at": datetime.datetime.now(datetime.UTC), "modules": modules}
-
-
-def _env_var(name: str, default: str | None = None) -> str:
-    if name.startswith("DBT_ENV_SECRET"):
-        raise KeyError(name)
-    return os.environ[name] if default is None else os.environ.get(name, default)

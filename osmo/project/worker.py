@@ -50,9 +50,9 @@ def parse(context: Any) -> Any:
     return context.obj["manifest"]
 
 
-def write_manifest(config: Any, manifest: Any) -> None:
-    manifest.write(str(Path(config.project_target_path, "manifest.json")))
-    send(variables=sorted({*manifest.env_vars, *config.project_env_vars, *config.profile_env_vars}))
+def write_manifest(config: Any, manifest: Any, path: str) -> None:
+    manifest.write(path)
+    send(variables=sorted({*manifest.env_vars, *config.project_env_vars}))
 
 
 def cut_off(adapter: Any, manifest: Any, current: SimpleNamespace) -> None:
@@ -102,8 +102,8 @@ def serve_project(context: Any) -> None:
     cut_off(get_adapter(config), manifest, current)
     while True:
         request = receive()
-        if "node" not in request:
-            write_manifest(config, manifest)
+        if "manifest" in request:
+            write_manifest(config, manifest, request["manifest"])
         elif request["node"] in manifest.nodes:
             current.node = manifest.nodes[request["node"]]
             compile_node(config, manifest, current.node)
@@ -124,6 +124,8 @@ def serve_catalog(context: Any) -> None:
     # Connecting would leave an empty database behind.
     if path and ":" not in path[2:] and not path.startswith("md:") and not Path(path).exists():
         raise FileNotFoundError(f"{Path(path).name} does not exist")
+    # The project's own comment may call a package, whose macros are not loaded.
+    config.query_comment = type(config.query_comment)()
     register_adapter(config, get_mp_context())
     adapter = get_adapter(config)
     macros = ManifestLoader.load_macros(config, lambda manifest: None, base_macros_only=True)

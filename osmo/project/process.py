@@ -1,0 +1,68 @@
+"""The child process that runs worker.py."""
+
+import json
+import subprocess
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from osmo.errors import OsmoError
+
+
+class DbtError(OsmoError):
+    """dbt is missing, or could not do what it was asked."""
+
+
+class NoWorker(DbtError):
+    """This dbt is no Python library of the 1.x line, so only its command line is of use."""
+
+
+class Worker:
+    def __init__(
+        self, command: list[str], root: Path, environment: dict[str, str], complaint: Callable[[str], str]
+    ) -> None:
+        self._complaint = complaint
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
+        try:
+            self._process = subprocess.Popen(
+                command, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log, env=environment
+            )
+        except OSError as error:
+            raise DbtError(
+                f"dbt's interpreter {command[0]} does not start ({error.strerror}). Reinstall dbt."
+            ) from None
+
+    def send(self, message: object) -> None:
+        assert self._process.stdin
+        # A worker that has ended tells why through `receive`.
+        with suppress(OSError):
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
+
+    def receive(self, timeout: float | None = None) -> dict[str, Any]:
+        """The next answer; with a timeout, the last."""
+        assert self._process.stdout
+        try:
+            line = self._process.communicate(timeout=timeout)[0] if timeout else self._process.stdout.readline()
+        except subprocess.TimeoutExpired:
+            raise DbtError(f"no answer in {timeout:.0f} seconds") from None
+        if not line.endswith(b"\n"):
+            status = self._process.wait()
+            self._log.seek(0)
+            last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise DbtError(f"dbt stopped with status {status}. {self._complaint(last)}".strip())
+        answer: dict[str, Any] = json.loads(line)
+        if "unsupported" in answer:
+            raise NoWorker
+        if "error" in answer:
+            raise DbtError(self._complaint(answer["error"]))
+        return answer
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        for stream in (self._process.stdin, self._process.stdout, self._log):
+            with suppress(OSError):
+                stream and stream.close()
