@@ -8,6 +8,7 @@ import pluggy
 from osmo.errors import OsmoError
 
 if TYPE_CHECKING:
+    from osmo.checks.rule import Rule
     from osmo.knowledge.drafts import DraftRequest
     from osmo.knowledge.names import Names
     from osmo.settings.declarations import Settings
@@ -24,6 +25,10 @@ class Hooks:
     @_hookspec
     def osmo_draft(self, request: "DraftRequest") -> Mapping[str, str] | None:
         """Descriptions for a node's blank columns, by column name."""
+
+    @_hookspec
+    def osmo_rules(self) -> "Iterable[Rule] | None":
+        """More rules for `osmo check`, made with `osmo.checks.rule.rule`."""
 
 
 class Plugins:

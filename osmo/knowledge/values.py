@@ -73,6 +73,13 @@ class Known(Struct, eq=False):
     # The farthest node that the column comes from.
     progenitor: str = ""
 
+    @property
+    def sensitive_tags(self) -> list[Value]:
+        if not self.tags:
+            return []
+        sensitive = {tag.lower() for tag in self.settings.sensitive_tags}
+        return [held for tag, held in self.tags.items() if tag.lower() in sensitive]
+
 
 class Columns(dict[str, Known]):
     """A node's columns by name: first those that it has, in order, then those that only the YAML names."""

@@ -144,6 +144,28 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     out: Annotated[str, About("project", "The folder for the docs site.")] = ""
     layers: Annotated[Words, About("project", "Regular expressions on project names that order the site's lanes.")] = ()
     skip_rules: Annotated[Words, About("column", "Rules, or groups of rules, that `osmo check` leaves out.")] = ()
+    layer_prefixes: Annotated[
+        dict[str, Words], About("node", "Each layer's folder name, and the prefixes of its models' names.")
+    ] = field(
+        default_factory=lambda: {
+            "base": ("base_",),
+            "staging": ("stg_",),
+            "intermediate": ("int_",),
+            "marts": ("fct_", "dim_"),
+            "reports": ("rpt_",),
+        }
+    )
+    max_fanout: Annotated[int, Meta(ge=0), About("node", "The most leaf models that may read one model.")] = 3
+    max_parents: Annotated[int, Meta(ge=0), About("node", "The most nodes that one model may read.")] = 6
+    max_view_chain: Annotated[
+        int, Meta(ge=0), About("node", "The most views and ephemeral models in a row that a model may rest on.")
+    ] = 3
+    min_tested_models: Annotated[
+        float, Meta(ge=0, le=100), About("project", "The percentage of models that should have a test.")
+    ] = 100
+    min_documented_models: Annotated[
+        float, Meta(ge=0, le=100), About("project", "The percentage of models that should have a description.")
+    ] = 100
 
     def ignores(self, column: str) -> bool:
         return any(re.match(pattern, column) for pattern in self.column_ignore_patterns)

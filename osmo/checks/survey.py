@@ -1,0 +1,126 @@
+"""What rules look at, and the facts that several of them need."""
+
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from osmo.knowledge.resolver import Resolver
+from osmo.knowledge.values import Knowledge, Known
+from osmo.project.listed import PLACEHOLDERS, version_of
+from osmo.project.manifest import Consumer, Node
+from osmo.project.project import Project
+from osmo.questions.web import Web
+from osmo.settings.declarations import Settings
+
+T = TypeVar("T")
+
+
+class Survey:
+    def __init__(self, resolver: Resolver, knowledge: Knowledge, selected: Collection[str] | None = None) -> None:
+        self.resolver, self.knowledge = resolver, knowledge
+        self.graph, self.lineage = resolver.graph, resolver.lineage
+        self.web = Web(self.graph, self.lineage)
+        chosen = (self.graph.nodes[node] for node in resolver.order if selected is None or node in selected)
+        # A package's nodes are its authors' business.
+        self.nodes = [node for node in chosen if node.package == self.graph.homes[node.id].name]
+        self._layers: dict[str, str] = {}
+        self._computed: dict[object, object] = {}
+
+    @cached_property
+    def columns(self) -> list[Known]:
+        return [known for node in self.nodes for known in self.columns_of(node)]
+
+    def columns_of(self, node: Node) -> list[Known]:
+        """The columns that exist and can have an entry."""
+        if node.ephemeral and not self.home(node).entry(node):
+            return []
+        is_open, settings = not self.lineage.traces[node.id].complete, self.settings(node)
+        found = [k for k in self.knowledge[node.id].values() if (k.traced or is_open) and "{" not in k.name]
+        return [k for k in found if not settings.ignores(k.name)] if settings.column_ignore_patterns else found
+
+    def once(self, compute: "Callable[[Survey], T]") -> T:
+        """For a rule that needs one index of the whole graph."""
+        if compute not in self._computed:
+            self._computed[compute] = compute(self)
+        return cast(T, self._computed[compute])
+
+    def home(self, node: Node) -> Project:
+        return self.graph.homes[node.id]
+
+    def settings(self, node: Node) -> Settings:
+        return self.home(node).settings_of(node)
+
+    def parents(self, node: Node, kind: str = "") -> list[Node]:
+        """Those that a `ref` or `source` names, all or of one kind."""
+        found = (self.graph.nodes[parent] for parent in node.parents if parent in self.graph.nodes)
+        return [parent for parent in found if parent.id != node.id and kind in ("", parent.kind)]
+
+    def children(self, node: Node, kind: str = "") -> list[Node]:
+        declared = (child for child in self.graph.children[node.id] if (node.id, child) not in self.graph.undeclared)
+        return [child for child in map(self.graph.nodes.__getitem__, declared) if kind in ("", child.kind)]
+
+    def readers(self, node: Node, kind: str = "") -> list[Consumer]:
+        """Its tests, exposures, metrics and the like."""
+        return [reader for reader in self.web.consumers_by_parent.get(node.id, ()) if kind in ("", reader.kind)]
+
+    def tests(self, node: Node) -> list[Consumer]:
+        """Without another model's relationships test, which only looks at this one."""
+        return [test for test in self.readers(node, "test") if test.attached in ("", node.id)]
+
+    def constraints(self, node: Node) -> list[dict[str, Any]]:
+        return self._constraints.get(node.id, [])
+
+    def is_described(self, node: Node) -> bool:
+        project = self.home(node)
+        if entry := project.entry(node):
+            version = version_of(entry, node)
+            text = (version and version[1].get("description")) or entry.data.get("description")
+        else:
+            text = "" if project.is_readable(node) else node.description
+        return str(text or "").strip() not in PLACEHOLDERS
+
+    def layer(self, node: Node) -> str:
+        """The layer that a model's name shows, or else its folder; empty if neither does."""
+        if node.id not in self._layers:
+            self._layers[node.id] = self.layer_by_name(node) or self.layer_by_folder(node)
+        return self._layers[node.id]
+
+    def layer_by_name(self, node: Node) -> str:
+        layers = self.settings(node).layer_prefixes.items()
+        return next((layer for layer, prefixes in layers if node.name.lower().startswith(prefixes)), "")
+
+    def layer_by_folder(self, node: Node) -> str:
+        layers = self.settings(node).layer_prefixes
+        return next((folder for folder in reversed(node.path.lower().split("/")[:-1]) if folder in layers), "")
+
+    @cached_property
+    def _constraints(self) -> dict[str, list[dict[str, Any]]]:
+        return {node: listed for details in self.web.details for node, listed in details.constraints.items()}
+
+
+def projects(survey: Survey) -> list[Project]:
+    return list(dict.fromkeys(map(survey.home, survey.nodes)))
+
+
+def nodes(survey: Survey) -> list[Node]:
+    return survey.nodes
+
+
+def models(survey: Survey) -> list[Node]:
+    return [node for node in survey.nodes if node.kind == "model"]
+
+
+def public_models(survey: Survey) -> list[Node]:
+    return [node for node in survey.nodes if node.access == "public"]
+
+
+def exposed_nodes(survey: Survey) -> list[Node]:
+    return [node for node in survey.nodes if survey.readers(node, "exposure")]
+
+
+def sources(survey: Survey) -> list[Node]:
+    return [node for node in survey.nodes if node.source]
+
+
+def columns(survey: Survey) -> list[Known]:
+    return survey.columns
