@@ -18,6 +18,8 @@ COMMANDS = {
     "impact": ("impact", "Show what a change would reach."),
     "graph": ("graph", "Ask about the graph as a whole, or export it."),
     "hook": ("hook", "Refactor what a commit's files affect. For pre-commit."),
+    "mcp": ("mcp", "Serve search, explain, lineage and impact to an agent."),
+    "docs": ("docs", "Build or serve the docs site."),
     "diff": ("diff", "Compare the YAML with the real columns."),
 }
 

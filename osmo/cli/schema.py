@@ -59,6 +59,7 @@ def yaml() -> None:
 @yaml.command()
 @_writing_options
 @_documenting_options
+@click.option("--docs-out", type=click.Path(path_type=Path), metavar="DIR", help="Also build the docs site there.")
 def refactor(**options: Any) -> int:
     """Add, move and update entries, and inherit descriptions, tags and meta.
 
@@ -131,7 +132,7 @@ def _run(options: Options, steps: Steps) -> int:
     scope, dry_run = scope_from(options), options["dry_run"]
     with progress_from(options) as progress:
         repeat = Repeat(scope, (options, steps), progress)
-        said, changed = repeat.replayed(), False
+        said, changed = None if options.get("docs_out") else repeat.replayed(), False
         if said is None:
             said, changed = _refactor(options, steps, repeat, progress)
     # In a dry run the result is the diff.
@@ -155,7 +156,12 @@ def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progre
             declined.append(plan)
         return not any(plan is refused for refused in declined)
 
-    with open_workspace(scope_from(options), progress, Needs(new_tables=steps.move, writes=not dry_run)) as workspace:
+    if site := options.get("docs_out"):
+        from osmo.site.versions import check_destination
+
+        check_destination(site, "")
+    scope, needs = scope_from(options), Needs(details=bool(site), new_tables=steps.move, writes=not dry_run)
+    with open_workspace(scope, progress, needs) as workspace:
         graph, selected = workspace.graph, select(workspace.graph, selection_from(options))
         outcomes = [
             refactor(seen_from(graph, home), selected, steps, progress, synthesize=synthesize, may_move=may_move)
@@ -171,7 +177,11 @@ def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progre
         summaries.append(heading + summary(outcome, written=not dry_run, verbose=options["verbose"]))
         summaries += _drift_lines(outcome, selected)
     said, changed = "\n".join(summaries), any(outcome.rewrites for outcome in outcomes)
-    if not changed and not declined and not synthesize:
+    if site:
+        from osmo.site.side_output import build_beside
+
+        said += "\n" + build_beside(scope, workspace, outcomes[0], site, progress, written=changed and not dry_run)
+    elif not changed and not declined and not synthesize:
         repeat.keep(graph, said)
     return said, changed
 

@@ -1,0 +1,97 @@
+"""The document for each node."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from osmo.graph.graph import Graph
+from osmo.site.api.documents import ColumnMap, Node, NodeColumn
+from osmo.site.shapes import Article, Column, Filter, Link
+
+
+def node_documents(graph: Graph, articles: Mapping[str, Article]) -> dict[str, Node]:
+    documents = {
+        node: _document(article) for node, article in sorted(articles.items()) if article.entry.kind != "macro"
+    }
+    latest = {(node.package, node.name): node.version for node in graph.nodes.values() if node.version and node.latest}
+    for document in documents.values():
+        for parent in document.depends_on:
+            documents[parent].referenced_by.append(document.id)
+    for node in graph.nodes.values():
+        documents[node.id] = replace(
+            documents[node.id],
+            name=node.name,
+            relation_name=node.relation_name,
+            access=node.access or None,
+            group=node.config.get("group"),
+            version=node.version or None,
+            latest_version=latest.get((node.package, node.name)),
+            contract_enforced=node.contracted,
+            language=node.language,
+            patch_path=node.patch_path or None,
+        )
+    return documents
+
+
+def _document(article: Article) -> Node:
+    entry, page = article.entry, article.page
+    tests = defaultdict(list)
+    for test in page.tests:
+        tests[test.column.lower()].append(test.name)
+    owner = page.facts.get("Owner") or page.meta.get("owner")
+    return Node(
+        schema_url="../schema/node.schema.json",
+        id=entry.id,
+        name=entry.label,
+        label=entry.label,
+        resource_type=entry.kind,
+        project=entry.project,
+        package=entry.package,
+        description=page.text,
+        tags=entry.tags,
+        meta=page.meta,
+        original_file_path=entry.path,
+        depends_on=list(entry.parents),
+        referenced_by=[],
+        macros=page.macros,
+        raw_code=article.code.raw,
+        compiled_code=article.code.compiled,
+        columns=[_column(column, tests.get(column.name.lower(), [])) for column in page.columns],
+        tests=page.tests,
+        column_lineage=_flowing(entry.id, ((column.name, column.inputs) for column in page.columns)),
+        column_referenced_by=_flowing(entry.id, ((column.name, column.readers) for column in page.columns)),
+        filters=_by_node(page.filters),
+        untraced=page.problem,
+        database=entry.database,
+        schema=entry.schema,
+        materialization=entry.materialized,
+        owner=owner if isinstance(owner, str) else None,
+    )
+
+
+def _column(column: Column, tests: list[str]) -> NodeColumn:
+    return NodeColumn(
+        name=column.name,
+        type=column.type,
+        description=column.text,
+        tags=list(column.tags),
+        tests=tests,
+        origin=column.origin,
+        tag_origins={tag: origin for tag, origin in column.tags.items() if origin},
+        expression=column.expression,
+        indirect=_by_node([link for link in column.inputs if link.kind == "indirect"]),
+        meta=column.meta,
+    )
+
+
+def _flowing(node: str, edges: Iterable[tuple[str, list[Link]]]) -> ColumnMap:
+    kept = ((name, [link for link in links if link.kind != "indirect"]) for name, links in edges if links)
+    return {f"{node}.{name}": links for name, links in kept if links}
+
+
+def _by_node(columns: Iterable[Link | Filter]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for column in columns:
+        names.setdefault(column.node, []).append(column.column)
+    return names

@@ -1,0 +1,119 @@
+"""The site's data, in compressed pieces that the browser asks for one by one."""
+
+import base64
+import hashlib
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from osmo.site.contents import Contents
+from osmo.site.shapes import Article, Page
+
+_ARTICLES_PER_CHUNK = 32
+_SUMMARY_LENGTH = 160
+# The first that any of a node's tests has is the node's.
+_STATUSES = ("error", "fail", "warn", "pass")
+
+
+class Chunk(Struct, frozen=True):
+    """Its name changes with its content, so no cache ever mixes two builds."""
+
+    name: str
+    json: bytes
+
+    @classmethod
+    def of(cls, stem: str, value: object) -> "Chunk":
+        json = msgspec.json.encode(value)
+        return cls(f"{stem}.{hashlib.sha256(json).hexdigest()[:12]}", json)
+
+    @property
+    def path(self) -> str:
+        return f"data/{self.name}.js"
+
+    def packed(self) -> str:
+        return base64.b64encode(zlib.compress(self.json, 4)).decode()
+
+    def script(self) -> bytes:
+        """From file://, a page may run a script but may not fetch a file."""
+        return f'(self.osmoChunks??={{}})["{self.name}"]="{self.packed()}"\n'.encode()
+
+
+def cut(contents: Contents) -> list[Chunk]:
+    """The index, which names all the others, comes first."""
+    articles = list(contents.articles.values())
+    numbers = {node: number for number, node in enumerate(contents.articles)}
+    flows = _flows(contents)
+    parts: dict[str, object] = {
+        "search": _search(articles),
+        "erd": contents.diagram,
+        "health": contents.health,
+        "flows": flows,
+    }
+    for number, start in enumerate(range(0, len(articles), _ARTICLES_PER_CHUNK)):
+        batch = articles[start : start + _ARTICLES_PER_CHUNK]
+        parts[f"pages-{number}"] = [article.page for article in batch]
+        if contents.sql:
+            parts[f"code-{number}"] = [article.code for article in batch]
+    chunks = {stem: Chunk.of(stem, value) for stem, value in parts.items()}
+    columns = [column for article in articles for column in article.page.columns]
+    index = {
+        "title": contents.title,
+        "projects": contents.lanes,
+        "sql": contents.sql,
+        "rows": [_row(article, numbers) for article in articles],
+        "inferred": sorted((numbers[p], numbers[c], why) for (p, c), why in contents.graph.undeclared.items()),
+        "untraced": [(numbers[a.page.id], a.page.problem) for a in articles if a.page.problem],
+        "inherited": sum(bool(column.origin) for column in columns),
+        "sensitiveTags": contents.sensitive_tags,
+        "sensitiveColumns": len({(node, name) for carriers in flows.values() for node, name, _ in carriers}),
+        "findings": sum(len(verdict.findings) for verdict in contents.health if verdict.severity != "advice"),
+        "testResults": dict(sorted(Counter(test.status for test in contents.tests).items())),
+        "chunkSize": _ARTICLES_PER_CHUNK,
+        "chunks": {stem: chunk.name for stem, chunk in chunks.items()},
+    }
+    return [Chunk.of("index", index), *chunks.values()]
+
+
+def summary(page: Page) -> str:
+    line = " ".join(page.text.lstrip("# ").partition("\n\n")[0].split())
+    return line if len(line) <= _SUMMARY_LENGTH else f"{line[: _SUMMARY_LENGTH - 1]}…"
+
+
+def _row(article: Article, numbers: dict[str, int]) -> tuple[object, ...]:
+    entry, page = article.entry, article.page
+    statuses = {test.status for test in page.tests}
+    return (
+        *(entry.id, entry.kind, entry.label, entry.project, entry.package, entry.path),
+        *([numbers[parent] for parent in entry.parents], entry.tags),
+        *(entry.database, entry.schema, entry.community, entry.materialized, summary(page)),
+        *(len(page.columns), sum(bool(column.text) for column in page.columns), len(page.tests)),
+        next((status for status in _STATUSES if status in statuses), ""),
+    )
+
+
+def _search(articles: Iterable[Article]) -> dict[str, Any]:
+    """Each name and each text once. A text is found where it was written, not at each of its copies."""
+    names = defaultdict(list)
+    texts: dict[str, tuple[int, str]] = {}
+    for number, article in enumerate(articles):
+        texts.setdefault(article.page.text, (number, ""))
+        for column in article.page.columns:
+            names[column.name].append(number)
+            if column.text not in texts or (not column.origin and texts[column.text][1]):
+                texts[column.text] = number, column.name
+    return {"columns": list(names.items()), "texts": [(text, *place) for text, place in texts.items() if text]}
+
+
+def _flows(contents: Contents) -> dict[str, list[tuple[str, str, bool]]]:
+    """By sensitive tag, the node and name of each column that has it, and whether it starts there."""
+    flows = defaultdict(list)
+    for node, article in contents.articles.items():
+        for column in article.page.columns:
+            for tag, origin in column.tags.items():
+                if tag.lower() in contents.sensitive_tags:
+                    flows[tag.lower()].append((node, column.name, not origin))
+    return flows

@@ -1,0 +1,101 @@
+"""Bring a folder in step with a set of files, and touch nothing in it that osmo did not write."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path, PurePosixPath
+
+import msgspec
+from msgspec import Struct
+
+from osmo.errors import OsmoError
+
+LEDGER = ".osmo-site.json"
+# A function stands for content that is slow to make and that the file's name already identifies.
+Files = Mapping[str, bytes | Callable[[], bytes]]
+
+
+class Ledger(Struct, omit_defaults=True):
+    # Sizes by path; -1 while a file is being written.
+    files: dict[str, int]
+    # The labels of the sites in the folders below, the newest first.
+    versions: list[str] = []
+
+
+def read_ledger(folder: Path) -> Ledger:
+    """Refuses a folder that holds something other than a site."""
+    name = os.path.relpath(folder)
+    if not folder.exists():
+        return Ledger({})
+    if not folder.is_dir():
+        raise OsmoError(f"{name} is a file. Name a new or empty folder for the site.")
+    if not (folder / LEDGER).is_file():
+        if any(folder.iterdir()):
+            raise OsmoError(f"{name} holds files that osmo did not write. Name a new or empty folder for the site.")
+        return Ledger({})
+    try:
+        return msgspec.json.decode((folder / LEDGER).read_bytes(), type=Ledger)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise OsmoError(f"{name}/{LEDGER} is damaged. Delete the folder, or name another for the site.") from None
+
+
+def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int:
+    """Returns the size of the files."""
+    before = read_ledger(folder).files
+    for inner in {path.rpartition("/")[0] for path in files}:
+        if not _stays_inside(folder, inner):
+            raise OsmoError(f"{os.path.relpath(folder / inner)} is a link, which osmo does not write through.")
+        (folder / inner).mkdir(parents=True, exist_ok=True)
+    for path in sorted(files.keys() - before.keys()):
+        if os.path.lexists(f"{folder}/{path}") and not any(path.lower() == own.lower() for own in before):
+            raise OsmoError(
+                f"{os.path.relpath(folder / path)} is in the site's way, and osmo did not write it. Move it."
+            )
+    # Claimed before they are written, so that a run that is killed leaves no file unaccounted for.
+    _record(folder, Ledger(dict.fromkeys(files, -1) | before, list(versions)))
+    for path in before.keys() - files.keys():
+        _remove(folder, path)
+    sizes = {}
+    for path, content in files.items():
+        file = folder / path
+        if isinstance(content, bytes):
+            sizes[path] = _write(file, content)
+        else:
+            sizes[path] = before[path] if _size(file) == before.get(path, -2) >= 0 else _write(file, content())
+    _record(folder, Ledger(sizes, list(versions)))
+    return sum(sizes.values())
+
+
+def _record(folder: Path, ledger: Ledger) -> None:
+    _write(folder / LEDGER, msgspec.json.encode(ledger, order="sorted"))
+
+
+def _write(file: Path, content: bytes) -> int:
+    if (size := _size(file)) != len(content) or file.read_bytes() != content:
+        # Writing in place would write through a link.
+        if size >= 0:
+            file.unlink()
+        file.write_bytes(content)
+    return len(content)
+
+
+def _size(file: Path) -> int:
+    try:
+        return file.lstat().st_size
+    except FileNotFoundError:
+        return -1
+
+
+def _remove(folder: Path, path: str) -> None:
+    file = folder / path
+    if _stays_inside(folder, path) and file.is_file():
+        file.unlink()
+        with contextlib.suppress(OSError):
+            for parent in PurePosixPath(path).parents[:-1]:
+                (folder / parent).rmdir()
+
+
+def _stays_inside(folder: Path, path: str) -> bool:
+    """Whether a path leads straight down from the folder, through no link."""
+    root = folder.resolve()
+    return ".." not in Path(path).parts and not Path(path).is_absolute() and (root / path).resolve() == root / path

@@ -1,0 +1,117 @@
+"""What a page says about a node. The front end declares the same shapes in frontend/src/data/shapes.ts."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from osmo.knowledge.values import Way
+
+EdgeKind = Literal["same", "picked", "derived", "indirect"]
+
+
+class Shape(Struct, omit_defaults=True, gc=False):
+    """A field that has its default is left out of the JSON."""
+
+
+class Link(Shape):
+    """The column at the other end of an edge."""
+
+    node: str
+    column: str
+    kind: EdgeKind
+
+
+class Origin(Shape):
+    """The column where something was first said, and the rule by which it came the last step."""
+
+    node: str
+    column: str
+    way: Way
+
+
+class Rival(Shape):
+    node: str
+    column: str
+    text: str
+
+
+class Filter(Shape):
+    """A column that decides which rows a node has: in a filter, join, grouping or ordering."""
+
+    node: str
+    column: str
+
+
+class Test(Shape):
+    name: str
+    column: str = ""
+    # Empty if the last run did not include it.
+    status: str = ""
+    failures: int = 0
+    description: str = ""
+    arguments: dict[str, Any] = {}
+    path: str = ""
+
+
+class Column(Shape):
+    name: str
+    type: str = ""
+    text: str = ""
+    # Absent where the column's own entry is the origin.
+    origin: Origin | None = None
+    # Whether `osmo yaml refactor` has yet to write the text.
+    unwritten: bool = False
+    rivals: list[Rival] = []
+    expression: str = ""
+    problem: str = ""
+    inputs: list[Link] = []
+    readers: list[Link] = []
+    # The nodes whose rows it decides.
+    steers: list[str] = []
+    tags: dict[str, Origin | None] = {}
+    meta: dict[str, Any] = {}
+
+
+class Page(Shape):
+    id: str
+    text: str = ""
+    facts: dict[str, str] = {}
+    meta: dict[str, Any] = {}
+    columns: list[Column] = []
+    filters: list[Filter] = []
+    tests: list[Test] = []
+    # Why the model could not be traced.
+    problem: str = ""
+    macros: list[str] = []
+    callers: list[str] = []
+    arguments: list[Column] = []
+
+
+class Code(Shape):
+    raw: str = ""
+    compiled: str = ""
+    # Whether the compiled code is left out because it may hold an environment variable's value.
+    withheld: bool = False
+
+
+class Entry(Struct, array_like=True, gc=False):
+    """What lists, the search and the graph need of a node."""
+
+    id: str
+    kind: str
+    label: str
+    project: str
+    package: str
+    path: str
+    parents: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    database: str = ""
+    schema: str = ""
+    community: str = ""
+    materialized: str = ""
+
+
+class Article(Struct):
+    entry: Entry
+    page: Page
+    code: Code
