@@ -21,6 +21,8 @@ class Graph:
     parents: dict[str, tuple[str, ...]]
     # The edges, as (parent, child), that no `ref` or `source` declares.
     undeclared: Mapping[tuple[str, str], Reason] = field(default_factory=dict)
+    # Whether the command runs in the first project, whose nodes then come before their namesakes.
+    has_home: bool = True
 
     def joined(self, edges: Mapping[tuple[str, str], Reason]) -> "Graph":
         """The same graph with more edges."""
@@ -81,6 +83,10 @@ class Graph:
         """A node's short name. Anything that is no node, such as the dictionary, goes by what it is given."""
         return self.nodes[node].label if node in self.nodes else node
 
+    def project_name(self, node: str) -> str:
+        """The stub that dbt Mesh or dbt-loom leaves for a model has no file, and belongs to another project."""
+        return self.homes[node].name if self.nodes[node].path else self.nodes[node].package
+
     def ancestors(self, nodes: Iterable[str], depth: int | None = None) -> set[str]:
         return {node for generation in generations(nodes, self.parents, depth) for node in generation}
 
@@ -114,7 +120,7 @@ def build_graph(projects: Sequence[Project]) -> Graph:
     for project in projects:
         for node in project.manifest.nodes.values():
             # Another project's model may also be here as a stub or an installed package; its own project knows best.
-            if node.id not in nodes or node.package == project.name:
+            if node.id not in nodes or node.package == project.name or (node.path and not nodes[node.id].path):
                 nodes[node.id], homes[node.id] = node, project
     parents = {node.id: tuple(p for p in node.parents if p in nodes and p != node.id) for node in nodes.values()}
     return Graph(tuple(projects), nodes, homes, parents)

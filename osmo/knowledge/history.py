@@ -1,5 +1,6 @@
 """What a column said earlier, which is how a stale copy is told from an author's own words."""
 
+import json
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 
@@ -21,6 +22,8 @@ from osmo.knowledge.statements import (
 from osmo.knowledge.wording import Wording
 from osmo.project.blocks import DOC_CALL, escaped
 from osmo.project.inputs import Role
+from osmo.project.listed import escaped_data
+from osmo.project.manifest import Node
 from osmo.project.project import Project
 
 
@@ -79,12 +82,26 @@ class History:
 
 
 def _archive(project: Project, role: Role, endings: tuple[str, ...], read: Reader) -> Archive:
-    paths = [path for path in project.folder.resource_paths if not path.startswith(("..", "/"))]
+    paths = [
+        path
+        for path in (*project.folder.resource_paths, *project.folder.docs_paths)
+        if not path.startswith(("..", "/"))
+    ]
     patterns = [f":(glob){path}/**/*.{ending}" for path in paths for ending in endings] if project.folder.config else []
     archive = Archive(project, role, patterns, read)
     files = project.listing.having(role)
     archive.remember({project.contents[path].digest: partial(project.listing.text, path) for path in files})
+    if role == "schema" and not project.folder.config:
+        # Yesterday's manifest is all the history that a project without files has.
+        nodes = [node for node in project.manifest.nodes.values() if node.columns]
+        archive.remember({digest(node.id, node.packed_columns): partial(_as_schema, node) for node in nodes})
     return archive
+
+
+def _as_schema(node: Node) -> str:
+    entry = {"name": node.name, "columns": escaped_data(node.columns)}
+    data = {"sources": [{"name": node.source, "tables": [entry]}]} if node.source else {"models": [entry]}
+    return json.dumps(data, ensure_ascii=False)
 
 
 def _dictionary_statements(file: str, text: str, seen: set[int]) -> Iterator[Statement]:

@@ -2,16 +2,18 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from osmo.errors import OsmoError
-from osmo.project.folder import PROJECT_FILE
+from osmo.project.folder import PROJECT_FILE, nearest_root, read_folder
 from osmo.project.scope import Scope
 from osmo.settings.declarations import OtherProject, Settings
 
 SEARCH_DEPTH = 5
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _NOT_SEARCHED = {
     "dbt_packages",
     "dbt_modules",
@@ -28,8 +30,6 @@ class Neighbour(Struct, frozen=True):
     # Set where the user named artifacts, which are then trusted as they are.
     manifest: Path | None = None
     label: str = ""
-    # Whether the user named it, rather than a search turning it up.
-    is_named: bool = True
 
 
 def find_neighbours(scope: Scope, settings: Settings, base: Path) -> list[Neighbour]:
@@ -47,16 +47,19 @@ def find_neighbours(scope: Scope, settings: Settings, base: Path) -> list[Neighb
 
 def search(top: Path, depth: int = SEARCH_DEPTH) -> Iterator[Neighbour]:
     try:
-        entries = {entry.name: entry for entry in os.scandir(top)}
+        entries = {entry.name for entry in os.scandir(top)}
     except OSError:
         return
-    if "pyvenv.cfg" in entries:
+    if entries & _ENVIRONMENT_MARKS:
         return
+    skipped = _NOT_SEARCHED
     if PROJECT_FILE in entries:
-        yield Neighbour(top, is_named=False)
-    for name in sorted(entries.keys() - _NOT_SEARCHED) if depth else ():
-        if not name.startswith(".") and entries[name].is_dir():
-            yield from search((top / name).resolve(), depth - 1)
+        yield Neighbour(top.resolve())
+        with suppress(OsmoError):
+            skipped = skipped | {read_folder(top).packages_path.partition("/")[0]}
+    for name in sorted(entries - skipped) if depth else ():
+        if not name.startswith("."):
+            yield from search(top / name, depth - 1)
 
 
 def _named(path: Path, label: str) -> Neighbour:
@@ -68,9 +71,9 @@ def _named(path: Path, label: str) -> Neighbour:
     manifest = next((place for place in places if place.is_file()), None)
     if manifest is None:
         raise OsmoError(f"{os.path.relpath(path)} is no dbt project, target folder or manifest. Check the path.")
-    above = manifest.parent.parent
+    if manifest.suffix.lower() == ".html":
+        raise OsmoError(f"{os.path.relpath(path)} is a page. Name the manifest.json that it was made from.")
+    root = nearest_root(manifest.parent)
     # Artifacts that were downloaded into some project's folder are not that project's.
-    is_in_project = (
-        (above / PROJECT_FILE).is_file() and manifest.parent.name == "target" and manifest.name == "manifest.json"
-    )
-    return Neighbour(above if is_in_project else manifest, manifest, label)
+    is_its_own = root and manifest == read_folder(root).target / "manifest.json"
+    return Neighbour(root if root and is_its_own else manifest, manifest, label)

@@ -8,7 +8,10 @@ from typing import Any
 import msgspec
 
 from osmo.cache import Cache
+from osmo.errors import OsmoError
+from osmo.project.artifact import read_manifest
 from osmo.project.folder import Folder, mapping
+from osmo.project.freshness import Parsed
 from osmo.project.inputs import Listing, list_inputs, read_contents
 from osmo.project.listed import as_list
 from osmo.project.schemas import Schemas, items, read_schemas
@@ -40,12 +43,31 @@ def write_sketch(folder: Folder, cache: Cache) -> Path:
         )
         resource["depends_on"] = {"nodes": [named[key]["unique_id"] for key in keys if key in named]}
     sections: dict[str, dict[str, Resource]] = {"nodes": {}, "sources": {}, "exposures": {}, "macros": {}}
+    tables = _last_known_tables(folder, cache)
     for resource, _ in found:
+        resource |= tables.get(resource["unique_id"], {})
         sections.get(f"{resource['resource_type']}s", sections["nodes"])[resource["unique_id"]] = resource
     path = cache.create() / "sketch" / "manifest.json"
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(msgspec.json.encode({"metadata": {"project_name": folder.name}, **sections}, enc_hook=str))
+    body = msgspec.json.encode({"metadata": {"project_name": folder.name}, **sections}, enc_hook=str)
+    if not path.is_file() or path.read_bytes() != body:
+        path.write_bytes(body)
     return path
+
+
+def _last_known_tables(folder: Folder, cache: Cache) -> dict[str, Resource]:
+    """Only dbt can tell which table a node is. What it said last keeps the project joined to the others."""
+    parsed = cache.load("manifest", Parsed)
+    try:
+        manifest = parsed.manifest if parsed else read_manifest(folder.target / "manifest.json")
+    except OsmoError:
+        return {}
+    fields = ("database", "schema", "identifier", "relation_name")
+    return {
+        node.id: {name: getattr(node, name) for name in fields}
+        for node in manifest.nodes.values()
+        if not node.ephemeral
+    }
 
 
 def _resource(listing: Listing, kind: str, path: str, name: str, **fields: Any) -> Resource:

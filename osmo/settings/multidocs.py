@@ -22,9 +22,9 @@ def with_multidocs(settings: Settings, path: Path, progress: Progress) -> Settin
     data = load(text.expandtabs(2) if path.suffix.lower() == ".json" else text, name) or {}
     if not isinstance(data, dict):
         raise OsmoError(f"{name}:1: the config must be a mapping with keys such as 'projects' and 'links'.")
-    for key in data.keys() - set(_KEYS):
+    for key in (key for key in data if key not in _KEYS):
         progress.notice(f"{name}: '{key}' is not a setting and has no effect.{suggestion(str(key), _KEYS)}")
-    given = own_settings({key: data[key] for key in _KEYS if key in data}, name, "project")
+    given = own_settings({key: data[key] for key in _KEYS if data.get(key) is not None}, name, "project")
     others = (OtherProject(other) if isinstance(other, str) else other for other in given.get("projects", ()))
     given["projects"] = (*settings.projects, *(replace(other, path=str(path.parent / other.path)) for other in others))
     given["links"] = (*settings.links, *given.get("links", ()))
