@@ -2,17 +2,22 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
-from osmo.knowledge.resolver import Resolver
 from osmo.lineage.hard_coded import HardCoded
 from osmo.lineage.lineage import Lineage, trace_graph
 from osmo.progress import Progress
 
+if TYPE_CHECKING:
+    from osmo.knowledge.resolver import Resolver
 
-def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None = None) -> Resolver:
+
+def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None = None) -> "Resolver":
     """A resolver for the whole graph, or for no more of it than these nodes need."""
+    from osmo.knowledge.resolver import Resolver
+
     if graph.projects[0].settings.glossary:
         nodes = None
     warehouses = [project.warehouse for project in graph.projects]

@@ -1,5 +1,7 @@
 """`osmo graph`: questions about the graph as a whole."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 import click
@@ -60,11 +62,11 @@ def cycles(**options: Any) -> None:
 
 
 @graph.command("critical-path")
-@click.argument("through", required=False, metavar="[MODEL]")
+@click.argument("through", required=False, metavar="[MODEL[.COLUMN]]")
 @click.option("--run-results", type=FILE, help="Take times from this file. Default: each project's last run.")
 @_question_options
 def critical_path(**options: Any) -> None:
-    """Show the longest chain and the slowest one, optionally through a model."""
+    """Show the longest chain and the slowest one, optionally through a model or column."""
     from osmo.questions import paths
     from osmo.questions.asking import open_web
     from osmo.report.answers import critical_text
@@ -73,3 +75,44 @@ def critical_path(**options: Any) -> None:
         through = web.find(options["through"]) if options["through"] else None
         answer = paths.critical_path(web, paths.run_times(web.graph, options["run_results"]), through)
     emit(as_json(answer) if options["form"] == "json" else critical_text(answer))
+
+
+@graph.command()
+@click.argument("words", nargs=-1, required=True)
+@click.option("-n", "--limit", type=click.IntRange(min=0), default=20, show_default=True, help="0 lists all.")
+@_question_options
+def search(**options: Any) -> None:
+    """Find models and columns whose names, descriptions or tags hold all these words."""
+    from osmo.questions import search as question
+    from osmo.questions.asking import open_web
+    from osmo.report.answers import hits_text
+
+    with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
+        answer = question.search(web, " ".join(options["words"]), options["limit"] or None, progress)
+    emit(as_json(answer) if options["form"] == "json" else hits_text(answer))
+
+
+@graph.command()
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    help="Default: graphify-out in the project.",
+)
+@click.option("--columns", is_flag=True, help="Put every column and its edges into graph.json.")
+@click.option(
+    "--instructions",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Keep a marked block about the graph in this file, such as AGENTS.md.",
+)
+@project_options(offline=True)
+def export(**options: Any) -> None:
+    """Write the graph for agents and graphify, with a report."""
+    from osmo.export.export import export
+
+    # Not resolved as a whole: the block's paths start from where a linked file is read.
+    named = options["instructions"]
+    instructions = named and named.parent.resolve() / named.name
+    with progress_from(options) as progress:
+        paths = export(scope_from(options), progress, options["out"], instructions, columns=options["columns"])
+    emit("\n".join(os.path.relpath(path) for path in paths))

@@ -28,7 +28,7 @@ def with_fields(
     for column in columns:
         own = {path.lower(): path for path in _passed_on(column, upstream)}
         own |= {path.lower(): path for path in paths.get(column.name.lower(), ())}
-        added = [_field(column, path) for path in own.values()]
+        added = [field_of(column, path) for path in own.values()]
         result += [column, *added]
         fields += [field.name for field in added]
     return tuple(result), fields
@@ -44,7 +44,7 @@ def _passed_on(column: Column, upstream: Mapping[str, list[str]]) -> list[str]:
     ]
 
 
-def _field(column: Column, path: str) -> Column:
+def field_of(column: Column, path: str) -> Column:
     # Which of a built struct's inputs feeds which field is not known, so each field depends on all.
     edges = (
         Edge(edge.node, f"{edge.column}.{path}", edge.kind) if edge.kind <= Kind.PICKED else edge

@@ -12,4 +12,4 @@ from osmo.workspace import Needs, open_workspace
 def open_web(scope: Scope, progress: Progress, *, details: bool = False) -> Iterator[Web]:
     """`details` is for answers that name tests or exposures."""
     with open_workspace(scope, progress, Needs(details=details, models_only=True)) as workspace:
-        yield Web(workspace.graph, None) if workspace.is_sketched else Web(*traced(workspace.graph, progress))
+        yield Web(*traced(workspace.graph, progress), workspace.sketched)

@@ -10,6 +10,8 @@ from osmo.project.manifest import Consumer
 from osmo.questions.web import Point, Web, overlaps
 
 _WORD = re.compile(r"\w+")
+_STAR = re.compile(r"(?:select|distinct|[,.])\s*\*|\bstar\s*\(", re.IGNORECASE)
+_SEMANTIC_PARTS = ("entities", "dimensions", "measures")
 
 
 class Reached(Struct, frozen=True, omit_defaults=True):
@@ -81,8 +83,10 @@ def impact(web: Web, subjects: Collection[Point]) -> Impact:
         past_filters=reached(past_filters - downstream),
         untraced=reached(untraced.keys() - downstream, why=untraced),
         tests=_tests(web, whole | downstream, names),
-        consumers=_consumers(web, changed),
-        freshness_checks=reached(n for n in fresh if n in all_rows or _mentions(graph.nodes[n].loaded_at, names[n])),
+        consumers=_consumers(web, all_rows | untraced.keys(), names),
+        freshness_checks=reached(
+            n for n in fresh if n in all_rows or _mentions(graph.nodes[n].loaded_at, names.get(n, ()))
+        ),
         incremental=reached(node for node in changed if graph.nodes[node].materialized == "incremental"),
     )
 
@@ -119,7 +123,7 @@ def _other_readers(web: Web, names: dict[str, list[str]]) -> tuple[dict[str, str
         inputs = [name for parent in web.graph.parents[child] for name in names.get(parent, ())]
         doubtful = next((column.problem for column in trace.columns if column.problem), "")
         if trace.problem or (doubtful and _mentions(web.lineage.sql.get(child, ""), inputs)):
-            untraced[child] = trace.problem or doubtful
+            untraced[child] = "dbt cannot parse its project" if web.is_sketched(child) else trace.problem or doubtful
     return filters, untraced
 
 
@@ -154,13 +158,25 @@ def _mentions(text: str, columns: Iterable[str]) -> bool:
     return any(set(_WORD.findall(column.lower())) <= words for column in columns)
 
 
-def _consumers(web: Web, nodes: set[str]) -> list[Dependant]:
+def _consumers(web: Web, whole: set[str], names: dict[str, list[str]]) -> list[Dependant]:
     found: dict[str, Dependant] = {}
     # A metric rests on a semantic model, and an exposure may rest on either.
-    for parent in (waiting := sorted(nodes, key=web.graph.rank.__getitem__)):
+    for parent in (waiting := sorted(whole | names.keys(), key=web.graph.rank.__getitem__)):
         for reader in web.consumers_by_parent.get(parent, ()):
-            if not reader.kind.endswith("test") and reader.id not in found:
+            if reader.kind.endswith("test") or reader.id in found:
+                continue
+            if parent in whole or parent in found or _may_use(reader, names[parent]):
                 on = found[parent].name if parent in found else web.graph.label(parent)
                 found[reader.id] = Dependant(reader.id, reader.kind, reader.name, on)
                 waiting.append(reader.id)
     return sorted(found.values(), key=lambda consumer: consumer.id)
+
+
+def _may_use(reader: Consumer, columns: list[str]) -> bool:
+    """An exposure does not say which columns it reads."""
+    if reader.kind == "analysis":
+        return _mentions(reader.raw_code, columns) or bool(_STAR.search(reader.raw_code))
+    if reader.kind == "semantic_model" and reader.facts.keys() & _SEMANTIC_PARTS:
+        parts = (part for key in _SEMANTIC_PARTS for part in reader.facts.get(key, ()))
+        return _mentions(" ".join(str(part.get("expr") or part.get("name")) for part in parts), columns)
+    return True

@@ -1,10 +1,12 @@
 """Ways through the graph: between two points, in a circle, and the longest."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
+from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
 from osmo.project.artifact import read_json
 from osmo.questions.lineage import point_id
@@ -32,7 +34,7 @@ class CriticalPath(Struct, frozen=True):
 
 class _Result(Struct):
     unique_id: str
-    execution_time: float = 0
+    execution_time: float | None = None
 
 
 class _RunResults(Struct):
@@ -42,27 +44,33 @@ class _RunResults(Struct):
 
 def path_between(web: Web, first: Point, second: Point) -> list[Stop]:
     """The shortest way along which data flows from one to the other, whichever is upstream; empty if there is none."""
+    if first == second:
+        return [_stop(web, first)]
     return _shortest(web, first, second) or _shortest(web, second, first)
 
 
 def cycles(web: Web) -> list[list[Stop]]:
     """A shortest circle through each edge that runs against the order of the nodes."""
     graph = web.graph
-    backward = (
-        Point(child) for child in graph.order if any(graph.rank[p] > graph.rank[child] for p in graph.parents[child])
-    )
-    circles = {
-        frozenset(stop.id for stop in circle): circle for start in backward if (circle := _shortest(web, start, start))
-    }
-    return list(circles.values())
+    circles = []
+    for node in graph.order:
+        for parent in sorted(parent for parent in graph.parents[node] if graph.rank[parent] > graph.rank[node]):
+            if way := _shortest(web, Point(node), Point(parent)):
+                circles.append([*way, _stop(web, Point(node), graph.undeclared.get((parent, node), "declared"))])
+        # The graph holds no edge from a node to itself.
+        if node in graph.nodes[node].parents:
+            circles.append([_stop(web, Point(node)), _stop(web, Point(node), "declared")])
+    return list({frozenset(stop.id for stop in circle): circle for circle in circles}.values())
 
 
 def critical_path(web: Web, times: Mapping[str, float], through: Point | None = None) -> CriticalPath:
-    by_depth = [_stop(web, Point(node)) for node in _heaviest(web.graph, dict.fromkeys(web.graph.nodes, 1), through)]
-    timed = _heaviest(web.graph, times, through) if times.keys() & web.graph.nodes.keys() else []
-    by_time = [_stop(web, Point(node), seconds=round(times[node], 3) if node in times else None) for node in timed]
-    slowest = max(by_time, key=lambda stop: stop.seconds or 0, default=None)
-    return CriticalPath(by_depth, by_time, round(sum(times.get(node, 0) for node in timed), 3), slowest)
+    """Through a column, the chains are those of the columns that it comes from and leads to."""
+    parents = _parents_in_order(web, through)
+    by_depth = [_stop(web, point) for point in _heaviest(parents, dict.fromkeys(web.graph.nodes, 1), through)]
+    timed = _heaviest(parents, times, through) if any(point.node in times for point in parents) else []
+    by_time = [_stop(web, p, seconds=round(times[p.node], 3) if p.node in times else None) for p in timed]
+    slowest = max((stop for stop in by_time if stop.seconds is not None), key=lambda s: s.seconds or 0, default=None)
+    return CriticalPath(by_depth, by_time, round(sum(times.get(point.node, 0) for point in timed), 3), slowest)
 
 
 def run_times(graph: Graph, named: Path | None) -> dict[str, float]:
@@ -73,7 +81,9 @@ def run_times(graph: Graph, named: Path | None) -> dict[str, float]:
         run = read_json(path, _RunResults, "Run `dbt build` to write run_results.json.")
         # `dbt compile` and `dbt docs generate` write this file too, with the time that compiling took.
         if named or run.args.get("which", "run") in _BUILDING_COMMANDS:
-            times |= {result.unique_id: result.execution_time for result in run.results}
+            times |= {result.unique_id: result.execution_time or 0 for result in run.results}
+    if named and not times.keys() & graph.nodes.keys():
+        raise OsmoError(f"{os.path.relpath(named)} has no time for any model, seed or snapshot here.")
     return times
 
 
@@ -91,25 +101,32 @@ def _shortest(web: Web, start: Point, end: Point) -> list[Stop]:
     return []
 
 
-def _heaviest(graph: Graph, weights: Mapping[str, float], through: Point | None) -> list[str]:
+def _parents_in_order(web: Web, through: Point | None) -> dict[Point, list[Point]]:
+    graph = web.graph
+    if through is None:
+        return {Point(node): [Point(parent) for parent in graph.parents[node]] for node in graph.order}
+    parents: dict[Point, list[Point]] = {through: []}
+    for upward in (True, False):
+        for start, step, _ in web.walk(through, upward=upward):
+            parent, child = (step.to, start) if upward else (start, step.to)
+            parents.setdefault(parent, [])
+            parents.setdefault(child, []).append(parent)
+    return dict(sorted(parents.items(), key=lambda item: (graph.rank[item[0].node], item[0])))
+
+
+def _heaviest(parents: dict[Point, list[Point]], weights: Mapping[str, float], through: Point | None) -> list[Point]:
     """Edges that close a cycle are left out, since they run against the order."""
-    nodes = graph.order
-    if through:
-        above, below = graph.ancestors([through.node]), graph.descendants([through.node])
-        nodes = [node for node in nodes if node in above or node in below or node == through.node]
-    best: dict[str, tuple[bool, float, int, str]] = {}
-    for node in nodes:
-        ways = ((*best[parent][:3], parent) for parent in graph.parents[node] if parent in best)
-        passed, weight, length, parent = max(ways, default=(False, 0, 0, ""))
-        best[node] = (
-            passed or Point(node) == (through and Point(through.node)),
-            weight + weights.get(node, 0),
-            length + 1,
-            parent,
-        )
-    path = [max(best, key=lambda node: best[node][:3])] if best else []
-    while path and best[path[-1]][3]:
-        path.append(best[path[-1]][3])
+    # For the best chain that ends at a point: whether it passes `through`, its weight and its length.
+    scores: dict[Point, tuple[bool, float, int]] = {}
+    came: dict[Point, Point | None] = {}
+    for point, above in parents.items():
+        came[point] = best = max(sorted(one for one in above if one in scores), key=scores.__getitem__, default=None)
+        passed, weight, length = scores[best] if best else (False, 0, 0)
+        scores[point] = passed or point == through, weight + weights.get(point.node, 0), length + 1
+    path, last = [], max(scores, key=scores.__getitem__, default=None)
+    while last:
+        path.append(last)
+        last = came[last]
     return path[::-1]
 
 

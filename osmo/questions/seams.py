@@ -11,6 +11,10 @@ from osmo.lineage.lineage import Lineage
 from osmo.plan.datatypes import is_same_type
 from osmo.project.manifest import Node
 
+_PARTS = ("database", "schema", "identifier")
+# How alike, out of 100, two names in one schema must be for one to pass as a slip of the other.
+_MISSPELT = 90
+
 
 class Drift(Struct, frozen=True):
     source: str
@@ -21,10 +25,13 @@ class Drift(Struct, frozen=True):
     actual: str = ""
 
     def sentence(self, graph: Graph) -> str:
-        source, producer = f"{graph.label(self.source)}.{self.column}", graph.label(self.producer)
+        return f"{graph.label(self.source)}.{self.column} {self.complaint(graph)}"
+
+    def complaint(self, graph: Graph) -> str:
+        producer = graph.label(self.producer)
         if self.actual:
-            return f"{source} is declared as {self.declared}, but {producer} has it as {self.actual}"
-        return f"{source} is declared, but {producer} has no such column"
+            return f"is declared as {self.declared}, but {producer} has it as {self.actual}"
+        return f"is declared, but {producer} has no such column"
 
 
 class Seam(Struct, frozen=True):
@@ -64,7 +71,7 @@ def links(graph: Graph, lineage: Lineage | None) -> Links:
         for child in graph.order
         for p in graph.parents[child]
     ]
-    crossing = {edge for edge in edges if graph.homes[edge.parent] is not graph.homes[edge.child]}
+    crossing = {edge for edge in edges if graph.project_name(edge.parent) != graph.project_name(edge.child)}
     inferred = {edge for edge in edges if edge.kind in ("stitched", "forced")}
     producers: dict[str, list[Node]] = defaultdict(list)
     for node in (node for nodes in producers_by_table(graph).values() for node in nodes):
@@ -78,7 +85,7 @@ def links(graph: Graph, lineage: Lineage | None) -> Links:
         hard_coded=sum(edge.kind == "hard-coded" for edge in edges),
         cross_project=len(crossing),
         links=[edge for edge in edges if edge in crossing or edge in inferred],
-        unmatched=sorted((_unmatched(source, producers) for source in sources), key=lambda one: one.source),
+        unmatched=sorted((_unmatched(graph, source, producers) for source in sources), key=lambda one: one.source),
         drift=drift(graph, lineage, lineage.traces) if lineage else [],
     )
 
@@ -103,16 +110,16 @@ def drift(graph: Graph, lineage: Lineage, nodes: Iterable[str]) -> list[Drift]:
     return found
 
 
-def _unmatched(source: Node, producers: dict[str, list[Node]]) -> Unmatched:
+def _unmatched(graph: Graph, source: Node, producers: dict[str, list[Node]]) -> Unmatched:
+    from rapidfuzz import fuzz, process
+
+    alike = process.extract(source.key[2], list(producers), scorer=fuzz.ratio, score_cutoff=_MISSPELT, limit=None)
+    misspelt = (node for name, *_ in alike for node in producers[name] if node.key[:2] == source.key[:2])
     misses = []
-    for node in producers.get(source.key[2], []):
-        parts = [
-            part
-            for part, ours, theirs in zip(("database", "schema", "identifier"), source.key, node.key, strict=True)
-            if ours != theirs
-        ]
-        differs = f"another {' and '.join(parts)}" if parts else "the same table, but not linked"
-        misses.append((len(parts), NearMiss(node.id, ".".join(node.key), differs)))
-    return Unmatched(
-        source.id, ".".join(source.key), [miss for _, miss in sorted(misses, key=lambda m: (m[0], m[1].id))[:5]]
-    )
+    for node in {node.id: node for node in (*producers.get(source.key[2], ()), *misspelt)}.values():
+        parts = [part for part, ours, theirs in zip(_PARTS, source.key, node.key, strict=True) if ours != theirs]
+        # A model that is built from the source is not where the source's table comes from.
+        if not parts or not graph.ancestry[node.id] >> graph.rank[source.id] & 1:
+            differs = f"another {' and '.join(parts)}" if parts else "the same table, but not linked"
+            misses.append((len(parts), node.id, NearMiss(node.id, ".".join(node.key), differs)))
+    return Unmatched(source.id, ".".join(source.key), [miss for *_, miss in sorted(misses)[:5]])

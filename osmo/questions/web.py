@@ -1,16 +1,21 @@
 """Models and columns as the points of one graph, so that each question is written once for both."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from osmo.errors import OsmoError, suggestion
 from osmo.graph.graph import Graph
 from osmo.graph.selection import find_subject
+from osmo.lineage.fields import field_of
 from osmo.lineage.lineage import Lineage
-from osmo.lineage.trace import Column, Kind
+from osmo.lineage.trace import Column, Edge, Kind
 from osmo.project.listed import unquoted
-from osmo.project.manifest import Consumer
+from osmo.project.manifest import Consumer, Details
+from osmo.project.project import Project
+
+_DEEPEST_FIELD = 15
+_NO_COLUMNS = "Columns cannot be traced while dbt cannot parse the project. Ask about a model instead."
 
 
 class Point(NamedTuple):
@@ -26,22 +31,26 @@ class Step(NamedTuple):
 
 
 class Web:
-    def __init__(self, graph: Graph, lineage: Lineage | None) -> None:
-        """With no lineage, only whole nodes can be asked about."""
-        self.graph, self.traces = graph, lineage
+    def __init__(self, graph: Graph, lineage: Lineage | None, sketched: Collection[Project] = ()) -> None:
+        """With no lineage, or in a project that is only sketched, only whole nodes can be asked about."""
+        self.graph, self.traces, self.sketched = graph, lineage, sketched
         self._columns: dict[str, dict[str, Column]] = {}
         self._readers: dict[str, dict[str, dict[Point, Kind]]] = {}
 
     @property
     def lineage(self) -> Lineage:
         if self.traces is None:
-            raise OsmoError("Columns cannot be traced while dbt cannot parse the project. Ask about a model instead.")
+            raise OsmoError(_NO_COLUMNS)
         return self.traces
 
     @cached_property
+    def details(self) -> list[Details]:
+        """Each project's; the first project's last, so that it has the final word."""
+        return [project.manifest.details() for project in reversed(self.graph.projects)]
+
+    @cached_property
     def consumers(self) -> dict[str, Consumer]:
-        details = (project.manifest.details() for project in reversed(self.graph.projects))
-        return {consumer.id: consumer for detail in details for consumer in detail.consumers.values()}
+        return {consumer.id: consumer for detail in self.details for consumer in detail.consumers.values()}
 
     @cached_property
     def consumers_by_parent(self) -> dict[str, list[Consumer]]:
@@ -55,12 +64,17 @@ class Web:
         node, column = find_subject(self.graph, subject)
         if not column:
             return Point(node.id)
+        if self.is_sketched(node.id):
+            raise OsmoError(_NO_COLUMNS)
         columns, name = self.columns(node.id), unquoted(column).lower()
         if name in columns:
             return Point(node.id, columns[name].name)
         # Where a table's columns are not all known, its readers may still name this one.
         if name in self.readers(node.id) or any(listed.name.lower() == name for listed in self.lineage.listed[node.id]):
-            return Point(node.id, column)
+            return Point(node.id, unquoted(column))
+        # A struct's fields are known only where something names them.
+        if "." in name and any(overlaps(name, known) for known in columns):
+            return Point(node.id, unquoted(column))
         raise OsmoError(
             f"{node.label} has no column '{column}'.{suggestion(column, (c.name for c in columns.values()))}"
         )
@@ -69,7 +83,10 @@ class Web:
         return ".".join(filter(None, (self.graph.label(point.node), point.column)))
 
     def project(self, node: str) -> str:
-        return self.graph.homes[node].name
+        return self.graph.project_name(node)
+
+    def is_sketched(self, node: str) -> bool:
+        return self.graph.homes[node] in self.sketched
 
     def column(self, point: Point) -> Column | None:
         return self.columns(point.node).get(point.column.lower()) if point.column else None
@@ -84,9 +101,8 @@ class Web:
     def above(self, point: Point) -> list[Step]:
         if not point.column:
             return [self._step(parent, point.node, parent) for parent in sorted(self.graph.parents[point.node])]
-        column = self.column(point)
-        edges = sorted(column.edges if column else (), key=lambda edge: -edge.kind)
-        kinds = {self._spelt(edge.node, edge.column): edge.kind for edge in edges}
+        edges = sorted(self._inputs(point), key=lambda edge: -edge.kind)
+        kinds = {self.spelt(edge.node, edge.column): edge.kind for edge in edges}
         return [Step(source, str(kind)) for source, kind in sorted(kinds.items())]
 
     def below(self, point: Point) -> list[Step]:
@@ -97,9 +113,13 @@ class Web:
         for read in (
             read for read in readers if ("." in name or "." in read) and read != name and overlaps(read, name)
         ):
-            # Whoever passes a whole struct on has its field as a column of its own.
-            is_whole = len(read) < len(name)
-            kinds |= {to: kind for to, kind in readers[read].items() if to not in kinds and (kind or not is_whole)}
+            for to, kind in readers[read].items():
+                # Whoever passes a whole struct on has the field too, whether or not anything lists it.
+                passes_on = len(read) < len(name) and kind <= Kind.PICKED and "." not in to.column
+                if passes_on:
+                    kinds.setdefault(self.spelt(to.node, to.column + point.column[len(read) :]), kind)
+                else:
+                    kinds.setdefault(to, kind)
         return [Step(to, str(kind)) for to, kind in sorted(kinds.items())]
 
     def readers(self, node: str) -> dict[str, dict[Point, Kind]]:
@@ -107,11 +127,28 @@ class Web:
         if node not in self._readers:
             readers = self._readers[node] = {}
             for child in self.graph.children[node]:
+                if self.graph.nodes[child].source:
+                    # A source is its producer's table, so this holds where tracing could not see it: on a cycle,
+                    # and for a column that only one side has so far.
+                    for name in self._source_columns(child):
+                        readers.setdefault(name, {})[self.spelt(child, name)] = Kind.SAME
+                    continue
                 for column in self.lineage.traces[child].columns:
                     for edge in (edge for edge in column.edges if edge.node == node):
                         kinds, to = readers.setdefault(edge.column.lower(), {}), Point(child, column.name)
                         kinds[to] = min(edge.kind, kinds.get(to, edge.kind))
         return self._readers[node]
+
+    def missing_inputs(self, node: str) -> list[Point]:
+        """The columns that a node's SQL reads from parents which are known not to have them."""
+        traces = self.lineage.traces
+        edges = (*traces[node].steering, *(edge for column in traces[node].columns for edge in column.edges))
+        return sorted(
+            Point(parent, name)
+            for parent, name in {(edge.node, edge.column) for edge in edges}
+            if parent in traces and traces[parent].complete
+            if name.lower() not in (names := self.columns(parent)) and name.lower().partition(".")[0] not in names
+        )
 
     def walk(self, start: Point, *, upward: bool, depth: int | None = None) -> Iterator[tuple[Point, Step, int]]:
         """Every step that can be reached, breadth first: where it starts, the step, and how far out it leads."""
@@ -130,7 +167,30 @@ class Web:
     def _step(self, parent: str, child: str, to: str) -> Step:
         return Step(Point(to), self.graph.undeclared.get((parent, child), "declared"))
 
-    def _spelt(self, node: str, name: str) -> Point:
+    def _inputs(self, point: Point) -> list[Edge]:
+        if self.graph.nodes[point.node].source:
+            producers = self.graph.parents[point.node]
+            return [Edge(node, point.column, Kind.SAME) for node in producers if self._may_have(node, point.column)]
+        if column := self.column(point):
+            return list(column.edges)
+        holder, _, path = point.column.partition(".")
+        struct = self.column(Point(point.node, holder))
+        # Round a cycle, a field that is read from a field would gain a part each time.
+        return list(field_of(struct, path).edges) if struct and path.count(".") < _DEEPEST_FIELD else []
+
+    def _may_have(self, node: str, name: str) -> bool:
+        columns = self.columns(node)
+        is_known = name.lower() in columns or name.lower().partition(".")[0] in columns
+        return is_known or not self.lineage.traces[node].complete
+
+    def _source_columns(self, source: str) -> set[str]:
+        """All that the source has, lists, or is read for."""
+        steering = (edge for child in self.graph.children[source] for edge in self.lineage.traces[child].steering)
+        listed = (column.name.lower() for column in self.lineage.listed[source])
+        steered_by = (edge.column.lower() for edge in steering if edge.node == source)
+        return {*self.columns(source), *self.readers(source), *listed, *steered_by}
+
+    def spelt(self, node: str, name: str) -> Point:
         column = self.columns(node).get(name.lower())
         return Point(node, column.name if column else name)
 

@@ -1,6 +1,7 @@
-"""Impact, paths and links, as text."""
+"""Impact, paths, links and search hits, as text."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from osmo.graph.graph import Graph
 from osmo.questions.impact import Dependant, Impact, Reached
@@ -8,8 +9,17 @@ from osmo.questions.paths import CriticalPath, Stop
 from osmo.questions.seams import Links
 from osmo.report.words import aligned, counted, listing, shortened
 
+if TYPE_CHECKING:
+    from osmo.questions.search import Hits
 
-def impact_text(impact: Impact, *, is_mesh: bool) -> str:
+# One filter near the sources passes its rows on to most of a project, and a list of that hides the rest.
+_SHOWN_PAST_FILTERS = 20
+_PAST_FILTERS = "Their rows pass on to"
+
+
+def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> str:
+    """`most` limits the rows of each section."""
+
     def nodes(found: list[Reached]) -> list[tuple[str, ...]]:
         return [
             (one.name, one.project * is_mesh, ", ".join(one.columns) or shortened(one.because, 100)) for one in found
@@ -23,7 +33,7 @@ def impact_text(impact: Impact, *, is_mesh: bool) -> str:
         "Values flow into" if has_columns else "Downstream": nodes(impact.models),
         "Used in a condition, count or window of": nodes(impact.steered),
         "Used in a filter, join, grouping or ordering of": nodes(impact.filters),
-        "Their rows pass on to": nodes(impact.past_filters),
+        _PAST_FILTERS: nodes(impact.past_filters),
         "May be read by, but could not be traced in": nodes(impact.untraced),
         "Tests": readers(impact.tests),
         "Exposures and other consumers": readers(impact.consumers),
@@ -31,9 +41,12 @@ def impact_text(impact: Impact, *, is_mesh: bool) -> str:
         "Incremental models, which may need a full refresh": nodes(impact.incremental),
     }
     subject = listing(impact.subjects, 5)
-    lines = [
-        line for title, rows in sections.items() if rows for line in ("", f"{title} ({len(rows):,}):", *aligned(rows))
-    ]
+    lines = []
+    for title, rows in ((title, rows) for title, rows in sections.items() if rows):
+        shown = rows[: most or (_SHOWN_PAST_FILTERS if title == _PAST_FILTERS else None)]
+        lines += ["", f"{title} ({len(rows):,}):", *aligned(shown)]
+        if left := len(rows) - len(shown):
+            lines.append(f"  and {left:,} more" + ("" if most else "; --format json lists all"))
     return "\n".join([f"Impact of {subject}", *lines]) if lines else f"Nothing depends on {subject}."
 
 
@@ -57,6 +70,8 @@ def cycles_text(circles: Sequence[Sequence[Stop]]) -> str:
 
 
 def critical_text(path: CriticalPath) -> str:
+    if not path.by_depth:
+        return "There are no models."
     text = f"The longest chain has {counted(len(path.by_depth), 'node')}:\n{path_text(path.by_depth)}"
     if not path.bottleneck:
         return f"{text}\n\nFor the slowest chain, run `dbt build` or pass --run-results."
@@ -79,3 +94,16 @@ def links_text(links: Links, graph: Graph) -> str:
     if links.drift:
         lines += ["", "Drift at the seams:", *(f"  {drift.sentence(graph)}" for drift in links.drift)]
     return "\n".join(lines)
+
+
+def hits_text(found: "Hits") -> str:
+    is_mesh = len({hit.project for hit in found.hits}) > 1
+    lines = []
+    for hit in found.hits:
+        about = [hit.type + f" in {hit.project}" * is_mesh, *(f"#{tag}" for tag in hit.tags)]
+        lines += [
+            f"{hit.name}  [{', '.join(about)}]",
+            *[f"  {shortened(hit.description, 110)}"] * bool(hit.description),
+        ]
+    left = found.total - len(found.hits)
+    return "\n".join(lines + [f"and {left:,} more"] * bool(left)) or "Nothing matches."

@@ -4,11 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from osmo.questions.lineage import Connection, Family, Member
 from osmo.report.words import aligned, counted, shortened
 
 # Past this depth a tree stops indenting, or a long chain would fill the screen with margins.
 _DEEPEST = 30
+# A label is read as Markdown, where only an underscore within a word is safe.
+_MERMAID_MARKUP = re.compile(r"[^\w .-]|\b_|_\b")
+_DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "\r": "\\r"})
 _UNDECLARED = ("stitched", "forced", "hard-coded", "indirect")
 
 
@@ -18,8 +23,20 @@ def as_tree(family: Family) -> str:
     for heading, side, upward in (("Upstream", family.upstream, True), ("Downstream", family.downstream, False)):
         if side is not None:
             lines += ["", f"{heading} ({len(side):,})" if side else f"{heading}: nothing"]
-            lines += _branches(family, {member.id for member in side}, members, upward)
+            lines += _branches(family, side, upward)
     return "\n".join(lines)
+
+
+def as_short_tree(family: Family, most: int) -> str:
+    """Only the nearest members on each side, and a line for how many more there are."""
+    sides = {"upstream": family.upstream, "downstream": family.downstream}
+    near = replace(family, **{name: side and side[:most] for name, side in sides.items()})
+    cuts = (
+        f"The {most:,} nearest of {len(side):,} {name} are shown."
+        for name, side in sides.items()
+        if side and side[most:]
+    )
+    return "\n\n".join([as_tree(near), *cuts])
 
 
 def as_detail(family: Family) -> str:
@@ -51,7 +68,7 @@ def as_mermaid(family: Family) -> str:
     marks = {member: f"n{number}" for number, member in enumerate(members)}
 
     def quoted(text: str) -> str:
-        return '"' + re.sub(r"[^\w .-]", lambda mark: f"#{ord(mark[0])};", text) + '"'
+        return '"' + _MERMAID_MARKUP.sub(lambda mark: f"#{ord(mark[0])};", text) + '"'
 
     lines = ["flowchart LR"]
     for number, (project, own) in enumerate(projects := _by_project(members).items()):
@@ -71,7 +88,7 @@ def as_mermaid(family: Family) -> str:
 
 def as_dot(family: Family) -> str:
     def quoted(text: str) -> str:
-        return '"' + " ".join(text.replace("\\", "\\\\").replace('"', '\\"').split()) + '"'
+        return f'"{text.translate(_DOT_ESCAPES)}"'
 
     def box(member: Member) -> str:
         looks = ", shape=cylinder" * (member.type == "source") + ", penwidth=3" * (member.id == family.subject.id)
@@ -93,30 +110,31 @@ def as_dot(family: Family) -> str:
     return "\n".join([*lines, "}"])
 
 
-def _branches(family: Family, side: set[str], members: dict[str, Member], upward: bool) -> Iterator[str]:
-    following: dict[str, list[tuple[str, Connection]]] = defaultdict(list)
+def _branches(family: Family, side: list[Member], upward: bool) -> Iterator[str]:
+    """Each member's branches print once, where it stands nearest to the subject."""
+    members = {member.id: member for member in (*side, family.subject)}
+    following: dict[str, list[tuple[Member, Connection]]] = defaultdict(list)
     for edge in family.edges:
-        near, far = (edge.child, edge.parent) if upward else (edge.parent, edge.child)
-        if far in side or (far == family.subject.id and near in side):
-            following[near].append((far, edge))
-    shown = {family.subject.id}
+        ends = (edge.child, edge.parent) if upward else (edge.parent, edge.child)
+        if all(end in members for end in ends):
+            following[ends[0]].append((members[ends[1]], edge))
 
-    def twigs(near: str, margin: str, depth: int) -> list[tuple[str, Connection, str, str, int, bool]]:
-        count = len(following[near])
-        return [
-            (far, edge, near, margin, depth, place == count - 1) for place, (far, edge) in enumerate(following[near])
-        ][::-1]
+    def twigs(near: Member, margin: str) -> list[tuple[Member, Member, Connection, str, bool]]:
+        last_first = enumerate(reversed(following[near.id]))
+        return [(near, far, edge, margin, not place) for place, (far, edge) in last_first]
 
-    stack = twigs(family.subject.id, "", 1)
+    shown, stack = {family.subject.id}, twigs(family.subject, "")
     while stack:
-        far, edge, near, margin, depth, is_last = stack.pop()
-        notes = [edge.kind] * _is_told(edge) + ["see above"] * (far in shown and bool(following[far]))
-        notes += [f"{'feeds' if upward else 'reads'} {members[near].name}"] * (depth > _DEEPEST)
-        title = _title(members[far], members[far].project != members[near].project)
+        near, far, edge, margin, is_last = stack.pop()
+        depth, notes = abs(near.level) + 1, [edge.kind] * _is_told(edge)
+        if far.id not in shown and abs(far.level) == depth:
+            shown.add(far.id)
+            stack += twigs(far, margin + ("    " if is_last else "│   ") * (depth < _DEEPEST))
+        elif following[far.id]:
+            notes.append("see above" if far.id in shown else "see below")
+        notes += [f"{'feeds' if upward else 'reads'} {near.name}"] * (depth > _DEEPEST)
+        title = _title(far, far.project != near.project)
         yield f"{margin}{'└── ' if is_last else '├── '}{title}" + (f"  ({', '.join(notes)})" if notes else "")
-        if far not in shown:
-            shown.add(far)
-            stack += twigs(far, margin + ("    " if is_last else "│   ") * (depth < _DEEPEST), depth + 1)
 
 
 def _title(member: Member, with_project: bool) -> str:

@@ -1,0 +1,71 @@
+"""A marked block, in a file of instructions for agents, that says how to ask about the graph."""
+
+import os
+import re
+import shlex
+from pathlib import Path
+
+from osmo.errors import OsmoError
+from osmo.files import read_text
+from osmo.project.folder import PROJECT_FILE
+from osmo.project.scope import Scope
+from osmo.report.markup import code
+
+START, END = "<!-- osmo start -->", "<!-- osmo end -->"
+_MARKER = re.compile(rf"^\ufeff?[ \t]*({START}|{END})[ \t]*\r?$", re.MULTILINE)
+
+
+def with_block(path: Path, lines: list[str]) -> str:
+    """The file's text with these lines between its markers. A file that has none gets them at its end."""
+    name = os.path.relpath(path)
+    text = read_text(path, name) if path.exists() else ""
+    markers = list(_MARKER.finditer(text))
+    if markers and [marker[1] for marker in markers] != [START, END]:
+        line = text.count("\n", 0, markers[0].start()) + 1
+        raise OsmoError(f"{name}:{line}: there must be one {START} and, after it, one {END}. Nothing was written.")
+    first_end = text.find("\n", markers[0].start() if markers else 0)
+    newline = "\r\n" if first_end > 0 and text[first_end - 1] == "\r" else "\n"
+    body = "".join(line + newline for line in lines)
+    if markers:
+        return text[: markers[0].end() + 1] + body + text[markers[1].start() :]
+    gap = newline * (0 if not text.lstrip("\ufeff") else 1 if text.endswith("\n") else 2)
+    return f"{text}{gap}{START}{newline}{body}{END}{newline}"
+
+
+def block(file: Path, out: Path, base: Path, scope: Scope, *, columns: bool) -> list[str]:
+    """Its paths and commands start from the file's folder. `base` is the project, or the folder above them all."""
+
+    def near(path: Path) -> str:
+        return Path(os.path.relpath(path, file.parent)).as_posix()
+
+    places = []
+    if base != file.parent and (base / PROJECT_FILE).is_file():
+        places.append(("--project-dir", base))
+    elif base != file.parent and not (
+        scope.projects or scope.search_roots or scope.config or scope.invocation.manifest
+    ):
+        places.append(("--search-root", base))
+    places += [("--manifest", scope.invocation.manifest)] if scope.invocation.manifest else []
+    places += [("--project", path) for path in scope.projects]
+    places += [("--search-root", path) for path in scope.search_roots]
+    places += [("--config", scope.config)] if scope.config else []
+    options = [word for flag, path in places for word in (flag, near(path))]
+
+    def command(*words: str) -> str:
+        return code(shlex.join(["osmo", *words, *options]))
+
+    rebuild = command("graph", "export", "--out", near(out), *["--columns"] * columns, "--instructions", file.name)
+    return [
+        "## dbt lineage",
+        "",
+        f"Read {code(near(out / 'GRAPH_REPORT.md'))} for the shape of the dbt graph. Rather than search the SQL, ask;",
+        "these commands read the files as they are now, and take `--format json`:",
+        "",
+        f"- {command('graph', 'search', 'WORDS')}: models and columns by name, description or tag",
+        f"- {command('lineage', 'MODEL.COLUMN', '--depth', '2')}: what a model or column comes from, and feeds",
+        f"- {command('impact', 'MODEL.COLUMN')}: what a change to a model or column would reach",
+        f"- {command('explain', 'MODEL.COLUMN')}: where a description comes from, and the line to edit",
+        "",
+        f"`graphify query`, `path` and `explain` read {code(near(out / 'graph.json'))}.",
+        f"After changing models, rebuild it with {rebuild}.",
+    ]

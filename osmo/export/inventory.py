@@ -1,0 +1,106 @@
+"""What every file of an export says about each node."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from osmo.graph.communities import communities, layer_of
+from osmo.graph.graph import Edges
+from osmo.questions.search import description_of
+from osmo.questions.web import Web
+
+
+class Item(Struct, frozen=True, kw_only=True):
+    id: str
+    # No other item has it, whatever the letter case.
+    label: str
+    type: str
+    project: str
+    # Empty for a node that is known only from a manifest.
+    file: str
+    description: str
+    tags: tuple[str, ...]
+    parents: list[str]
+    # These are empty for exposures, metrics and other consumers.
+    layer: str = ""
+    materialized: str = ""
+    community: str = ""
+
+
+def inventory(web: Web, base: Path) -> dict[str, Item]:
+    """The nodes and what consumes them, by id and in its order. Paths start from `base`."""
+    graph = web.graph
+    consumers = {key: one for key, one in web.consumers.items() if not one.kind.endswith("test")}
+    names = {node.id: (node.label, node.package) for node in graph.nodes.values()}
+    names |= {one.id: (one.name, one.package) for one in consumers.values()}
+    labels, community = _labels(names), communities(graph)
+    projects = {name: project for project in reversed(graph.projects) for name in project.listing.packages}
+    projects |= {project.name: project for project in graph.projects}
+
+    def file(package: str, path: str) -> str:
+        project = projects.get(package)
+        if not project or path not in project.listing.files:
+            return ""
+        return Path(os.path.relpath(project.root / path, base)).as_posix()
+
+    items = [
+        Item(
+            id=node.id,
+            label=labels[node.id],
+            type=node.kind,
+            project=web.project(node.id),
+            file=file(graph.homes[node.id].name, graph.homes[node.id].file(node)),
+            description=description_of(graph, node),
+            tags=node.tags,
+            parents=sorted(graph.parents[node.id]),
+            layer=layer_of(node),
+            materialized=node.materialized,
+            community=community[node.id],
+        )
+        for node in graph.nodes.values()
+    ]
+    items += [
+        Item(
+            id=one.id,
+            label=labels[one.id],
+            type=one.kind,
+            project=one.package,
+            file=file(one.package, one.path),
+            description=one.description,
+            tags=one.tags,
+            parents=sorted(parent for parent in one.parents if parent in names),
+        )
+        for one in consumers.values()
+    ]
+    return {item.id: item for item in sorted(items, key=lambda item: item.id)}
+
+
+def reach(order: Sequence[str], edges: Edges) -> dict[str, int]:
+    """How many other nodes each one leads to. It is quickest when `order` has each after those it leads to."""
+    masks = {node: 1 << place for place, node in enumerate(order)}
+    # A cycle takes more than one round.
+    changed = True
+    while changed:
+        changed = False
+        for node in order:
+            before = masks[node]
+            for following in edges[node]:
+                masks[node] |= masks[following]
+            changed |= masks[node] != before
+    return {node: mask.bit_count() - 1 for node, mask in masks.items()}
+
+
+def _labels(names: Mapping[str, tuple[str, str]]) -> dict[str, str]:
+    """A name that is shared gains its package and, if that is not enough, its type."""
+    labels = {key: name for key, (name, _) in names.items()}
+    for longer in ({key: f"{package}.{name}" for key, (name, package) in names.items()}, {key: key for key in names}):
+        # A metric or an exposure gives way to the model that it is named after.
+        nodes = {key for key in labels if key.startswith(("model.", "seed.", "snapshot.", "source."))}
+        all_uses, node_uses = (Counter(labels[key].lower() for key in keys) for keys in (labels, nodes))
+        for key, label in labels.items():
+            if (node_uses if key in nodes else all_uses)[label.lower()] > 1:
+                labels[key] = longer[key] if key in nodes else key
+    return labels
