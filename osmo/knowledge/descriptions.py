@@ -1,6 +1,6 @@
 """The rules that offer a column a description, in their order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -35,6 +35,8 @@ class Describer(Struct, frozen=True):
     dictionary: Dictionary
     glossary: Glossary | None
     computed: Computed | None
+    # The (node, column) of texts that give way to what the rules offer.
+    disowned: Collection[tuple[str, str]]
 
     def describe(self, known: Known, inputs: Sequence[Input], named: Known | None, *, by_name: bool) -> None:
         offer = self._by_name(known) if by_name else self._by_lineage(known, inputs)
@@ -46,13 +48,15 @@ class Describer(Struct, frozen=True):
         own = known.listed.description if known.listed else ""
         if not own:
             known.description = self._taken(known, offer.texts)
-        elif copied := offer.texts and self._saying(own, known, offer.texts):
-            known.description = copied[0].passed(own, known.node, known.name, copied[1])
-        else:
-            if offer.texts and (_is_forced(known, own) or self._is_stale(own, known, offer.texts, overruled)):
-                known.description = self._taken(known, offer.texts)
-                known.outdated = bool(known.description)
-            known.description = known.description or Value(own, known.node, known.name)
+            return
+        copy = offer.texts and self._copy(own, known, offer.texts, overruled)
+        if not copy and offer.texts and offer.texts[0][1] in ("namesake", "glossary") and not by_name:
+            # A copy made through a rename stays one when a namesake turns up later.
+            copy = self._copy(own, known, self._through_rename(known, inputs).texts, ())
+        known.passed_over = None if copy else self._taken(known, offer.texts)
+        if known.passed_over and (known.node, known.name) in self.disowned:
+            copy, known.outdated, known.passed_over = known.passed_over, True, None
+        known.description = copy or Value(own, known.node, known.name)
 
     def row(self, known: Known) -> Row | None:
         """The dictionary's row for a column. One for any model does not fit what is computed from its namesake."""
@@ -81,7 +85,11 @@ class Describer(Struct, frozen=True):
                     return offer
             if self.glossary and (texts := self.glossary.texts(known)) and not self._is_computed(known):
                 return Offer([(text, "glossary") for text in texts if text.node != known.node])
-        return self._agreed([(source.description, "same") for source in _renamed(traced, inputs) if source.description])
+        return self._through_rename(known, inputs)
+
+    def _through_rename(self, known: Known, inputs: Sequence[Input]) -> Offer:
+        sources = _renamed(known.traced, inputs) if known.traced else []
+        return self._agreed([(source.description, "same") for source in sources if source.description])
 
     def _by_name(self, known: Known) -> Offer:
         for generation in self.namesakes.by_generation(known.node, self.matcher.namesakes(known.name, known.settings)):
@@ -118,6 +126,16 @@ class Describer(Struct, frozen=True):
         agreed = self.wording.agreed(texts)
         return Offer([(text, ways[text]) for text in agreed]) if agreed else Offer(rivals=tuple(texts))
 
+    def _copy(self, own: str, known: Known, texts: Candidates, overruled: Candidates) -> Value | None:
+        """The column's text as a copy of one of these, brought up to date. None if it is its author's."""
+        if copied := self._saying(own, known, texts):
+            return copied[0].passed(own, known.node, known.name, copied[1])
+        if not texts or not (_is_forced(known, own) or self._is_stale(own, known, texts, overruled)):
+            return None
+        fresh = self._taken(known, texts)
+        known.outdated = bool(fresh)
+        return fresh
+
     def _taken(self, known: Known, texts: Candidates) -> Value | None:
         if not texts:
             return None
@@ -137,8 +155,11 @@ class Describer(Struct, frozen=True):
     def _is_stale(self, own: str, known: Known, texts: Candidates, overruled: Candidates) -> bool:
         if overruled and self._saying(own, known, overruled):
             return True
-        links = (link for text, _ in texts for link in (text.origin, *text.chain()))
-        return any(self.history.said_text(link.node, link.column, own, known.node) for link in dict.fromkeys(links))
+        places = [(link.node, link.column) for text, _ in texts for link in (text.origin, *text.chain())]
+        if known.listed and known.listed.is_renamed:
+            # The origin may have been renamed and reworded in one go.
+            places += [(node, known.listed.written_name) for node, _ in places]
+        return any(self.history.said_text(node, column, own, known.node) for node, column in dict.fromkeys(places))
 
 
 def _renamed(traced: Column, inputs: Sequence[Input]) -> list[Known]:

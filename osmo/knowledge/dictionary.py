@@ -61,18 +61,15 @@ def read_dictionary(graph: Graph, progress: Progress) -> Dictionary:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise OsmoError(f"{file}: the dictionary is larger than {MAX_BYTES // 10**6} MB.")
     text = read_text(path, file)
-    named: dict[str, list[str]] = {}
-    for node in graph.nodes.values():
-        for name in names_of(node):
-            named.setdefault(name.lower(), []).append(node.id)
+    named = _nodes_by_name(graph)
+    listed = read_rows(text, file)
+    strays = [row for row in listed if row.model.lower() not in named]
     rows: dict[tuple[str, str], Row] = {}
-    strays = []
-    for row in read_rows(text, file):
-        nodes = named.get(row.model.lower(), []) if row.model else [""]
-        strays += [] if nodes else [row]
-        for node_id in nodes:
+    # A row for one version comes before a row for the whole model.
+    for row in sorted(listed, key=lambda row: len(named.get(row.model.lower(), ()))):
+        for node_id in named.get(row.model.lower(), ()):
             first = rows.setdefault((node_id, row.column.lower()), row)
-            if first.model == row.model and (first.description, first.tags) != (row.description, row.tags):
+            if first.key.lower() == row.key.lower() and (first.description, first.tags) != (row.description, row.tags):
                 raise OsmoError(
                     f"{file}:{row.line}: line {first.line} says otherwise of '{row.key}'. Keep one of them."
                 )
@@ -82,6 +79,16 @@ def read_dictionary(graph: Graph, progress: Progress) -> Dictionary:
             f"{file}:{stray.line}: there is no model '{stray.model}'.{suggestion(stray.model, named)}{more}"
         )
     return Dictionary(file, text, rows)
+
+
+def _nodes_by_name(graph: Graph) -> dict[str, list[str]]:
+    """A bare name means a source's table only where no model has it. No name stands for any node."""
+    named: dict[str, list[str]] = {"": [""]}
+    tables: dict[str, list[str]] = {}
+    for node in graph.nodes.values():
+        for name in names_of(node):
+            (tables if node.source else named).setdefault(name.lower(), []).append(node.id)
+    return tables | named
 
 
 def read_rows(text: str, file: str) -> list[Row]:
@@ -155,7 +162,9 @@ def _json_records(text: str, file: str) -> Iterator[tuple[int, dict[str, Any]]]:
     try:
         records = json.loads(text)
     except json.JSONDecodeError as error:
-        raise OsmoError(f"{file}:{error.lineno}: {error.msg}.") from None
+        raise OsmoError(
+            f"{file}:{error.lineno}: this is not valid JSON ({error.msg} at character {error.colno})."
+        ) from None
     except RecursionError:
         raise OsmoError(f"{file}: the JSON is nested too deeply.") from None
     for position, record in enumerate(records if isinstance(records, list) else [None], start=1):

@@ -51,11 +51,12 @@ class _Drafter:
         self.drafts: dict[tuple[str, str], str] = {}
         self._answers: dict[object, str] = {}
         # A rehearsal: each blank is offered a text like no other, and takes it only if no rule brings it one.
+        # A draft that cannot be written would be asked for again, and its copies rewritten, on every run.
         stand_ins = {
             (node_id, name): digest(node_id, name)
             for node_id, columns in knowledge.items()
             for name, known in columns.items()
-            if not known.description and self._can_hold_text(known)
+            if not known.description and resolver.can_hold_text(known)
         }
         self._rehearsal = resolver.resolve(glossary=self._graph.projects[0].settings.glossary, drafts=stand_ins)
 
@@ -74,19 +75,6 @@ class _Drafter:
         for known in blanks:
             if text := self._answers.get(self._question(known)):
                 self.drafts[node_id, known.name] = text
-
-    def _can_hold_text(self, known: Known) -> bool:
-        """A draft that cannot be written would be asked for again, and its copies rewritten, on every run."""
-        node, project, settings = self._graph.nodes[known.node], self._graph.homes[known.node], known.settings
-        is_gone = not known.traced and self._resolver.lineage.traces[node.id].complete
-        if is_gone or not project.owns(node) or "{" in known.name or settings.ignores(known.name):
-            return False
-        return bool(known.listed) or not (
-            settings.skip_add_columns
-            or (node.source and settings.skip_add_source_columns)
-            or node.has_fixed_columns
-            or (node.ephemeral and not project.entry(node))
-        )
 
     def _question(self, known: Known) -> object:
         """The same for the versions of a model that compute a column alike, since they share its entry."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from osmo.graph.graph import Graph
+from osmo.knowledge.history import History
 from osmo.knowledge.matchers import Matcher
 from osmo.knowledge.names import is_specific
 from osmo.knowledge.values import Knowledge, Known, Value
@@ -12,9 +13,16 @@ from osmo.lineage.lineage import Lineage
 
 class Glossary:
     def __init__(
-        self, graph: Graph, lineage: Lineage, knowledge: Knowledge, matcher: Matcher, wording: Wording
+        self,
+        graph: Graph,
+        lineage: Lineage,
+        knowledge: Knowledge,
+        matcher: Matcher,
+        wording: Wording,
+        history: History | None,
     ) -> None:
-        self._graph, self._matcher, self._wording = graph, matcher, wording
+        """Without a `history`, a stale copy counts as dissent."""
+        self._graph, self._matcher, self._wording, self._history = graph, matcher, wording, history
         self._votes: dict[object, dict[object, Value]] = defaultdict(dict)
         for node, columns in knowledge.items():
             for known in columns.values():
@@ -31,5 +39,25 @@ class Glossary:
         key = self._graph.homes[known.node], self._matcher.namesakes(known.name, known.settings)
         if key not in self._verdicts:
             votes = [vote for name in key[1] for vote in self._votes.get((key[0], name), {}).values()]
-            self._verdicts[key] = (len(votes) >= 2 and self._wording.agreed(votes)) or []
+            self._verdicts[key] = self._verdict(votes) or self._verdict(self._without_stale(votes))
         return self._verdicts[key]
+
+    def _verdict(self, votes: list[Value]) -> list[Value]:
+        return (len(votes) >= 2 and self._wording.agreed(votes)) or []
+
+    def _without_stale(self, votes: list[Value]) -> list[Value]:
+        """What the glossary filled in looks like an author's text, until the authors change theirs."""
+        history = self._history
+        if not history or len(votes) < 3:
+            return []
+        meanings = {vote: self._wording.meaning(vote.value, vote.node) for vote in votes}
+        abandoned = {
+            meaning
+            for meaning, vote in {meaning: vote for vote, meaning in meanings.items()}.items()
+            if any(
+                history.said_text(other.node, other.column, vote.value, vote.node)
+                for other in votes
+                if meanings[other] != meaning
+            )
+        }
+        return [vote for vote in votes if meanings[vote] not in abandoned]

@@ -1,15 +1,17 @@
 """How tags, meta and other keys travel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
 
+from osmo.graph.graph import Graph
+from osmo.graph.selection import names_of
 from osmo.knowledge.dictionary import DICTIONARY, Row
 from osmo.knowledge.history import History
 from osmo.knowledge.inputs import Input
 from osmo.knowledge.values import WAYS, Known, Value, Way
-from osmo.knowledge.wording import Wording
+from osmo.knowledge.wording import Wording, holds_jinja
 from osmo.project.blocks import escaped
 from osmo.settings.places import is_setting
 
@@ -26,6 +28,7 @@ def travels(key: object) -> bool:
 
 
 class Labeller(Struct, frozen=True):
+    graph: Graph
     wording: Wording
     history: History
 
@@ -40,7 +43,9 @@ class Labeller(Struct, frozen=True):
         if (listed and listed.meta) or any(carrier.meta for carrier in known.carriers):
             self._merge_meta(known, carriers)
         for key in known.settings.add_inheritance_for_specified_keys:
-            offered = (_extra(upstream, key) for upstream in _upstream(known) if key not in _OWN_BUSINESS)
+            if key in _OWN_BUSINESS or (known.settings.prefer_yaml_values and holds_jinja(_extra(known, key))):
+                continue
+            offered = (_extra(upstream, key) for upstream in _upstream(known))
             if (value := next((value for value in offered if value is not None), None)) is not None:
                 known.extras[key] = value
 
@@ -74,9 +79,14 @@ class Labeller(Struct, frozen=True):
     def _was_tagged(self, known: Known, tag: str, others: list[Known]) -> bool:
         if not known.settings.inherit:
             return False
-        upstream = (*_nearest_listed(known), *others)
-        return self.history.said_tag(DICTIONARY, known.name, tag) or any(
-            tag in column.retired_tags or self.history.said_tag(column.node, column.name, tag) for column in upstream
+        rows = (known.name, *(f"{name}.{known.name}" for name in names_of(self.graph.nodes[known.node])))
+        if any(self.history.said_tag(DICTIONARY, row, tag) for row in rows):
+            return True
+        # Beyond a column that drops the tag, nothing can have passed it on.
+        upstream = _upstream(known, lambda column: tag.lower() in map(str.lower, column.settings.drop_tags))
+        return any(
+            tag in column.retired_tags or self.history.said_tag(column.node, column.name, tag)
+            for column in (*upstream, *others)
         )
 
     def _merge_meta(self, known: Known, carriers: Carriers) -> None:
@@ -109,22 +119,19 @@ class Labeller(Struct, frozen=True):
         return any(self.history.said_meta(link.node, link.column, key, own) for link in links)
 
     def _was_dropped(self, known: Known, key: Any, own: object) -> bool:
-        return any(self.history.said_meta(column.node, column.name, key, own) for column in _nearest_listed(known))
+        # A column that still has the key has not dropped it: its value was lost to a tie on the way.
+        upstream = (column for column in _upstream(known) if key not in column.meta)
+        return any(self.history.said_meta(column.node, column.name, key, own) for column in upstream)
 
 
-def _upstream(known: Known, *, past_listed: bool = True) -> Iterator[Known]:
+def _upstream(known: Known, is_last: Callable[[Known], bool] | None = None) -> Iterator[Known]:
     """The columns that carry to this one, nearest first."""
     queue, seen = list(known.carriers), set(known.carriers)
     for column in queue:
         yield column
-        if past_listed or not column.listed:
+        if not (is_last and is_last(column)):
             queue += [carrier for carrier in column.carriers if carrier not in seen]
             seen.update(column.carriers)
-
-
-def _nearest_listed(known: Known) -> Iterator[Known]:
-    """Whatever reached this column passed through these, and so stands in their history."""
-    return _upstream(known, past_listed=False)
 
 
 def _extra(known: Known, key: str) -> Any:

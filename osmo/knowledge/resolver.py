@@ -1,6 +1,6 @@
 """Resolve every column, parents first, so that children see what their parents ended up with."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from osmo.graph.graph import Graph
@@ -41,11 +41,32 @@ class Resolver:
         names.update(column.name for columns in lineage.listed.values() for column in columns)
         names.update(row.column for row in self.dictionary.rows.values())
         self.matcher = Matcher(Names(names), self.plugins)
+        self._disowned: Collection[tuple[str, str]] = ()
 
     def resolve(self, *, glossary: bool, drafts: Drafts | None = None) -> Knowledge:
         if not glossary:
             return self._pass(None, drafts) if drafts else self._plain
-        return self._pass(Glossary(self.graph, self.lineage, self._plain, self.matcher, self.wording), drafts)
+        # A run that only counts what the glossary would fill is spared the reading of history.
+        history = self.history if any(project.settings.glossary for project in self.graph.projects) else None
+        return self._pass(Glossary(self.graph, self.lineage, self._plain, self.matcher, self.wording, history), drafts)
+
+    def disown(self, columns: Collection[tuple[str, str]]) -> None:
+        """From now on, the texts of these (node, column) are nobody's own words."""
+        self._disowned = columns
+        vars(self).pop("_plain", None)
+
+    def can_hold_text(self, known: Known) -> bool:
+        """Whether a description for this column would be written."""
+        node, project, settings = self.graph.nodes[known.node], self.graph.homes[known.node], known.settings
+        is_gone = not known.traced and self.lineage.traces[node.id].complete
+        if is_gone or not project.owns(node) or "{" in known.name or settings.ignores(known.name):
+            return False
+        return bool(known.listed) or not (
+            settings.skip_add_columns
+            or (node.source and settings.skip_add_source_columns)
+            or node.has_fixed_columns
+            or (node.ephemeral and not project.entry(node))
+        )
 
     @cached_property
     def _plain(self) -> Knowledge:
@@ -62,8 +83,10 @@ class Resolver:
         knowledge: Knowledge = {}
         namesakes = Namesakes(self.graph)
         computed = self._computed if glossary or self.dictionary.rows else None
-        describer = Describer(self.wording, self.matcher, namesakes, self.history, self.dictionary, glossary, computed)
-        labeller = Labeller(self.wording, self.history)
+        describer = Describer(
+            self.wording, self.matcher, namesakes, self.history, self.dictionary, glossary, computed, self._disowned
+        )
+        labeller = Labeller(self.graph, self.wording, self.history)
         for node in self.order:
             columns, trace = self._columns(node), self.lineage.traces[node]
             table = self.lineage.table(self.graph, node)
@@ -130,6 +153,8 @@ class Resolver:
         columns = Columns()
         pairs = [(column.name, column, paired.get(column.name)) for column in traced]
         for name, column, entry in (*pairs, *((name, None, listed) for name, listed in waiting.items())):
-            own = column_settings(settings, entry.meta, f"{node.label}.{name}") if entry and entry.meta else settings
+            own = settings
+            if entry and entry.meta:
+                own = column_settings(settings, entry.meta, f"{node.label}.{name}", project.progress)
             columns.setdefault(name, Known(node_id, name, own, column, entry, progenitor=node_id))
         return columns

@@ -57,7 +57,7 @@ class Wording:
                 same_project = project is self._graph.homes[node]
                 resolves = same_project and project.blocks.inlined(value, self._graph.nodes[node].package) == inlined
                 return value if resolves else inlined or None
-        elif not _holds_jinja(value):
+        elif not holds_jinja(value):
             return value
         return self._as_dbt_rendered(held.origin, key)
 
@@ -71,7 +71,7 @@ class Wording:
         return (self._graph.homes[node], self._graph.nodes[node].package) if node in self._graph.nodes else None
 
 
-def _holds_jinja(value: object) -> bool:
+def holds_jinja(value: object) -> bool:
     if isinstance(value, dict | list):
-        return any(map(_holds_jinja, value.values() if isinstance(value, dict) else value))
+        return any(map(holds_jinja, value.values() if isinstance(value, dict) else value))
     return isinstance(value, str) and has_jinja(value)

@@ -47,29 +47,35 @@ class Renames:
             (old, name)
             for old in gone
             for name in new
-            # Two columns that stood side by side are not one.
-            if old not in renamed
-            and name not in renamed.values()
-            and _is_reworded(old, name)
-            and not (old in then and name in then)
+            if old not in renamed and name not in renamed.values() and _is_reworded(old, name)
+            # Two columns that stood side by side, here or in a parent, are not one.
+            if not (old in then and name in then) and not self._stands_beside(old, present[name])
         ]
         renamed |= _one_to_one(alike)
         return [_renamed(column, renamed, present) for column in listed]
 
-    def _former_names(self, node: str, name: str) -> list[str]:
+    def _stands_beside(self, old: str, column: Column) -> bool:
+        """Whether the column now reads another column of a parent that still has one of the old name."""
+        edges = [edge for edge in column.edges if edge.kind != Kind.INDIRECT and edge.node in self._traces]
+        parents = (_by_name(self._traces[edge.node]) for edge in edges)
+        return all(edge.column.lower() != old for edge in edges) and any(old in columns for columns in parents)
+
+    def _former_names(self, node: str, name: str) -> set[str]:
         """What a column was called at the last commit, here or where it is passed on from."""
-        for _ in self._traces:
-            then, now = self._since_commit(node)
+        olds: set[str] = set()
+        holders = [node]
+        for holder in holders:
+            then, now = self._since_commit(holder)
             if name in now and name not in then and (definition := _definition(now[name])):
-                olds = [old for old in then if old not in now and _definition(then[old]) == definition]
-                if olds:
-                    return olds
-            column = _by_name(self._traces[node]).get(name)
+                found = {old for old in then if old not in now and _definition(then[old]) == definition}
+                olds |= found
+                if found:
+                    continue
+            column = _by_name(self._traces[holder]).get(name) if holder in self._traces else None
             edges = [edge for edge in column.edges if edge.kind != Kind.INDIRECT] if column else []
-            if len(edges) != 1 or edges[0].kind != Kind.SAME or edges[0].column.lower() != name:
-                break
-            node = edges[0].node
-        return []
+            if all(edge.kind == Kind.SAME and edge.column.lower() == name for edge in edges):
+                holders += {edge.node for edge in edges}.difference(holders)
+        return olds
 
     def _then_and_now(self, node_id: str) -> tuple[Columns, Columns]:
         """A model's columns at the last commit and now, both sketched without dbt; nothing if it is unchanged."""
@@ -127,13 +133,19 @@ def _is_reworded(old: str, new: str) -> bool:
 
 
 def _is_variant(first: str, second: str) -> bool:
-    """Another ending, or a slip of the hand. A changed letter is neither: `payer` is not `payee`."""
-    from rapidfuzz.distance import OSA
-
+    """Another ending, or a slip of the hand."""
     short, long = sorted((first, second), key=len)
     if len(short) < 3 or not (short + long).isalpha() or short[0] != long[0]:
         return False
-    if long.startswith(short) and long[len(short) :] in _ENDINGS:
-        return True
-    is_slip = len(short) > 4 and (len(short) < len(long) or sorted(short) == sorted(long))
-    return is_slip and not long.startswith(short) and OSA.distance(short, long) == 1
+    if long.startswith(short):
+        return long[len(short) :] in _ENDINGS
+    return len(short) > 4 and _is_slip(short, long)
+
+
+def _is_slip(short: str, long: str) -> bool:
+    """Swapped neighbours, or a lost vowel or double. `payer` is not `payee`, nor is `county` `country`."""
+    place = next(place for place, (one, other) in enumerate(zip(short, long, strict=False)) if one != other)
+    if len(short) == len(long):
+        return short[place : place + 2] == long[place : place + 2][::-1] and short[place + 2 :] == long[place + 2 :]
+    is_light = long[place] in "aeiou" or long[place] == long[place - 1] or len(short) > 7
+    return is_light and short[place:] == long[place + 1 :]

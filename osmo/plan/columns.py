@@ -1,7 +1,7 @@
 """The edits that bring one entry's columns in step."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -15,10 +15,11 @@ from osmo.plan.lists import ColumnList
 from osmo.plan.steps import Steps
 from osmo.plan.tally import Note, Tally
 from osmo.plan.wishes import Wish, Wisher, habits_of, project_habits
+from osmo.project.folder import mapping
 from osmo.project.listed import ListedColumn
 from osmo.project.manifest import Node
 from osmo.project.project import Project
-from osmo.schema.edits import Location
+from osmo.schema.edits import Edit, Location
 
 _NO_CHANGE = Wish()
 
@@ -47,9 +48,8 @@ class ColumnPlanner:
 
     def wisher(self, node: Node) -> Wisher:
         habits = habits_of(column.data for column in self.lineage.listed[node.id]).over(self._habits)
-        return Wisher(
-            node, self.project.manifest.adapter, self.lineage.table(self._graph, node.id), habits, self._steps
-        )
+        table = self.lineage.table(self._graph, node.id)
+        return Wisher(node, self.knowledge[node.id], self.project.manifest.adapter, table, habits, self._steps)
 
     def open_columns(self, node: Node) -> list[Known]:
         """The columns that are osmo's to look after, counted and with their troubles noted."""
@@ -122,19 +122,33 @@ class ColumnPlanner:
     def depart(self, columns: ColumnList, known: Known) -> None:
         listed, node = known.listed, self._graph.nodes[known.node]
         assert listed
-        if node.has_fixed_columns:
-            reason = "contract" if node.contracted else "external table"
-        elif not self._steps.sync:
-            reason = "entry"
+        if node.has_fixed_columns or not self._steps.sync:
+            reason = _why_fixed(node) if node.has_fixed_columns else "only `osmo yaml refactor` removes columns"
+            self.tally.notes.append(Note("held", known.node, known.name, reason))
+        elif not known.settings.prune and (
+            work := "repeated entry" if columns.repeats(listed) else self._departures.own_work(known, listed)
+        ):
+            self.tally.notes.append(Note("gone", known.node, known.name, work))
         else:
-            reason = "" if known.settings.prune else self._departures.own_work(known, listed)
-        self.tally.notes.append(Note("gone" if reason else "removed", known.node, known.name, reason))
-        if not reason:
+            self.tally.notes.append(Note("removed", known.node, known.name))
             columns.remove(listed)
+            return
+        columns.edits += self.relocations([listed])
+
+    def relocations(self, columns: Iterable[ListedColumn]) -> list[Edit]:
+        """The edits that only move tags and meta to where they were asked to be."""
+        if self._steps.under_config is None:
+            return []
+        edits = (item_edits(_NO_CHANGE, listed, in_config=self._in_config, relocate=True) for listed in columns)
+        return [edit for of_column in edits for edit in of_column]
 
     def sort(self, columns: ColumnList, node: Node) -> None:
         order = self.project.settings_of(node).sort_by
-        if order and not node.has_fixed_columns:
+        # Part of an order would undo what a run with the warehouse has sorted.
+        is_known = self.lineage.traces[node.id].complete or (
+            self.lineage.catalogs[self.project].current and self.lineage.table(self._graph, node.id)
+        )
+        if (order == "alphabetical" or (order and is_known)) and not node.has_fixed_columns:
             self.tally.counts["sorted"] += columns.sort(
                 None if order == "alphabetical" else list(self.knowledge[node.id])
             )
@@ -158,12 +172,14 @@ class ColumnPlanner:
 
     def _obstacle(self, node: Node, known: Known) -> str:
         if node.has_fixed_columns:
-            return "its contract is enforced" if node.contracted else "its YAML defines an external table"
-        if any("{" in column.name for column in self.lineage.listed[node.id]):
-            return "Jinja names some of its columns"
-        is_kept = node.materialized in ("incremental", "snapshot") and node.config.get("persist_docs", {}).get(
-            "columns"
-        )
+            return _why_fixed(node)
+        for column in self.lineage.listed[node.id]:
+            if "{" in column.name:
+                return "Jinja names some of its columns"
+            if column.name == known.name:
+                return "another column is listed under this name"
+        persists = mapping(node.config.get("persist_docs")).get("columns")
+        is_kept = persists and node.materialized in ("incremental", "snapshot")
         is_bare = "policy_tags" not in known.settings.add_inheritance_for_specified_keys
         if is_kept and is_bare and self.project.manifest.adapter == "bigquery":
             return "persist_docs would clear its policy tags"
@@ -182,6 +198,10 @@ class ColumnPlanner:
             tally.counts["meta"] += len(wish.meta) + len(wish.extras)
             tally.counts["dropped"] += len(wish.dropped_tags) + len(wish.dropped_meta)
             tally.tagged += [(sharer, wish.tags) for sharer in sharers if wish.tags]
+
+
+def _why_fixed(node: Node) -> str:
+    return "its contract is enforced" if node.contracted else "its YAML defines an external table"
 
 
 def _is_renamed(known: Known) -> bool:

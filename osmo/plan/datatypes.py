@@ -1,5 +1,6 @@
 """When two spellings name one type."""
 
+import math
 import re
 from functools import cache
 
@@ -36,8 +37,9 @@ _MERGED = {
     "databricks": {"real": "float", "tinyint": "byte"},
     "spark": {"real": "float", "tinyint": "byte"},
 }
+_INTEGERS = ("tinyint", "smallint", "integer", "bigint", "hugeint")
 _FAMILIES = (
-    ("tinyint", "smallint", "integer", "bigint", "hugeint", "numeric", "bignumeric", "real", "float", "double"),
+    (*_INTEGERS, "numeric", "bignumeric", "real", "float", "double"),
     ("char", "text"),
     ("date", "datetime", "timestamp", "timestamp_ltz", "timestamptz"),
 )
@@ -51,6 +53,9 @@ def is_same_type(written: str, actual: str, adapter: str) -> bool:
     sizes = [[(size.lower(), scale or "0") for size, scale in _SIZE.findall(name)] for name in (written, actual)]
     if all(sizes) and sizes[0] != sizes[1]:
         return False
+    # Snowflake's integers are numerics, but only those without decimals.
+    if _canonical(written, "") in _INTEGERS and any(scale != "0" for _, scale in sizes[1]):
+        return False
     mine, theirs = _canonical(written, adapter), _canonical(actual, adapter)
     # `struct` and `array` stand for any one.
     return mine == theirs or (
@@ -62,11 +67,7 @@ def is_widening(written: str, actual: str, adapter: str) -> bool | None:
     """Whether the actual type holds every value of the written one; None if they are of different families."""
     old, new = _canonical(written, adapter), _canonical(actual, adapter)
     if old == new:
-        sizes = [
-            [int(part) if part.isdigit() else 1 << 40 for size in _SIZE.findall(name) for part in size if part]
-            for name in (written, actual)
-        ]
-        return all(before <= after for before, after in zip(*sizes, strict=False))
+        return all(before <= after for before, after in zip(_room(written), _room(actual), strict=False))
     family = next((family for family in _FAMILIES if old in family and new in family), None)
     return family.index(old) < family.index(new) if family else None
 
@@ -88,6 +89,12 @@ def recased(name: str, *, upper: bool) -> str:
     return re.sub(
         r"""('[^']*'|"[^"]*")|[^'"]+""", lambda part: part[1] or (part[0].upper() if upper else part[0].lower()), name
     )
+
+
+def _room(name: str) -> list[float]:
+    """The digits or characters that fit before and after the point."""
+    sizes = [(int(size) if size.isdigit() else math.inf, int(scale or 0)) for size, scale in _SIZE.findall(name)]
+    return [room for size, scale in sizes for room in (size - scale, scale)]
 
 
 def _canonical(name: str, adapter: str) -> str:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from osmo.schema.document import Document
 
 _INHERITABLE = {"name", "data_type", "quote", "description", "tags", "meta", "config"}
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
 class Departures:
@@ -26,9 +27,11 @@ class Departures:
 
     def own_work(self, known: Known, listed: ListedColumn) -> str:
         """What would be lost with the entry, in a word or two; empty if nothing."""
-        keys = listed.data.keys() - _INHERITABLE - set(known.settings.add_inheritance_for_specified_keys)
-        keys |= mapping(listed.data.get("config")).keys() - {"tags", "meta"}
-        if keys := {key for key in keys if listed.data.get(key, True)}:
+        config = {key: value for key, value in mapping(listed.data.get("config")).items() if key not in _INHERITABLE}
+        others = {key: value for key, value in listed.data.items() if key not in _INHERITABLE} | config
+        if keys := {
+            key for key, value in others.items() if value not in _EMPTY and not self._has_key(known, key, value)
+        }:
             return "tests" if keys & {"tests", "data_tests"} else str(min(keys, key=str))
         if listed.description and not self._has_text(known, listed.description):
             return "description"
@@ -48,6 +51,12 @@ class Departures:
     def _has_meta(self, known: Known, key: object, value: object) -> bool:
         history = self._resolver.history
         return self._upstream(known, (key, repr(value)), lambda node: history.said_meta(node, None, key, value))
+
+    def _has_key(self, known: Known, key: object, value: object) -> bool:
+        if key not in known.settings.add_inheritance_for_specified_keys:
+            return False
+        columns = (column for node in self._ancestors(known.node) for column in self._knowledge[node].values())
+        return any(column.listed and column.listed.data.get(str(key)) == value for column in columns)
 
     def _upstream(self, known: Known, value: tuple[object, str], had: Callable[[str], bool]) -> bool:
         ancestors = self._ancestors(known.node)

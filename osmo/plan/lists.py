@@ -1,5 +1,6 @@
 """One `columns:` list, and the edits to it."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,14 +26,22 @@ class ColumnList:
     def passed(self, listed: ListedColumn, new_name: str | None = None) -> None:
         self._position = listed.at[-1] + 1
         if new_name:
+            for index in self.repeats(listed):
+                self._names[index] = new_name
+                self.edits.append(Set((*self.at, index, "name"), new_name))
             self._names[listed.at[-1]] = new_name
+
+    def repeats(self, listed: ListedColumn) -> list[int]:
+        """The earlier items of the same name, which dbt passes over."""
+        return [index for index, name in self._names.items() if name == listed.written_name and index < listed.at[-1]]
 
     def add(self, item: dict[str, Any]) -> None:
         self._added.append((self._position if "name" in item else 0, item))
 
     def remove(self, listed: ListedColumn) -> None:
-        del self._names[listed.at[-1]]
-        self.edits.append(Remove(listed.at))
+        for index in (*self.repeats(listed), listed.at[-1]):
+            del self._names[index]
+            self.edits.append(Remove((*self.at, index)))
 
     def sort(self, order: Sequence[str] | None) -> bool:
         """Into this order, or else the alphabet's. True if any existing column moves."""
@@ -44,16 +53,8 @@ class ColumnList:
         existing = [key(name) for name in self._names.values()]
         self._added.sort(key=lambda added: key(added[1].get("name", "")))
         if existing == sorted(existing):
-            self._added = [
-                (
-                    next(
-                        (index for index, name in self._names.items() if key(name) > key(item.get("name", ""))),
-                        self._length,
-                    ),
-                    item,
-                )
-                for _, item in self._added
-            ]
+            places = [*self._names, self._length]
+            self._added = [(places[bisect(existing, key(item.get("name", "")))], item) for _, item in self._added]
             return False
         self._added = [(self._length, item) for _, item in self._added]
         keys = existing + [key(item.get("name", "")) for _, item in self._added]

@@ -49,6 +49,9 @@ def make_plan(
                 placer.edits[entry.file] += version_edits(planner, nodes, entry)
             elif steps.document:
                 placer.edits[entry.file] += planner.planned(node, entry.data, entry.at).finished()
+            else:
+                listed = {column.at: column for version in nodes for column in resolver.lineage.listed[version.id]}
+                placer.edits[entry.file] += planner.relocations(listed.values())
             if node.source:
                 tables[entry.file, entry.at[:2]].append((node, entry))
             else:

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from osmo.knowledge.values import Known
 
 Count = Literal["entries", "columns", "types", "descriptions", "updated", "tags", "meta", "dropped", "moved", "sorted"]
-Topic = Literal["untraceable", "unresolved", "disputed", "gone", "removed", "renamed", "stranded", "withheld"]
+Topic = Literal["untraceable", "unresolved", "disputed", "gone", "held", "removed", "renamed", "stranded", "withheld"]
 
 
 class Note(Struct, frozen=True):

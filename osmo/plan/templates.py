@@ -46,7 +46,13 @@ class Rules:
         template = self._template(node)
         if not template:
             return None
-        folder = posixpath.dirname(self._project.file(node)) or self._models
+        path = self._filled(template, node, posixpath.dirname(self._project.file(node)) or self._models)
+        # A source's {parent} is the folder of its own YAML, so the place that it moves to must name itself.
+        for _ in range(2) if node.source and "{parent" in template else ():
+            path = self._filled(template, node, posixpath.dirname(path))
+        return path
+
+    def _filled(self, template: str, node: Node, folder: str) -> str:
         try:
             path = _Template().format(template, **_names(node, folder)).replace("\\", "/")
         except (LookupError, AttributeError, ValueError, TypeError) as error:

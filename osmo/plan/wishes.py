@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from osmo.knowledge.values import Known
+from osmo.knowledge.values import Columns, Known
 from osmo.plan import datatypes
 from osmo.plan.steps import Steps
 from osmo.project.catalog import Table
@@ -61,8 +61,10 @@ def project_habits(project: Project) -> Habits:
 
 
 class Wisher:
-    def __init__(self, node: Node, adapter: str, table: Table | None, habits: Habits, steps: Steps) -> None:
-        self._node, self._adapter, self._habits, self._steps = node, adapter, habits, steps
+    def __init__(
+        self, node: Node, columns: Columns, adapter: str, table: Table | None, habits: Habits, steps: Steps
+    ) -> None:
+        self._columns, self._adapter, self._habits, self._steps = columns, adapter, habits, steps
         self._types = table.types if table else {}
         self._stored = {name.lower(): name for name in self._types}
         self._is_fixed = node.has_fixed_columns
@@ -120,6 +122,9 @@ class Wisher:
             name = name.lower()
         elif not needs_quotes(stored := self._stored_name(known), self._adapter):
             name = stored
+        # To dbt, `ID` in lower case and a quoted `id` beside it would be one entry.
+        if (twin := self._columns.get(name, known)) is not known and (twin.traced or not listed):
+            name = str(written) if listed and not is_renamed else known.name
         return None if name == written else name
 
     def _data_type(self, known: Known) -> str | None:

@@ -40,7 +40,7 @@ def _missing_tables(project: Project, source: str, rule: ManagedSource) -> list[
         project.progress.notice(
             f"The source '{source}' gained no tables: the warehouse shows none in {database}.{schema}."
         )
-    built = {node.key for node in project.manifest.nodes.values() if not node.source}
+    built = {node.key for node in project.manifest.nodes.values() if node.kind in ("model", "snapshot")}
     return [
         _node(project, source, (database, schema), key, table)
         for key, table in tables.items()

@@ -28,9 +28,13 @@ class ListedColumn(Struct, frozen=True, gc=False):
     at: Location
 
     @property
+    def written_name(self) -> str:
+        return unquoted(str(self.data["name"]))
+
+    @property
     def is_renamed(self) -> bool:
         """Whether this stands for a column that the SQL has given another name than the YAML's."""
-        return self.name != self.data["name"] and self.name != unquoted(str(self.data["name"]))
+        return self.name != self.data["name"] and self.name != self.written_name
 
 
 def read_column(data: dict[str, Any], at: Location = ()) -> ListedColumn:

@@ -8,10 +8,8 @@ from collections.abc import Collection
 
 from msgspec import Struct, to_builtins
 
-from osmo.knowledge.names import is_specific
 from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge, Known
-from osmo.lineage.trace import Kind
 
 
 class Row(Struct, frozen=True):
@@ -25,39 +23,31 @@ class Row(Struct, frozen=True):
 
 
 def blank_origins(resolver: Resolver, knowledge: Knowledge, selected: Collection[str]) -> list[Row]:
+    """Found by a rehearsal: each blank is offered a text like no other, and takes it only if no rule brings one."""
     graph = resolver.graph
-    roots: dict[Known, Known] = {}
-    coined: dict[str, list[Known]] = {}
+    blanks = [known for columns in knowledge.values() for known in columns.values() if not known.description]
+    stand_ins = {
+        (known.node, known.name): str(number)
+        for number, known in enumerate(blanks)
+        if known.traced and known.settings.inherit and not known.settings.ignores(known.name)
+    }
+    rehearsal = resolver.resolve(glossary=graph.projects[0].settings.glossary, drafts=stand_ins)
     fills: Counter[Known] = Counter()
-    for node in resolver.order:
-        is_listed = node in selected and not graph.nodes[node].ephemeral
-        for known in knowledge[node].values():
-            if known.traced and not known.description and not known.settings.ignores(known.name):
-                feeder = _feeder(known, resolver, coined) if known.settings.inherit and not known.rivals else None
-                roots[known] = roots.get(feeder, known) if feeder else known
-                fills[roots[known]] += is_listed
-                if roots[known] is known or (feeder and feeder.name != known.name):
-                    coined.setdefault(known.name, []).append(known)
+    for known in blanks:
+        text = rehearsal[known.node][known.name].description
+        if text and text.origin.way == "draft" and known.node in selected and _would_be_written(resolver, known):
+            fills[knowledge[text.origin.node][text.origin.column]] += 1
     labels = Counter(node.label for node in graph.nodes.values())
     rows = [
         Row(known.name, label if labels[label] == 1 else known.node, "", "", count, known.traced.expression[:200])
         for known, count in fills.items()
-        if count and known.traced and (label := graph.label(known.node))
+        if known.traced and (label := graph.label(known.node))
     ]
     return sorted(rows, key=lambda row: (-row.fills, row.model, row.column))
 
 
-def _feeder(known: Known, resolver: Resolver, coined: dict[str, list[Known]]) -> Known | None:
-    """The blank column that would give this one its text, by the same rules in the same order."""
-    blank = [carrier for carrier in known.carriers if not carrier.description]
-    names = resolver.matcher.namesakes(known.name, known.settings)
-    if kept := [carrier for carrier in blank if carrier.name in names]:
-        return kept[0]
-    edges = known.traced.edges if known.traced else ()
-    if not blank and is_specific(known.name) and not any(edge.column in names for edge in edges):
-        above, rank = resolver.graph.ancestry[known.node], resolver.graph.rank
-        return next((other for other in coined.get(known.name, ()) if above >> rank[other.node] & 1), None)
-    return blank[0] if blank and any(edge.kind == Kind.SAME for edge in edges) else None
+def _would_be_written(resolver: Resolver, known: Known) -> bool:
+    return resolver.can_hold_text(known) and not known.settings.skip_inherit_descriptions
 
 
 def as_csv(rows: list[Row]) -> str:

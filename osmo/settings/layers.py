@@ -50,8 +50,9 @@ def node_settings(
         if not place:
             continue
         given |= osmosis_settings(place, where, "node", bare=bare)
-        if templates := [place[key] for key in OSMOSIS_KEYS if isinstance(place.get(key), str)]:
-            given["path"] = templates[0]
+        # For the template alone, dbt-osmosis lets the config beat the node's own meta.
+        if templates := _templates(place):
+            given["path"] = (_templates(config) or templates)[0]
         if bare:
             given |= own_settings(place.get(OWN_KEY), where, "node")
         for notice in misspelt_options(place, "dbt-osmosis options"):
@@ -59,9 +60,15 @@ def node_settings(
     return replace(base, **given) if given else base
 
 
-def column_settings(base: Settings, meta: Mapping[str, Any], where: str) -> Settings:
+def column_settings(base: Settings, meta: Mapping[str, Any], where: str, progress: Progress) -> Settings:
+    for notice in misspelt_options(meta, where):
+        progress.notice(notice)
     given = osmosis_settings(meta, where, "column", bare=True) | own_settings(meta.get(OWN_KEY), where, "column")
     return replace(base, **given) if given else base
+
+
+def _templates(place: Mapping[str, Any]) -> list[str]:
+    return [place[key] for key in OSMOSIS_KEYS if isinstance(place.get(key), str)]
 
 
 def _osmosis_section(section: object, where: str, progress: Progress) -> Given:

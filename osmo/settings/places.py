@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cache
 from typing import Any, get_args
 
@@ -53,20 +54,26 @@ def osmosis_settings(place: Mapping[str, Any], where: str, level: Level, *, bare
         try:
             given[declaration.name] = _converted(declaration, value, where)
         except OsmoError:
-            # A bare key with a value of another shape is someone else's.
-            if order not in (2, 3) or declaration.name == "sort_by":
+            # A bare key is someone else's, unless its value is nearly one of ours.
+            if order not in (2, 3) or get_close_matches(str(value).lower(), _choices(declaration), cutoff=0.7):
                 raise
     return given
 
 
 def misspellings(options: object, where: str, allowed: tuple[str, ...] = ()) -> list[str]:
     """Notices for keys that dbt-osmosis would ignore, in a place that holds only its settings."""
-    known = [declaration.key for declaration in declarations().values() if declaration.about.osmosis]
     return [
-        f"{where}: '{key}' is not a setting and has no effect.{suggestion(str(key), known)}"
+        f"{where}: '{key}' {_complaint(str(key))}"
         for key in (options if isinstance(options, dict) else ())
         if key not in _spellings() and key not in (*_OPTION_KEYS, *OSMOSIS_KEYS, *allowed)
     ]
+
+
+def _complaint(key: str) -> str:
+    if key.replace("-", "_") in declarations():
+        return "has no effect there. Set it in osmo.yml or under meta.osmo."
+    known = (*_spellings(), *_OPTION_KEYS, *OSMOSIS_KEYS)
+    return f"is not a setting and has no effect.{suggestion(key, known)}"
 
 
 def misspelt_options(place: Mapping[str, Any], where: str) -> list[str]:
@@ -101,6 +108,11 @@ def _reaches(declaration: Declaration, level: Level) -> bool:
     return _LEVELS.index(declaration.about.level) >= _LEVELS.index(level)
 
 
+def _choices(declaration: Declaration) -> list[str]:
+    hint = declaration.type.__origin__
+    return [choice for part in (hint, *get_args(hint)) for choice in get_args(part) if isinstance(choice, str)]
+
+
 def _converted(declaration: Declaration, value: object, where: str) -> Any:
     hint = declaration.type.__origin__
     if hint == Words and isinstance(value, str):
@@ -111,7 +123,7 @@ def _converted(declaration: Declaration, value: object, where: str) -> Any:
             for pattern in converted:
                 re.compile(pattern)
     except (msgspec.ValidationError, re.error) as error:
-        choices = [choice for part in (hint, *get_args(hint)) for choice in get_args(part) if isinstance(choice, str)]
+        choices = _choices(declaration)
         remedy = f"Use one of: {', '.join(choices)}" if choices else str(error).replace("`", "")
         raise OsmoError(f"{where}: {value!r} is no value for '{declaration.key}'. {remedy}.") from None
     return converted
