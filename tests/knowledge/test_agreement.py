@@ -1,0 +1,21 @@
+import pytest
+
+from osmo.knowledge.agreement import agree
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"),
+    [
+        ("Unique identifier for each claim.", "The claim ID", True),
+        ("Sales region.", "The sales region. One of five.", True),
+        ("Indicates if the order is paid", "Whether the order is paid.", True),
+        ("HCC version 24 code", "HCC version 28 code", False),
+        ("First name of the patient.", "First name of the provider.", False),
+        ("Amount with tax", "Amount without tax", False),
+        ("End date of the claim", "Count of claims with an end date", False),
+        ("Price in $", "Price in €", False),
+        ("The", "The price", False),
+    ],
+)
+def test_agreement(first, second, verdict):
+    assert agree(first, second) == agree(second, first) == verdict
