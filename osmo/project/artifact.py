@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -81,7 +82,12 @@ class _Resource(Struct):
 
     @property
     def path(self) -> str:
-        return (self.original_file_path or "").replace("\\", "/")
+        return _plain(self.original_file_path)
+
+
+def _plain(path: str | None) -> str:
+    """dbt keeps a folder as dbt_project.yml spells it, as in `./models`."""
+    return posixpath.normpath(path.replace("\\", "/")) if path else ""
 
 
 class _Metadata(Struct):
@@ -215,7 +221,7 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
         is_external=any((resource.external or {}).values()),
         description=resource.description or "",
         packed_columns=Raw(msgspec.msgpack.encode(columns)),
-        patch_path=(resource.patch_path or "").replace("\\", "/"),
+        patch_path="://".join(map(_plain, (resource.patch_path or "").split("://"))),
     )
 
 

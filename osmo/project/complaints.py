@@ -11,7 +11,7 @@ _REMEDIES = (
         r"dbt finds no profile named '\1'. Add it to profiles.yml, or pass --profiles-dir or --manifest.",
     ),
     (
-        r"'--profiles-dir'.*?'(.*?)' does not exist",
+        r"(?:'--profiles-dir'.*?|^Path )'(.*?)' does not exist",
         r"dbt finds no profiles.yml in the project or in \1. Create one, or pass --profiles-dir or --manifest.",
     ),
     (
@@ -23,8 +23,8 @@ _REMEDIES = (
         r"dbt needs the environment variable \1. Set it, or pass --manifest.",
     ),
     (
-        r"does not have a target named '(.*?)'.*?are: (.*)",
-        r"The profile has no target named '\1'. Pass one of these with --target: \2",
+        r"does not have a target named '(.*?)'",
+        r"The profile has no target named '\1'. Check --target, and `target` in profiles.yml.",
     ),
     (r"Could not set lock on file", r"another program has the DuckDB file open. Close it, or pass --offline."),
     (r"it queries the warehouse while it compiles", r"\g<0>"),
@@ -40,7 +40,7 @@ def complaint(error: str, stand_ins: Mapping[str, str]) -> str:
     lines = (
         line.strip() for line in error.splitlines() if not re.match(r"\s*(\d+\s*\||-{5,}|> (in|called by) )", line)
     )
-    text = re.sub(r"^((Runtime|Database) Error:? )+", "", " ".join(line for line in lines if line))
+    text = re.sub(r"(?i)^((Runtime |Database )?Error:? )+", "", " ".join(line for line in lines if line))
     for pattern, remedy in _REMEDIES:
         if found := re.search(pattern, text):
             return found.expand(remedy)

@@ -158,7 +158,7 @@ class Freshness(Struct, frozen=True):
         return own_path.startswith(tuple(f"{top}/" for top in self.listing.packages[file.package].paths(file.role)))
 
     def _path(self, package: str, path: str) -> str:
-        return self.listing.prefixes.get(package, f"{package}://") + Path(os.path.normpath(path)).as_posix()
+        return self.listing.prefixes.get(package, f"{package}://") + path
 
     def _patched(self, parsed: Parsed, *, force: bool = False) -> Parsed | None:
         """With the models that were edited since brought up to date; None if that takes dbt."""

@@ -145,19 +145,31 @@ def serve_catalog(context: Any) -> None:
         )
         for database, schema, identifier, quoting in request["relations"]
     ]
-    schemas = frozenset((relation.database, relation.schema) for relation in wanted)
-    relations = None if request["whole"] else {adapter.Relation.create_from(config, one) for one in wanted}
     with adapter.connection_named("osmo"):
-        table, errors = adapter.get_filtered_catalog(wanted, schemas, relations)
-        fields = (
-            "table_database table_schema table_name table_comment column_index column_name column_type column_comment"
-        )
-        places = [table.column_names.index(name) if name in table.column_names else None for name in fields.split()]
-        rows = [[None if place is None else row[place] for place in places] for row in map(tuple, table.rows)]
+        if credentials.type == "duckdb":
+            # In 1.8 its catalog macro needs a connection that is already open.
+            adapter.execute("select 1")
+        rows, errors = read_catalog(adapter, wanted, request["whole"])
         if request["sized"]:
             add_sizes(adapter, rows)
     adapter.cleanup_connections()
     send(database=credentials.database or "", rows=rows, errors=[explain(error) for error in errors])
+
+
+def read_catalog(adapter: Any, wanted: list[Any], whole: bool) -> tuple[list[list[Any]], list[Exception]]:
+    schemas = frozenset((relation.database, relation.schema) for relation in wanted)
+    try:
+        relations = None if whole else {adapter.Relation.create_from(adapter.config, one) for one in wanted}
+        table, errors = adapter.get_filtered_catalog(wanted, schemas, relations)
+    except Exception as error:  # An adapter may refuse all the databases for the sake of one.
+        databases = {database for database, _ in schemas}
+        if len(databases) < 2:
+            return [], [error]
+        parts = [read_catalog(adapter, [one for one in wanted if one.database == name], whole) for name in databases]
+        return [row for rows, _ in parts for row in rows], [error for _, errors in parts for error in errors]
+    fields = "table_database table_schema table_name table_comment column_index column_name column_type column_comment"
+    places = [table.column_names.index(name) if name in table.column_names else None for name in fields.split()]
+    return [[None if place is None else row[place] for place in places] for row in map(tuple, table.rows)], errors
 
 
 def add_sizes(adapter: Any, rows: list[list[Any]]) -> None:
