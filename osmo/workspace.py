@@ -174,7 +174,7 @@ class _Opener:
         return with_managed_sources(project) if self._needs.new_tables else project
 
     def _open_other(self, folder: Folder, manifest: Path | None) -> Project:
-        profiles_dir = None if (folder.root / "profiles.yml").is_file() else self._scope.invocation.profiles_dir
+        profiles_dir = folder.root if (folder.root / "profiles.yml").is_file() else self._scope.invocation.profiles_dir
         # By its place as seen from here, so that what is remembered of it survives a move of both.
         place = os.path.relpath(folder.root, self._home)
         shelf = cache_of(self._home).within(f"projects/{folder.root.name}-{digest(place)[:8]}")
