@@ -1,0 +1,149 @@
+import { greatest, groupBy, sum } from "../data/collections";
+import { assignRanks } from "./ranks";
+import {
+  type Band,
+  type Box,
+  HEAD,
+  type Layout,
+  type Placed,
+  ROW,
+  type Routed,
+  rowMiddle,
+  type Scene,
+  type Spot,
+  type Wire,
+} from "./scene";
+import { type Stacked, stack } from "./stacking";
+
+/** A box, or the room that a bundle of wires takes where it passes through a rank. */
+interface Slot extends Stacked {
+  x: number;
+  width: number;
+}
+
+interface Item extends Slot, Placed {
+  parents: Item[];
+  children: Item[];
+}
+
+/** All the wires from one box to another. */
+interface Bundle {
+  from: Item;
+  to: Item;
+  wires: Wire[];
+  passes: Slot[];
+}
+
+const MARGIN = 24;
+const BAND_HEAD = 36;
+const MOST_PASSES = 3000;
+
+export function layOut(scene: Scene): Layout {
+  const items = scene.boxes.map((box) => itemOf(box, scene.lanes ? box.lane : 0));
+  const bundles = bundlesOf(scene.wires, items);
+  assignRanks(items);
+  const hasPasses = sum(bundles, ({ from, to }) => Math.max(0, to.rank - from.rank - 1)) <= MOST_PASSES;
+  for (const bundle of bundles) thread(bundle, hasPasses);
+  const slots = [...items, ...bundles.flatMap((bundle) => bundle.passes)];
+  stack(slots);
+  const gap = scene.wires.length > 60 ? 96 : scene.wires.length > 16 ? 64 : 48;
+  const width = placeRanks(slots, gap);
+  const bands = placeBands(slots, scene.lanes);
+  const height = greatest(bands, (band) => band.y + band.height);
+  return { boxes: items, wires: bundles.flatMap(routed), bands: scene.lanes ? bands : [], width, height };
+}
+
+function itemOf(box: Box, band: number): Item {
+  const rows = greatest(box.rows, (row) => 44 + 7 * row.label.length + 6.2 * Math.min(row.note?.length ?? 0, 14));
+  const width = Math.round(
+    Math.min(380, Math.max(140, 56 + 7.3 * box.title.length, 52 + 6 * box.subtitle.length, rows)),
+  );
+  const height = HEAD + (box.rows.length && box.rows.length * ROW + 6);
+  return {
+    box,
+    band,
+    width,
+    height,
+    x: 0,
+    y: 0,
+    rank: 0,
+    anchor: HEAD / 2,
+    parents: [],
+    children: [],
+    before: [],
+    after: [],
+  };
+}
+
+function bundlesOf(wires: Wire[], items: Item[]): Bundle[] {
+  const byId = new Map(items.map((item) => [item.box.id, item]));
+  const bundles: Bundle[] = [];
+  for (const [id, outgoing] of groupBy(wires, (wire) => wire.from)) {
+    for (const [target, shared] of groupBy(outgoing, (wire) => wire.to)) {
+      const [from, to] = [byId.get(id), byId.get(target)];
+      if (!from || !to) continue;
+      bundles.push({ from, to, wires: shared, passes: [] });
+      if (from === to) continue;
+      from.children.push(to);
+      to.parents.push(from);
+    }
+  }
+  return bundles;
+}
+
+/** Keeps room in each rank that a bundle skips, so that it runs behind no box. */
+function thread({ from, to, wires, passes }: Bundle, hasPasses: boolean): void {
+  const height = Math.min(wires.length - 1, 16) * 4;
+  for (let rank = from.rank + 1; hasPasses && rank < to.rank; rank++) {
+    passes.push({ band: from.band, rank, x: 0, y: 0, width: 0, height, anchor: height / 2, before: [], after: [] });
+  }
+  let last: Slot = from;
+  for (const slot of from.rank < to.rank ? [...passes, to] : []) {
+    last.after.push(slot);
+    slot.before.push(last);
+    last = slot;
+  }
+}
+
+function placeRanks(slots: Slot[], gap: number): number {
+  let x = MARGIN;
+  for (const [, rank] of [...groupBy(slots, (slot) => slot.rank)].sort(([a], [b]) => a - b)) {
+    const width = greatest(rank, (slot) => slot.width);
+    for (const slot of rank) Object.assign(slot, { x, width });
+    x += width + gap;
+  }
+  return x - gap + MARGIN;
+}
+
+function placeBands(slots: Slot[], labels?: string[]): Band[] {
+  const head = labels ? BAND_HEAD : MARGIN;
+  const bands: Band[] = [];
+  let y = 0;
+  for (const [lane, members] of [...groupBy(slots, (slot) => slot.band)].sort(([a], [b]) => a - b)) {
+    const height = head + greatest(members, (slot) => slot.y + slot.height) + MARGIN;
+    for (const slot of members) slot.y += y + head;
+    bands.push({ lane, label: labels?.[lane] ?? "", y, height });
+    y += height + 10;
+  }
+  return bands;
+}
+
+function routed({ from, to, wires, passes }: Bundle): Routed[] {
+  const ends = wires.map((wire) => ({ wire, start: levelOf(from, wire.fromRow), end: levelOf(to, wire.toRow) }));
+  ends.sort((a, b) => a.start - b.start || a.end - b.end);
+  return ends.map(({ wire, start, end }, at) => {
+    const through = passes.flatMap((pass): Spot[] => {
+      const y = pass.y + (pass.height * at) / Math.max(1, wires.length - 1);
+      return [
+        [pass.x, y],
+        [pass.x + pass.width, y],
+      ];
+    });
+    return { wire, spots: [[from.x + from.width, start], ...through, [from === to ? to.x + to.width : to.x, end]] };
+  });
+}
+
+function levelOf(item: Item, key?: string): number {
+  const index = key === undefined ? -1 : item.box.rows.findIndex((row) => row.key === key);
+  return index < 0 ? item.y + HEAD / 2 : rowMiddle(item, index);
+}

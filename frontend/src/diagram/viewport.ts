@@ -1,0 +1,144 @@
+import { select } from "d3-selection";
+import { type D3ZoomEvent, zoom, zoomIdentity } from "d3-zoom";
+import type { Atlas, Target } from "./atlas";
+import { paint } from "./paint";
+import { Pen } from "./pen";
+import { HEAD, type Placed } from "./scene";
+
+const READABLE = 0.5;
+const PADDING = { x: 16, top: 12, bottom: 52 };
+
+/** Pans, zooms and repaints one canvas. */
+export class Viewport {
+  atlas?: Atlas;
+  private chosen?: string;
+  private hovered?: Target;
+  private transform = zoomIdentity;
+  private isMoving = false;
+  private isUntouched = true;
+  private frame = 0;
+  private pen?: Pen;
+  private readonly zoomer = zoom<HTMLCanvasElement, unknown>().scaleExtent([0.005, 2.5]).clickDistance(4);
+  private readonly observer = new ResizeObserver(() => this.resize());
+
+  /** An inline canvas leaves the wheel and one finger to the page around it. */
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    isInline: boolean,
+  ) {
+    const scrollsPage = (event: Event) =>
+      event instanceof WheelEvent ? !event.ctrlKey : "touches" in event && (event as TouchEvent).touches.length < 2;
+    this.zoomer.filter((event: MouseEvent) => !event.button && !(isInline && scrollsPage(event)));
+    this.zoomer.on("zoom end", ({ type, transform, sourceEvent }: D3ZoomEvent<HTMLCanvasElement, unknown>) => {
+      this.transform = transform;
+      this.isMoving = type === "zoom" && Boolean(sourceEvent);
+      this.isUntouched &&= !this.isMoving;
+      this.repaint();
+    });
+    select(canvas).call(this.zoomer).on("dblclick.zoom", null);
+    this.observer.observe(canvas);
+    addEventListener("themechange", this.restyle);
+    this.restyle();
+  }
+
+  close(): void {
+    this.observer.disconnect();
+    removeEventListener("themechange", this.restyle);
+    cancelAnimationFrame(this.frame);
+  }
+
+  /** Shows all of it if that can be read. Otherwise the chosen box stays where it was, or comes to the middle. */
+  show(atlas: Atlas, chosen?: string): void {
+    const [before, after] = [this.atlas?.byId.get(chosen ?? ""), atlas.byId.get(chosen ?? "")];
+    const { x, y, k } = this.transform;
+    Object.assign(this, { atlas, chosen, hovered: undefined, isUntouched: true });
+    if (!after || this.fittingScale() >= READABLE) this.fit();
+    else if (before && k >= READABLE) this.move(x + (before.x - after.x) * k, y + (before.y - after.y) * k, k);
+    else this.centre(after, 0.75);
+  }
+
+  choose(id?: string): void {
+    this.chosen = id;
+    this.repaint();
+  }
+
+  hover(target: Target): void {
+    const former = this.hovered;
+    this.hovered = target;
+    if (target.placed !== former?.placed || target.row !== former?.row || target.routed !== former?.routed)
+      this.repaint();
+  }
+
+  at(event: MouseEvent): Target {
+    return this.atlas?.at(this.transform.invert([event.offsetX, event.offsetY])) ?? {};
+  }
+
+  fit(): void {
+    const { width = 0, height = 0 } = this.atlas?.layout ?? {};
+    const k = this.fittingScale();
+    const room = this.canvas.clientHeight - PADDING.top - PADDING.bottom;
+    this.move((this.canvas.clientWidth - width * k) / 2, PADDING.top + (room - height * k) / 2, k);
+  }
+
+  zoomBy(factor: number): void {
+    this.isUntouched = false;
+    this.zoomer.scaleBy(select(this.canvas), factor);
+  }
+
+  reveal(placed: Placed): void {
+    const { k } = this.transform;
+    const [x, y] = this.transform.apply([placed.x, placed.y]);
+    const isInView =
+      x > 0 && y > 0 && x + placed.width * k < this.canvas.clientWidth && y + HEAD * k < this.canvas.clientHeight;
+    if (!isInView || k < READABLE) this.centre(placed, Math.max(k, 0.75));
+  }
+
+  private centre({ x, y, width, height }: Placed, k: number): void {
+    const top = Math.max(48, (this.canvas.clientHeight - height * k) / 2);
+    this.move(this.canvas.clientWidth / 2 - (x + width / 2) * k, top - y * k, k);
+  }
+
+  private fittingScale(): number {
+    const { width = 1, height = 1 } = this.atlas?.layout ?? {};
+    const { clientWidth, clientHeight } = this.canvas;
+    return Math.max(
+      0.005,
+      Math.min(1.1, (clientWidth - 2 * PADDING.x) / width, (clientHeight - PADDING.top - PADDING.bottom) / height),
+    );
+  }
+
+  private move(x: number, y: number, k: number): void {
+    this.zoomer.transform(select(this.canvas), zoomIdentity.translate(x, y).scale(k));
+  }
+
+  private resize(): void {
+    this.canvas.width = this.canvas.clientWidth * devicePixelRatio;
+    this.canvas.height = this.canvas.clientHeight * devicePixelRatio;
+    if (this.atlas && this.isUntouched) this.show(this.atlas, this.chosen);
+    this.paintNow();
+  }
+
+  private readonly restyle = (): void => {
+    const context = this.canvas.getContext("2d");
+    this.pen = context ? new Pen(context) : undefined;
+    this.repaint();
+  };
+
+  private repaint(): void {
+    this.frame ||= requestAnimationFrame(() => this.paintNow());
+  }
+
+  private paintNow(): void {
+    cancelAnimationFrame(this.frame);
+    this.frame = 0;
+    const { pen, atlas, transform, isMoving, hovered } = this;
+    if (!pen || !atlas) return;
+    paint(pen, atlas, {
+      ...transform,
+      ratio: devicePixelRatio,
+      isMoving,
+      hovered,
+      chosen: atlas.byId.get(this.chosen ?? ""),
+    });
+  }
+}

@@ -1,0 +1,118 @@
+import { groupBy, sum } from "../data/collections";
+import type { Verdict } from "../data/shapes";
+import { loadPart } from "../data/site";
+import { capitalized, counted, number, percent, spaced } from "../data/words";
+import { amended, href, type Route } from "../routes";
+import { useFirst } from "../ui/controls";
+import { Empty } from "../ui/Empty";
+import { Icon } from "../ui/Icon";
+import { Loading } from "../ui/Loading";
+import { Markdown } from "../ui/Markdown";
+import { ColumnLink } from "../ui/marks";
+import { PageHead } from "../ui/PageHead";
+import { Tile } from "../ui/Tile";
+
+const SEVERITIES = ["error", "warning", "advice"];
+
+/** The share of what a rule looked at in which it found nothing. */
+function passed({ checked, findings }: Verdict): number {
+  return Math.max(0, 1 - new Set(findings.map(([node, column]) => `${node} ${column}`)).size / checked);
+}
+
+export function Health({ route }: { route: Route }) {
+  return (
+    <div class="page">
+      <PageHead
+        title="Health"
+        lead={
+          <>
+            What <code>osmo check</code> finds. A score is the mean share that passes each rule of its group.
+          </>
+        }
+      />
+      <Loading load={() => loadPart("health")}>{(verdicts) => <Report route={route} verdicts={verdicts} />}</Loading>
+    </div>
+  );
+}
+
+function Report({ route, verdicts }: { route: Route; verdicts: Verdict[] }) {
+  const chosen = route.query.get("group");
+  const shown = verdicts.filter((verdict) => !chosen || verdict.group === chosen);
+  const failed = shown.filter((verdict) => verdict.findings.length);
+  failed.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const clean = shown.filter((verdict) => verdict.checked && !verdict.findings.length);
+  return (
+    <>
+      <div class="tiles small">
+        {[
+          ...groupBy(
+            verdicts.filter((verdict) => verdict.checked),
+            (verdict) => verdict.group,
+          ),
+        ].map(([group, rules]) => (
+          <Tile
+            key={group}
+            label={capitalized(group)}
+            figure={percent(sum(rules, passed), rules.length)}
+            part={sum(rules, passed)}
+            whole={rules.length}
+            note={counted(
+              sum(rules, (rule) => rule.findings.length),
+              "finding",
+            )}
+            href={href(["health"], { group: group === chosen ? "" : group })}
+            isCurrent={group === chosen}
+          />
+        ))}
+      </div>
+      <div class="card">
+        {failed.map((verdict) => (
+          <Rule key={verdict.rule} route={route} verdict={verdict} />
+        ))}
+        {!failed.length && <Empty icon="check" title="Nothing was found" />}
+      </div>
+      {clean.length > 0 && (
+        <section>
+          <h2>{counted(clean.length, "rule")} with no findings</h2>
+          <div class="row">
+            {clean.map(({ rule, reason }) => (
+              <span key={rule} class="badge" title={reason}>
+                <Icon name="check" /> {rule}
+              </span>
+            ))}
+          </div>
+        </section>
+      )}
+    </>
+  );
+}
+
+function Rule({ route, verdict }: { route: Route; verdict: Verdict }) {
+  const isOpen = route.query.get("rule") === verdict.rule;
+  const [findings, more] = useFirst(verdict.findings, 30);
+  return (
+    <div class="rule">
+      <a href={amended(route, { rule: isOpen ? "" : verdict.rule })} aria-expanded={isOpen}>
+        <Icon name="chevron" />
+        <div>
+          <b>{capitalized(spaced(verdict.rule))}</b>
+          <Markdown text={verdict.reason} />
+        </div>
+        <span class="badge" data-status={verdict.severity}>
+          {verdict.severity}
+        </span>
+        <span class="figure">{number(verdict.findings.length)}</span>
+      </a>
+      {isOpen && (
+        <ul>
+          {findings.map(([node, column, message], at) => (
+            <li key={at}>
+              {node && <ColumnLink node={node} column={column} />} {message}
+            </li>
+          ))}
+          {more && <li>{more}</li>}
+        </ul>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { Meter } from "./marks";
+
+interface Props {
+  label: string;
+  figure: string;
+  note: string;
+  part: number;
+  whole: number;
+  href: string;
+  isCurrent?: boolean;
+}
+
+export function Tile({ label, figure, note, part, whole, href, isCurrent }: Props) {
+  return (
+    <a class="tile card" href={href} aria-current={isCurrent}>
+      <span>{label}</span>
+      <strong>{figure}</strong>
+      <Meter part={part} whole={whole} />
+      <small>{note}</small>
+    </a>
+  );
+}
