@@ -6,7 +6,7 @@ from functools import cached_property
 from osmo.graph.graph import Graph
 from osmo.knowledge.computed import Computed
 from osmo.knowledge.descriptions import Describer
-from osmo.knowledge.dictionary import read_dictionary
+from osmo.knowledge.dictionary import Row, read_dictionary
 from osmo.knowledge.glossary import Glossary
 from osmo.knowledge.history import History
 from osmo.knowledge.inputs import inputs_of, named_origin
@@ -41,6 +41,7 @@ class Resolver:
         names.update(column.name for columns in lineage.listed.values() for column in columns)
         names.update(row.column for row in self.dictionary.rows.values())
         self.matcher = Matcher(Names(names), self.plugins)
+        self._notice_stray_rows(progress)
         self._disowned: Collection[tuple[str, str]] = ()
 
     def resolve(self, *, glossary: bool, drafts: Drafts | None = None) -> Knowledge:
@@ -67,6 +68,19 @@ class Resolver:
             or node.has_fixed_columns
             or (node.ephemeral and not project.entry(node))
         )
+
+    def _notice_stray_rows(self, progress: Progress) -> None:
+        """Tell of dictionary rows that name a model, and a column that it does not have."""
+        fits: dict[Row, bool] = {}
+        for (node, _), row in self.dictionary.rows.items():
+            trace = self.lineage.traces.get(node)
+            if trace and trace.complete:
+                settings = self.graph.homes[node].settings_of(self.graph.nodes[node])
+                names = self.matcher.namesakes(row.column, settings)
+                fits[row] = fits.get(row) or any(column.name in names for column in trace.columns)
+        if strays := [row for row, fit in fits.items() if not fit]:
+            row, more = strays[0], f" {len(strays) - 1} more rows name no column." if strays[1:] else ""
+            progress.notice(f"{self.dictionary.file}:{row.line}: {row.model} has no column '{row.column}'.{more}")
 
     @cached_property
     def _plain(self) -> Knowledge:

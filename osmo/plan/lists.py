@@ -36,7 +36,10 @@ class ColumnList:
         return [index for index, name in self._names.items() if name == listed.written_name and index < listed.at[-1]]
 
     def add(self, item: dict[str, Any]) -> None:
-        self._added.append((self._position if "name" in item else 0, item))
+        if "name" in item:
+            self._added.append((self._position, item))
+        else:
+            self._added.insert(0, (0, item))
 
     def remove(self, listed: ListedColumn) -> None:
         for index in (*self.repeats(listed), listed.at[-1]):

@@ -65,14 +65,15 @@ def version_edits(planner: ColumnPlanner, nodes: Sequence[Node], entry: Entry) -
 
 def _plan_shared(planner: ColumnPlanner, base: ColumnList, uses: list[_Use], sees_all: bool) -> None:
     present = [use for use in uses if not planner.is_gone(use.known)]
-    if not present:
-        if uses and sees_all:
-            strictest = max(uses, key=lambda use: use.version.node.has_fixed_columns)
-            planner.depart(base, strictest.known)
+    if uses and not present and sees_all:
+        strictest = max(uses, key=lambda use: use.version.node.has_fixed_columns)
+        planner.depart(base, strictest.known)
         return
     for use in uses:
         if use not in present and use.known.listed and not use.version.node.has_fixed_columns:
             use.version.excluded.append(use.known.listed.data["name"])
+    if not present:
+        return
     wishes = [use.wish for use in present]
     if len({wish.data_type for wish in wishes}) > 1:
         # An item of a version's own would stop following the base's words: too high a price for a type.

@@ -67,7 +67,7 @@ class Wisher:
         self._columns, self._adapter, self._habits, self._steps = columns, adapter, habits, steps
         self._types = table.types if table else {}
         self._stored = {name.lower(): name for name in self._types}
-        self._is_fixed = node.has_fixed_columns
+        self._is_fixed, self._is_versioned = node.has_fixed_columns, bool(node.version)
 
     def wish(self, known: Known) -> Wish:
         listed, settings = known.listed, known.settings
@@ -107,7 +107,8 @@ class Wisher:
 
     def _name(self, known: Known) -> str | None:
         listed, settings, name = known.listed, known.settings, known.name
-        if listed and self._is_fixed:
+        # Versions include, exclude and replace a shared column by its exact spelling.
+        if listed and (self._is_fixed or self._is_versioned):
             return None
         written = listed and listed.data["name"]
         is_renamed = listed and listed.is_renamed

@@ -117,6 +117,8 @@ def _converted(declaration: Declaration, value: object, where: str) -> Any:
     hint = declaration.type.__origin__
     if hint == Words and isinstance(value, str):
         value = [value]
+    if str(value).lower() in _choices(declaration):
+        value = str(value).lower()
     try:
         converted = msgspec.convert(value, declaration.type, strict=False)
         if declaration.name == "column_ignore_patterns":

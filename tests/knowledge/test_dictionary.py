@@ -42,8 +42,10 @@ def shop(base, tmp_path):
 
 def test_the_dictionary_is_the_farthest_ancestor(shop):
     rows = 'column,model,description,tags\nnote,,Loses.,\nstatus,,Uses {{ braces }}.,"a, b"\namount,,Net.,\n'
-    shop.write({"words.csv": f"{rows}id,ordrs,Lost.,\n", "osmo.yml": "dictionary: words.csv"})
-    assert "words.csv:5: there is no model 'ordrs'. Did you mean 'orders'?" in shop.refactor().err
+    shop.write({"words.csv": f"{rows}id,ordrs,Lost.,\namont,orders,Lost.,\n", "osmo.yml": "dictionary: words.csv"})
+    notices = shop.refactor().err
+    assert "words.csv:5: there is no model 'ordrs'. Did you mean 'orders'?" in notices
+    assert "words.csv:6: orders has no column 'amont'." in notices
     assert shop.description("again.note") == "By an author."
     assert shop.description("past_both.state") == "{% raw %}Uses {{ braces }}.{% endraw %}"
     assert shop.tags("past_both.state") == {"a", "b"}

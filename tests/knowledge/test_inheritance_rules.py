@@ -135,6 +135,15 @@ def test_a_second_run_changes_nothing_and_dbt_reads_the_same_words(shop):
         assert nodes["model.shop.from_package"]["columns"][name]["description"] == column["description"]
 
 
+def test_a_block_that_the_call_would_not_reach_is_written_out(shop, tmp_path):
+    project = shop.copy(tmp_path)
+    flag = "flags: {require_ref_searches_node_package_before_root: true}"
+    project.write({"dbt_project.yml": project.text("dbt_project.yml") + flag})
+    project.run("git", "checkout", "models")
+    project.refactor("from_package")
+    assert project.description("from_package.shadowed") == "Kit's."
+
+
 def test_explain_shows_the_chain_and_the_lines_to_edit(shop):
     answer = json.loads(shop.osmo("explain", "past_ephemeral.town", "--format", "json").out)
     assert [hop["column"] for hop in answer["chain"]] == [

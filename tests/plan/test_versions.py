@@ -89,6 +89,7 @@ EXPECTED = {
     "choosy.v2": {"id": "The second key.", "size": "How big.", "colour": "My colour."},
     "promised.v1": {"id": "The key.", "size": ""},
     "promised.v2": {"id": "The key.", "size": ""},
+    "retiring.v2": {"id": "The key."},
     "reader": {"id": "The second key.", "size": "How big."},
 }
 
@@ -133,6 +134,10 @@ def test_a_shared_column_stays_for_a_disabled_version(shop):
 
 def test_a_second_run_changes_nothing(shop):
     assert "Nothing to change" in shop.refactor("--check").out
+
+
+def test_the_names_that_versions_refer_to_keep_their_case(shop):
+    assert "schema.yml" not in shop.refactor("--dry-run", "--output-to-upper", "choosy", "worded").out
 
 
 def test_copies_in_either_list_follow_their_origin(shop, tmp_path):
