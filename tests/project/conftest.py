@@ -40,14 +40,19 @@ FILES = {
     "models/marts/keyed.sql": "select {{ key() }} from {{ ref('stg_orders') }}",
     "models/marts/report.sql": "select order_id as {{ var('label', 'order_id') }} from {{ ref('keyed') }}",
 }
-TABLES = "create table raw.orders (order_id integer, total decimal(9, 2), placed_at date)"
+TABLES = """
+    create table raw.orders (order_id integer, total decimal(9, 2), placed_at date);
+    create table stg_orders as select order_id, total from raw.orders;
+    create table starred as select * from stg_orders;
+    create table keyed as select order_id from stg_orders;
+    create table report as select * from keyed;
+    """
 
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """Built by dbt, and never touched by osmo."""
+    """With its tables and dbt's artifacts, and never touched by osmo."""
     project = Project.create(tmp_path_factory.mktemp("built"), FILES, tables=TABLES)
-    project.dbt("run")
     project.dbt("docs", "generate")
     return project
 

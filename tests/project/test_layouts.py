@@ -35,7 +35,8 @@ def project(tmp_path_factory):
     project = Project.create(
         tmp_path_factory.mktemp("layout"), files, config=config, tables="create table child (base_id int)"
     )
-    project.dbt("deps")
+    (project.root / "vendor").mkdir()
+    (project.root / "vendor/library").symlink_to("../library")
     project.first = project.refactor_online()
     return project
 

@@ -27,7 +27,7 @@ def test_from_another_folder_the_warehouse_is_read_and_going_offline_undoes_noth
 
 def test_compiling_never_connects(shop):
     shop.write({"models/writer.sql": WRITER})
-    assert "writer: it queries the warehouse" in shop.refactor_online().out
+    assert "writer: it queries the warehouse" in shop.refactor().out
     assert "written" not in tables(shop)
 
 
