@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 export PATH := $(BIN):$(PATH)
 export DO_NOT_TRACK := 1
 
-.PHONY: demo test lint lock
+.PHONY: bundle lint-frontend demo test lint lock
 
 demo: $(INSTALLED)
 	@echo "Building the sample shop's warehouse" >&2
@@ -18,6 +18,17 @@ lint: $(INSTALLED)
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+
+# Only these two need Node.
+bundle: frontend/node_modules
+	cd frontend && npm run --silent format && npm run --silent build
+
+lint-frontend: frontend/node_modules
+	cd frontend && npm run --silent lint && npm run --silent build -- --check
+
+frontend/node_modules: frontend/package-lock.json
+	cd frontend && npm ci --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 # The dev group names dbt-osmo, which must resolve to this checkout and never to a registry.
 lock:

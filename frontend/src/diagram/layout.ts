@@ -41,12 +41,13 @@ const MOST_PASSES = 3000;
 export function layOut(scene: Scene): Layout {
   const items = scene.boxes.map((box) => itemOf(box, scene.lanes ? box.lane : 0));
   const bundles = bundlesOf(scene.wires, items);
-  assignRanks(items);
+  assignRanks(items, scene.roomyHeight ?? 1800);
   const hasPasses = sum(bundles, ({ from, to }) => Math.max(0, to.rank - from.rank - 1)) <= MOST_PASSES;
   for (const bundle of bundles) thread(bundle, hasPasses);
   const slots = [...items, ...bundles.flatMap((bundle) => bundle.passes)];
   stack(slots);
-  const gap = scene.wires.length > 60 ? 96 : scene.wires.length > 16 ? 64 : 48;
+  const isBusy = scene.wires.length > 60 || scene.wires.some((wire) => wire.ends);
+  const gap = isBusy ? 104 : scene.wires.length > 16 ? 80 : 48;
   const width = placeRanks(slots, gap);
   const bands = placeBands(slots, scene.lanes);
   const height = greatest(bands, (band) => band.y + band.height);

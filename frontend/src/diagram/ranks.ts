@@ -1,13 +1,14 @@
-import { greatest, groupBy } from "../data/collections";
+import { greatest, groupBy, sum } from "../data/collections";
 
 export interface Ranked {
   rank: number;
+  height: number;
   parents: this[];
   children: this[];
 }
 
 /** Puts each item to the right of its parents. Where there is a cycle, some edge has to lead back. */
-export function assignRanks<Item extends Ranked>(items: Item[]): void {
+export function assignRanks<Item extends Ranked>(items: Item[], roomyHeight: number): void {
   const order = parentsFirst(items);
   for (const item of order) item.rank = -1;
   for (const item of order) item.rank = greatest(item.parents, (parent) => parent.rank + 1);
@@ -17,7 +18,7 @@ export function assignRanks<Item extends Ranked>(items: Item[]): void {
       item.rank = Math.max(item.rank, -greatest(item.children, (child) => -child.rank, -Infinity) - 1);
     }
   }
-  wrap(items);
+  wrap(items, roomyHeight);
 }
 
 function parentsFirst<Item extends Ranked>(items: Item[]): Item[] {
@@ -36,12 +37,12 @@ function parentsFirst<Item extends Ranked>(items: Item[]): Item[] {
   return order;
 }
 
-/** Splits crowded ranks, so that a large graph is about as wide as it is high. */
-function wrap(items: Ranked[]): void {
-  const most = Math.max(30, Math.ceil(2 * Math.sqrt(items.length)));
+/** Splits the ranks that are higher than `roomyHeight`, so that a large graph comes near to the shape of a screen. */
+function wrap(items: Ranked[], roomyHeight: number): void {
+  const most = Math.max(roomyHeight, 12 * Math.sqrt(sum(items, (item) => item.height)));
   let next = 0;
   for (const [, members] of [...groupBy(items, (item) => item.rank)].sort(([a], [b]) => a - b)) {
-    const parts = Math.ceil(members.length / most);
+    const parts = Math.min(members.length, Math.ceil(sum(members, (item) => item.height) / most));
     for (const [at, item] of members.entries()) item.rank = next + (at % parts);
     next += parts;
   }

@@ -50,6 +50,8 @@ export interface Scene {
   /** Labels by lane. Without them, all boxes share one band. */
   lanes?: string[];
   focus?: string;
+  /** A rank that is higher than this is split. */
+  roomyHeight?: number;
 }
 
 export type Side = "up" | "down";

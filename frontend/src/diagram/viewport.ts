@@ -5,7 +5,7 @@ import { paint } from "./paint";
 import { Pen } from "./pen";
 import { HEAD, type Placed } from "./scene";
 
-const READABLE = 0.5;
+const READABLE = 0.62;
 const PADDING = { x: 16, top: 12, bottom: 52 };
 
 /** Pans, zooms and repaints one canvas. */
@@ -54,7 +54,7 @@ export class Viewport {
     Object.assign(this, { atlas, chosen, hovered: undefined, isUntouched: true });
     if (!after || this.fittingScale() >= READABLE) this.fit();
     else if (before && k >= READABLE) this.move(x + (before.x - after.x) * k, y + (before.y - after.y) * k, k);
-    else this.centre(after, 0.75);
+    else this.centre(after, 0.8);
   }
 
   choose(id?: string): void {
@@ -94,8 +94,10 @@ export class Viewport {
   }
 
   private centre({ x, y, width, height }: Placed, k: number): void {
-    const top = Math.max(48, (this.canvas.clientHeight - height * k) / 2);
-    this.move(this.canvas.clientWidth / 2 - (x + width / 2) * k, top - y * k, k);
+    const { clientWidth, clientHeight } = this.canvas;
+    const spare = clientHeight - PADDING.bottom - (this.atlas?.layout.height ?? 0) * k;
+    const top = spare > 0 ? spare / 2 : Math.max(48, (clientHeight - height * k) / 2) - y * k;
+    this.move(clientWidth / 2 - (x + width / 2) * k, top, k);
   }
 
   private fittingScale(): number {

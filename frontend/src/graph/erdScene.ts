@@ -29,7 +29,7 @@ export async function erdScene(erd: Parts["erd"], selector: string, showsAll: bo
     };
     return boxOf(node, rowsOf(pages.get(node.id), Object.entries(roles), showsAll));
   });
-  return { boxes, wires: relations.map((relation) => wireOf(relation, pages)), lanes: lanes() };
+  return { boxes, wires: relations.map((relation) => wireOf(relation, pages)), lanes: lanes(), roomyHeight: 700 };
 }
 
 function rowsOf(page: Page | undefined, roles: [string, string[]][], showsAll: boolean): Row[] {

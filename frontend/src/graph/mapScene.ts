@@ -1,10 +1,10 @@
-import { append, sum } from "../data/collections";
+import { reach, sum } from "../data/collections";
 import { type Group, treeOf } from "../data/groups";
 import { isMesh, isTable, type Node } from "../data/site";
 import { counted, percent } from "../data/words";
 import type { Key } from "../diagram/Legend";
 import type { Box, Scene, Wire } from "../diagram/scene";
-import { edgeKey } from "./nodeScene";
+import { edgeKey, WITHIN } from "./nodeScene";
 
 const MOST_FOLDERS = 24;
 
@@ -26,26 +26,50 @@ export function mapAreas(): Group[] {
     .slice(0, MOST_FOLDERS);
 }
 
+interface Road {
+  from: number;
+  to: number;
+  key: Key;
+  /** Each by its parent. */
+  edges: Node[];
+}
+
 export function mapScene(areas: Group[]): Scene {
-  const areaOf = new Map<Node, number>(areas.flatMap((area, at) => area.all.map((node): [Node, number] => [node, at])));
-  const edges = new Map<string, Key[]>();
+  const roads = roadsBetween(areas);
+  const wires = (isMesh() ? roads : mainRoads(roads)).map(({ from, to, key, edges }): Wire => {
+    const tip = () => `${areas[from]?.name} → ${areas[to]?.name}\n${counted(edges.length, "edge")}`;
+    return { from: String(from), to: String(to), tone: key.tone, dash: key.dash, tip };
+  });
+  return { boxes: areas.map(boxOf), wires, roomyHeight: 260 };
+}
+
+function roadsBetween(areas: Group[]): Road[] {
+  const areaOf = new Map(areas.flatMap((area, at) => area.all.map((node): [Node, number] => [node, at])));
+  const roads = new Map<string, Road>();
   for (const [node, to] of areaOf) {
     for (const parent of node.parents) {
       const from = areaOf.get(parent);
-      const key = edgeKey(parent, node);
-      if (from !== undefined && from !== to) append(edges, `${from} ${to} ${key.dash}`, key);
+      if (from === undefined || from === to) continue;
+      const key = isMesh() ? edgeKey(parent, node) : WITHIN;
+      const name = `${from} ${to} ${key.dash}`;
+      const road = roads.get(name) ?? { from, to, key, edges: [] };
+      road.edges.push(parent);
+      roads.set(name, road);
     }
   }
-  const wires = [...edges].flatMap(([ends, keys]): Wire[] => {
-    const [from = "", to = "", dash] = ends.split(" ");
-    const names = `${areas[Number(from)]?.name} → ${areas[Number(to)]?.name}`;
-    // Folders often read each other, and the main direction alone keeps the map legible.
-    const isMinor = !isMesh() && (edges.get(`${to} ${from} ${dash}`)?.length ?? 0) > keys.length;
-    return keys[0] && !isMinor
-      ? [{ ...keys[0], from, to, tip: () => `${names}\n${counted(keys.length, "edge")}` }]
-      : [];
-  });
-  return { boxes: areas.map(boxOf), wires };
+  return [...roads.values()];
+}
+
+/** Nearly every folder reads every other. The busiest way into each tells how the data flows. */
+function mainRoads(roads: Road[]): Road[] {
+  const kept = new Map<number, Road>();
+  // Seeds are mostly lookups, which many read without being fed by them.
+  const weight = (road: Road) => sum(road.edges, (parent) => (parent.kind === "seed" ? 0.01 : 1));
+  const upstream = (area: number) => reach([area], (one) => [kept.get(one)?.from ?? one]);
+  for (const road of roads.toSorted((a, b) => weight(b) - weight(a))) {
+    if (!kept.has(road.to) && !upstream(road.from).has(road.to)) kept.set(road.to, road);
+  }
+  return [...kept.values()];
 }
 
 function boxOf(area: Group, at: number): Box {

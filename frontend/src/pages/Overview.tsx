@@ -86,7 +86,7 @@ function AreaMap() {
   if (areas.length < 2) return null;
   return (
     <section>
-      <h2>{isMesh() ? "Projects" : "Folders"}</h2>
+      <h2>{isMesh() ? "Projects" : "Main folders, each with its main input"}</h2>
       <Diagram
         name="Map"
         isInline

@@ -16,14 +16,16 @@ import { type Cells, Table } from "../ui/Table";
 
 const MOST_DRAWN = 1500;
 
+const isStart = ([, , starts]: Carrier) => starts;
+
 const CELLS: Cells<[Node, Carrier[]]> = {
   Table: ([node]) => (
     <span class="row">
       <NodeLink node={node} /> <ProjectMark node={node} />
     </span>
   ),
-  "Tagged here": ([, carriers]) => <Names carriers={carriers.filter(([, , starts]) => starts)} />,
-  "Reached from upstream": ([, carriers]) => <Names carriers={carriers.filter(([, , starts]) => !starts)} />,
+  "Tagged here": ([, carriers]) => <Names carriers={carriers.filter(isStart)} />,
+  "Reached from upstream": ([, carriers]) => <Names carriers={carriers.filter((one) => !isStart(one))} />,
 };
 
 export function Sensitive({ route }: { route: Route }) {
@@ -53,6 +55,7 @@ function Flows({ flows, chosen }: { flows: Parts["flows"]; chosen?: string }) {
   const holders = [...groupBy(carriers, ([node]) => node)].flatMap(([id, own]) =>
     known([id]).map((node): [Node, Carrier[]] => [node, own]),
   );
+  holders.sort(([, a], [, b]) => Number(b.some(isStart)) - Number(a.some(isStart)));
   const tables = holders.map(([node]) => node);
   const readers = [...reach(tables, (node) => node.children.filter((child) => !isTable(child)))].filter(
     (node) => !isTable(node),
@@ -69,7 +72,7 @@ function Flows({ flows, chosen }: { flows: Parts["flows"]; chosen?: string }) {
         }))}
       />
       <p>
-        <b>{tag}</b> starts in {counted(carriers.filter(([, , starts]) => starts).length, "column")}, and is in{" "}
+        <b>{tag}</b> starts in {counted(carriers.filter(isStart).length, "column")}, and is in{" "}
         {counted(carriers.length, "column")} of {counted(tables.length, "table")} in all.
       </p>
       {tables.length <= MOST_DRAWN && (
