@@ -61,13 +61,13 @@ class Dbt:
         """The project reads these environment variables. Parsing and compiling get a mask for a credential."""
         self._variables.update(variables)
 
-    def parse(self) -> tuple[Manifest, list[str]]:
-        """The manifest, and the environment variables that dbt read for it."""
+    def parse(self, only: Sequence[str] = ()) -> tuple[Manifest, list[str]]:
+        """The manifest, which may lack all but the nodes in `only`, and the environment variables that dbt read."""
         withheld = self.credentials
         with self._scratch() as folder:
             try:
                 worker = self._session()
-                worker.send({"manifest": str(folder / "manifest.json")})
+                worker.send({"manifest": str(folder / "manifest.json"), "only": only})
                 variables = worker.receive()["variables"]
             except NoWorker:
                 with self.run("parse") as (target, _):
@@ -79,7 +79,7 @@ class Dbt:
         worker.close()
         self._worker = None
         (self._target / _PARTIAL_PARSE).unlink(missing_ok=True)
-        return self.parse()
+        return self.parse(only)
 
     def compile(self, node: str, columns_of: Callable[[RelationKey], Columns]) -> tuple[str, str]:
         """A node's SQL, or else why it has none."""

@@ -54,17 +54,15 @@ class Freshness(Struct, frozen=True):
             return self._trusted(self.invocation.manifest)
         cached = self.cache.load("manifest", Parsed)
         self.dbt.learn(cached.variables if cached else ())
-        parsed = self._patched(cached) if cached and self._is_current(cached, detailed) else None
-        theirs = None if parsed else self._users_manifest()
-        # File times show no new environment, but whatever outdated the cache also outdates an older manifest.
-        is_news = theirs and (not cached or theirs.generated_at > cached.manifest.generated_at)
-        if theirs and is_news and self._is_adoptable(theirs):
+        is_current = bool(cached and self._is_current(cached, detailed))
+        parsed = self._patched(cached) if cached and is_current else None
+        if not parsed and (theirs := self._news(cached)) and self._is_adoptable(theirs):
             parsed = self._patched(self._parsed(theirs, {}))
         if not parsed:
             try:
-                parsed = self._from_dbt()
+                parsed = (cached and is_current and self._edits_from_dbt(cached)) or self._from_dbt()
             except DbtError as error:
-                return self._make_do(cached, theirs, error)
+                return self._make_do(cached, error)
         if parsed is not cached:
             self.cache.store("manifest", parsed)
         return parsed
@@ -132,6 +130,13 @@ class Freshness(Struct, frozen=True):
                 raise
             return None
         return manifest if manifest.project == self.folder.name else None
+
+    def _news(self, cached: Parsed | None) -> Manifest | None:
+        """The user's manifest, unless it is older than the cached one: what outdated that outdates this too."""
+        since = cached.manifest.generated_at if cached else 0
+        written = stamp(self.folder.target / "manifest.json")
+        theirs = self._users_manifest() if written and written[0] > since * 1e9 else None
+        return theirs if theirs and theirs.generated_at > since else None
 
     def _is_adoptable(self, manifest: Manifest) -> bool:
         """Models are compared by their text; seeds and doc blocks are always read afresh."""
@@ -204,10 +209,27 @@ class Freshness(Struct, frozen=True):
         manifest, learnt = self.dbt.parse()
         return self._parsed(manifest, self._model_digests(), learnt)
 
-    def _make_do(self, cached: Parsed | None, theirs: Manifest | None, error: DbtError) -> Parsed:
+    def _edits_from_dbt(self, cached: Parsed) -> Parsed | None:
+        """Where only models' SQL has changed, take only those from dbt. None if one was enabled or disabled."""
+        models, nodes = self._model_digests(), cached.manifest.nodes
+        paths = {path for path, content in models.items() if cached.models.get(path) != content}
+        edited = {node.id: path for node in nodes.values() if (path := self._path(node.package, node.path)) in paths}
+        if set(edited.values()) != paths:
+            return None
+        fresh, learnt = self.dbt.parse(list(edited))
+        if not fresh.nodes.keys() >= edited.keys():
+            return None
+        nodes = nodes | {node: fresh.nodes[node] for node in edited}
+        manifest = replace(cached.manifest, nodes=nodes, generated_at=fresh.generated_at)
+        # The tests and exposures are still those of the earlier parse.
+        fingerprint = replace(self._fingerprint(learnt), details=cached.fingerprint.details)
+        return Parsed(manifest, fingerprint, models, learnt)
+
+    def _make_do(self, cached: Parsed | None, error: DbtError) -> Parsed:
         """With no dbt at all, an old manifest still serves for the models that it knows."""
         if self.dbt.available:
             raise error
+        theirs = self._users_manifest()
         known = [parsed for parsed in (cached, theirs and self._parsed(theirs, {})) if parsed]
         if not known or any(self._choices()):
             raise DbtError(

@@ -5,6 +5,7 @@ Every private dbt name that osmo uses is in this file. It imports nothing of osm
 
 from __future__ import annotations
 
+import copy
 import gc
 import json
 import os
@@ -50,7 +51,12 @@ def parse(context: Any) -> Any:
     return context.obj["manifest"]
 
 
-def write_manifest(config: Any, manifest: Any, path: str) -> None:
+def write_manifest(config: Any, manifest: Any, path: str, only: list[str]) -> None:
+    """With `only`, the manifest holds no more than those nodes and the macros, which saves a second."""
+    if only:
+        manifest = copy.copy(manifest)
+        manifest.nodes = {name: manifest.nodes[name] for name in only if name in manifest.nodes}
+        manifest.sources, manifest.docs, manifest.disabled = {}, {}, {}
     manifest.write(path)
     send(variables=sorted({*manifest.env_vars, *config.project_env_vars}))
 
@@ -103,7 +109,7 @@ def serve_project(context: Any) -> None:
     while True:
         request = receive()
         if "manifest" in request:
-            write_manifest(config, manifest, request["manifest"])
+            write_manifest(config, manifest, request["manifest"], request["only"])
         elif request["node"] in manifest.nodes:
             current.node = manifest.nodes[request["node"]]
             compile_node(config, manifest, current.node)
