@@ -106,9 +106,9 @@ class _Pass:
 
         catalog = self._lineage.catalogs[project]
         compiled = self._compilers[project].compile(node, columns_of, catalog, start_dbt=self._start_dbt)
-        is_sure = not compiled.is_dated and all(
-            key == node.key or columns_of(key).complete for key, _ in compiled.asked
-        )
+        # Code that asks which command is running may give `dbt run` more columns than it gives a compile.
+        is_fixed = not compiled.is_dated and "flags.WHICH" not in node.raw_code
+        is_sure = is_fixed and all(key == node.key or columns_of(key).complete for key, _ in compiled.asked)
         return compiled.sql, compiled.problem or "it compiles to nothing", is_sure
 
     def _known(self, project: Project, key: RelationKey) -> Known:
