@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from osmo.graph.graph import Graph
 from osmo.knowledge.drafts import draft
 from osmo.knowledge.resolver import Resolver
+from osmo.knowledge.strays import disown_strays
 from osmo.knowledge.values import Knowledge
 from osmo.plan.formatter import run_formatter
 from osmo.plan.plan import Plan, make_plan
 from osmo.plan.rewrite import Rewrite, rewrite
 from osmo.plan.steps import Steps
-from osmo.plan.tally import Tally
+from osmo.plan.tally import Note, Tally
 from osmo.plan.writing import write
 from osmo.progress import Progress
 from osmo.project.manifest import Node
@@ -38,14 +39,16 @@ def refactor(
     progress: Progress,
     *,
     synthesize: bool = False,
+    repair: bool = False,
     may_move: Callable[[Plan], bool] = lambda plan: True,
 ) -> Outcome:
     """Plan for the graph's first project."""
     project = graph.projects[0]
     own = [node for node in graph.nodes if graph.homes[node] is project]
     chosen = {node for node in own if node in selected}
-    resolver = resolver_for(graph, progress, None if len(chosen) == len(graph.nodes) else chosen)
+    resolver = resolver_for(graph, progress, None if repair or len(chosen) == len(graph.nodes) else chosen)
     glossary = project.settings.glossary
+    strays = disown_strays(resolver, glossary=glossary) if repair else set()
     knowledge = resolver.resolve(glossary=glossary)
     writable = [node for node in resolver.order if node in chosen and _is_writable(project, graph.nodes[node])]
     if synthesize:
@@ -53,6 +56,7 @@ def refactor(
     plan = make_plan(project, resolver, knowledge, chosen, steps, tally := Tally())
     if plan.journeys and not may_move(plan):
         plan = make_plan(project, resolver, knowledge, chosen, replace(steps, move=False), tally := Tally())
+    tally.notes += [Note("repaired", k.node, k.name) for k in tally.described if (k.node, k.name) in strays]
     gain = 0
     # The count needs every author's vote, which a run on a few models does not read.
     if len(chosen) == len(own) and steps.document and not glossary and tally.documented_after < tally.columns:

@@ -151,9 +151,7 @@ class _Opener:
         if not labels:
             raise OsmoError("None of the projects could be read.")
         homes = [home for home in self._homes if home in labels]
-        graph = replace(build_graph(list(labels)), has_home=bool(self._home))
-        links = dict.fromkeys((*(link for home in homes for link in home.settings.links), *settings.links))
-        graph = stitched(graph, settings, list(links), self._progress)
+        graph = replace(joined_graph(list(labels), homes, settings, self._progress), has_home=bool(self._home))
         if homes[1:]:
             homes.sort(key=lambda home: len(_upstream_of(home, graph)))
         return Workspace(graph, tuple(homes), settings, labels, frozenset(self._sketched & labels.keys()))
@@ -215,6 +213,11 @@ class _Opener:
             project = opened(structs.replace(asked, manifest=write_sketch(folder, cache), offline=True))
             self._sketched.add(project)
             return project
+
+
+def joined_graph(projects: list[Project], homes: Collection[Project], settings: Settings, progress: Progress) -> Graph:
+    links = dict.fromkeys((*(link for home in homes for link in home.settings.links), *settings.links))
+    return stitched(build_graph(projects), settings, list(links), progress)
 
 
 def seen_from(graph: Graph, home: Project) -> Graph:

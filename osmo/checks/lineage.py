@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, columns, exposed_nodes, models, nodes, public_models, sources
 from osmo.knowledge.inputs import inputs_of
+from osmo.knowledge.strays import Stray, find_strays, is_repairable
 from osmo.knowledge.values import Known, Value
 from osmo.project.manifest import Node
 from osmo.questions.seams import drift
@@ -20,6 +21,14 @@ def _sensitive_columns(survey: Survey, node: Node) -> Iterator[tuple[Known, str]
     for known in survey.columns_of(node):
         if tags := known.sensitive_tags:
             yield known, ", ".join(tag.value for tag in tags)
+
+
+def _described_columns(survey: Survey) -> list[Known]:
+    return [known for known in survey.columns if known.listed and known.listed.description]
+
+
+def _strays(survey: Survey) -> dict[Known, Stray]:
+    return find_strays(survey.resolver, survey.knowledge)
 
 
 def _stitched_sources(survey: Survey) -> list[Node]:
@@ -55,6 +64,17 @@ def sensitive_in_exposure(survey: Survey, node: Node) -> Flaws:
     for known, tags in _sensitive_columns(survey, node):
         for exposure in survey.readers(node, "exposure"):
             yield Flaw(f"holds {tags} data, and the exposure {exposure.name} reads its model", exposure.id, known.name)
+
+
+@rule("lineage", "warning", _described_columns)
+def wrong_copy(survey: Survey, known: Known) -> Flaws:
+    """A description that was copied by name alone may describe another column."""
+    if stray := survey.once(_strays).get(known):
+        namesake = survey.web.name(Point(stray.namesake.node, stray.namesake.name))
+        remedy = ""
+        if known.passed_over and is_repairable(survey.resolver, known):
+            remedy = f"; `osmo yaml refactor --repair` takes that of {_origin(survey, known.passed_over)}"
+        yield f"has the description of {namesake}, which does not feed it{remedy}"
 
 
 @rule("lineage", "error", nodes)

@@ -60,11 +60,18 @@ def yaml() -> None:
 @_writing_options
 @_documenting_options
 @click.option("--docs-out", type=click.Path(path_type=Path), metavar="DIR", help="Also build the docs site there.")
+@click.option("--repair", is_flag=True, help="Replace descriptions that were copied from the wrong namesake.")
+@format_option("diff", "markdown", "json")
+@click.option("--base", metavar="REF", help="With --format markdown or json, also tell what the branch changed.")
 def refactor(**options: Any) -> int:
     """Add, move and update entries, and inherit descriptions, tags and meta.
 
     A selection limits what is written, never what is read.
     """
+    if _is_review(options) and not options["dry_run"]:
+        raise click.UsageError(f"--format {options['form']} tells what would change, so it needs --dry-run.")
+    if options["base"] and not _is_review(options):
+        raise click.UsageError("--base needs --dry-run and --format markdown or json.")
     return _run(options, Steps())
 
 
@@ -121,6 +128,10 @@ def todo(**options: Any) -> None:
     click.echo(f"Describing these {len(rows):,} columns fills {sum(row.fills for row in rows):,}.", err=True)
 
 
+def _is_review(options: Options) -> bool:
+    return options.get("form") in ("markdown", "json")
+
+
 def _run(options: Options, steps: Steps) -> int:
     from msgspec.structs import replace
 
@@ -132,7 +143,7 @@ def _run(options: Options, steps: Steps) -> int:
     scope, dry_run = scope_from(options), options["dry_run"]
     with progress_from(options) as progress:
         repeat = Repeat(scope, (options, steps), progress)
-        said, changed = None if options.get("docs_out") else repeat.replayed(), False
+        said, changed = None if options.get("docs_out") or _is_review(options) else repeat.replayed(), False
         if said is None:
             said, changed = _refactor(options, steps, repeat, progress)
     # In a dry run the result is the diff.
@@ -160,19 +171,36 @@ def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progre
         from osmo.site.versions import check_destination
 
         check_destination(site, "")
-    scope, needs = scope_from(options), Needs(details=bool(site), new_tables=steps.move, writes=not dry_run)
+    scope, fork, is_review, repair = scope_from(options), None, _is_review(options), options.get("repair", False)
+    if is_review:
+        from osmo.review.base import find_fork
+
+        fork = find_fork(scope, options["base"])
+    needs = Needs(details=bool(site) or is_review, new_tables=steps.move, writes=not dry_run)
     with open_workspace(scope, progress, needs) as workspace:
         graph, selected = workspace.graph, select(workspace.graph, selection_from(options))
         outcomes = [
-            refactor(seen_from(graph, home), selected, steps, progress, synthesize=synthesize, may_move=may_move)
+            refactor(
+                seen_from(graph, home),
+                selected,
+                steps,
+                progress,
+                synthesize=synthesize,
+                repair=repair,
+                may_move=may_move,
+            )
             for home in workspace.writable(selected)
         ]
+        if is_review:
+            from osmo.cli.review import review_text
+
+            emit(review_text(workspace, outcomes, selected, fork, options["form"], progress))
     summaries = []
     for outcome in outcomes:
-        if dry_run:
-            _show_diff(outcome, progress)
-        else:
+        if not dry_run:
             apply(outcome, progress)
+        elif not is_review:
+            _show_diff(outcome, progress)
         heading = f"{outcome.project.name}: " * (len(outcomes) > 1)
         summaries.append(heading + summary(outcome, written=not dry_run, verbose=options["verbose"]))
         summaries += _drift_lines(outcome, selected)
@@ -181,7 +209,7 @@ def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progre
         from osmo.site.side_output import build_beside
 
         said += "\n" + build_beside(scope, workspace, outcomes[0], site, progress, written=changed and not dry_run)
-    elif not changed and not declined and not synthesize:
+    elif not changed and not declined and not synthesize and not is_review:
         repeat.keep(graph, said)
     return said, changed
 

@@ -63,6 +63,8 @@ class Known(Struct, eq=False):
     extras: dict[str, Any] = {}
     # The texts that disagreed, where that left the column blank or would have.
     rivals: tuple[Value, ...] = ()
+    # What the rules offered, where the column has a text of its own.
+    passed_over: Value | None = None
     # Whether the listed description is a copy that no longer says what its origin does.
     outdated: bool = False
     # Copies of tags and meta keys that their origin has dropped.

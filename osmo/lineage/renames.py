@@ -41,7 +41,7 @@ class Renames:
         new = [name for name in present if name not in named and "." not in name]
         if not gone or not new:
             return listed
-        renamed = _one_to_one([(old, name) for name in new for old in self._former_names(node, name) if old in gone])
+        renamed = one_to_one([(old, name) for name in new for old in self._former_names(node, name) if old in gone])
         then = self._since_commit(node)[0]
         alike = [
             (old, name)
@@ -51,7 +51,7 @@ class Renames:
             # Two columns that stood side by side, here or in a parent, are not one.
             if not (old in then and name in then) and not self._stands_beside(old, present[name])
         ]
-        renamed |= _one_to_one(alike)
+        renamed |= one_to_one(alike)
         return [_renamed(column, renamed, present) for column in listed]
 
     def _stands_beside(self, old: str, column: Column) -> bool:
@@ -66,8 +66,8 @@ class Renames:
         holders = [node]
         for holder in holders:
             then, now = self._since_commit(holder)
-            if name in now and name not in then and (definition := _definition(now[name])):
-                found = {old for old in then if old not in now and _definition(then[old]) == definition}
+            if name in now and name not in then and (definition := definition_of(now[name])):
+                found = {old for old in then if old not in now and definition_of(then[old]) == definition}
                 olds |= found
                 if found:
                     continue
@@ -97,7 +97,7 @@ def _by_name(trace: Trace) -> Columns:
     return {column.name.lower(): column for column in trace.columns}
 
 
-def _definition(column: Column) -> object:
+def definition_of(column: Column) -> object:
     """What must be equal for two names to stand for one column. None where it could be anything."""
     if column.problem or (not column.edges and _NO_VALUE.fullmatch(column.expression)):
         return None
@@ -105,7 +105,7 @@ def _definition(column: Column) -> object:
     return frozenset(column.edges), "" if is_bare else column.expression.lower()
 
 
-def _one_to_one(pairs: list[tuple[str, str]]) -> dict[str, str]:
+def one_to_one(pairs: list[tuple[str, str]]) -> dict[str, str]:
     olds, news = [old for old, _ in pairs], [new for _, new in pairs]
     return {old: new for old, new in pairs if olds.count(old) == 1 and news.count(new) == 1}
 

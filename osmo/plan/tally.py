@@ -8,7 +8,9 @@ from msgspec import Struct, field
 from osmo.knowledge.values import Known
 
 Count = Literal["entries", "columns", "types", "descriptions", "updated", "tags", "meta", "dropped", "moved", "sorted"]
-Topic = Literal["untraceable", "unresolved", "disputed", "gone", "held", "removed", "renamed", "stranded", "withheld"]
+Topic = Literal[
+    "untraceable", "unresolved", "disputed", "gone", "held", "removed", "renamed", "stranded", "withheld", "repaired"
+]
 
 
 class Note(Struct, frozen=True):

@@ -47,8 +47,9 @@ def committed_text(root: Path, path: str, commit: str = "HEAD") -> str | None:
 
 def changed_files(root: Path, commit: str = "HEAD") -> set[str]:
     """The tracked files below `root` that differ from a commit's."""
-    listed = git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--") or b""
-    return set(filter(None, os.fsdecode(listed).split("\0")))
+    # `git diff` would rewrite the index. Counting lines leaves out the files that were only touched.
+    listed = git(root, "diff-index", "--numstat", "--no-renames", "--relative", "-z", commit, "--") or b""
+    return {line.split("\t", 2)[2] for line in os.fsdecode(listed).split("\0") if line}
 
 
 def blob_ids(root: Path, commit: str, known_commits: Sequence[str], patterns: Sequence[str]) -> set[str]:

@@ -85,7 +85,7 @@ def impact(web: Web, subjects: Collection[Point]) -> Impact:
         tests=_tests(web, whole | downstream, names),
         consumers=_consumers(web, all_rows | untraced.keys(), names),
         freshness_checks=reached(
-            n for n in fresh if n in all_rows or _mentions(graph.nodes[n].loaded_at, names.get(n, ()))
+            n for n in fresh if n in all_rows or mentions(graph.nodes[n].loaded_at, names.get(n, ()))
         ),
         incremental=reached(node for node in changed if graph.nodes[node].materialized == "incremental"),
     )
@@ -122,7 +122,7 @@ def _other_readers(web: Web, names: dict[str, list[str]]) -> tuple[dict[str, str
             filters[child] = ", ".join(dict.fromkeys(used))
         inputs = [name for parent in web.graph.parents[child] for name in names.get(parent, ())]
         doubtful = next((column.problem for column in trace.columns if column.problem), "")
-        if trace.problem or (doubtful and _mentions(web.lineage.sql.get(child, ""), inputs)):
+        if trace.problem or (doubtful and mentions(web.lineage.sql.get(child, ""), inputs)):
             untraced[child] = "dbt cannot parse its project" if web.is_sketched(child) else trace.problem or doubtful
     return filters, untraced
 
@@ -131,17 +131,17 @@ def _tests(web: Web, whole: set[str], names: dict[str, list[str]]) -> list[Depen
     found = {}
     for node in sorted(whole | names.keys(), key=web.graph.rank.__getitem__):
         for test in web.consumers_by_parent.get(node, ()):
-            if test.kind.endswith("test") and (node in whole or _reads(test, node, names[node])):
+            if test.kind.endswith("test") and (node in whole or is_tested_by(test, node, names[node])):
                 on = web.name(Point(test.attached, test.column) if test.attached else Point(node))
                 found[test.id] = Dependant(test.id, test.kind, test.test or test.name, on)
     return list(found.values())
 
 
-def _reads(test: Consumer, node: str, columns: list[str]) -> bool:
+def is_tested_by(test: Consumer, node: str, columns: list[str]) -> bool:
     if test.kind == "unit_test":
         return True
     if not test.test:
-        return _mentions(test.raw_code, columns)
+        return mentions(test.raw_code, columns)
     # A relationships test names one column of its own node and one of the other.
     own = test.attached == node
     keys = (
@@ -150,10 +150,10 @@ def _reads(test: Consumer, node: str, columns: list[str]) -> bool:
         else list(test.arguments)
     )
     texts = [test.column if own else "", *(str(test.arguments[key]) for key in keys if key != "values")]
-    return _mentions(" ".join(texts), columns)
+    return mentions(" ".join(texts), columns)
 
 
-def _mentions(text: str, columns: Iterable[str]) -> bool:
+def mentions(text: str, columns: Iterable[str]) -> bool:
     words = set(_WORD.findall(text.lower()))
     return any(set(_WORD.findall(column.lower())) <= words for column in columns)
 
@@ -175,8 +175,8 @@ def _consumers(web: Web, whole: set[str], names: dict[str, list[str]]) -> list[D
 def _may_use(reader: Consumer, columns: list[str]) -> bool:
     """An exposure does not say which columns it reads."""
     if reader.kind == "analysis":
-        return _mentions(reader.raw_code, columns) or bool(_STAR.search(reader.raw_code))
+        return mentions(reader.raw_code, columns) or bool(_STAR.search(reader.raw_code))
     if reader.kind == "semantic_model" and reader.facts.keys() & _SEMANTIC_PARTS:
         parts = (part for key in _SEMANTIC_PARTS for part in reader.facts.get(key, ()))
-        return _mentions(" ".join(str(part.get("expr") or part.get("name")) for part in parts), columns)
+        return mentions(" ".join(str(part.get("expr") or part.get("name")) for part in parts), columns)
     return True

@@ -3,12 +3,21 @@
 import re
 from collections.abc import Sequence
 
+# GitHub's parser counts backticks only so far, so a longer run could close any fence.
+_LONG_RUN = re.compile(r"`{40,}")
+
 
 def code(text: str) -> str:
     """A code span, inside which nothing is markup, a link or a mention."""
-    line = " ".join(text.split())
+    line = _LONG_RUN.sub("```...", " ".join(text.split()))
     fence = "`" * (max(map(len, re.findall(r"`+", line)), default=0) + 1)
     return line and (f"{fence} {line} {fence}" if "`" in line or line.endswith("\\") else f"`{line}`")
+
+
+def fenced(text: str, language: str) -> str:
+    body = _LONG_RUN.sub("```...", text).removesuffix("\n")
+    fence = "`" * (max(map(len, ("``", *re.findall(r"`+", body)))) + 1)
+    return f"{fence}{language}\n{body}\n{fence}\n"
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -76,6 +76,7 @@ def _notes(outcome: Outcome, verbose: bool) -> list[str]:
 
     headings: dict[Topic, tuple[str, Callable[[Note], str]]] = {
         "renamed": ("Renamed, with their words and tests", with_detail("{name} (was {detail})")),
+        "repaired": ("Wrong copies, replaced with the traced text", name),
         "removed": ("Removed, since they are gone", name),
         "gone": ("Gone, but kept (--prune removes them)", with_detail("{name} (for its {detail})")),
         "held": ("Gone, but left as they are", with_detail("{name} ({detail})")),

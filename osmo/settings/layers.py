@@ -54,7 +54,7 @@ def node_settings(
         if templates := _templates(place):
             given["path"] = (_templates(config) or templates)[0]
         if bare:
-            given |= own_settings(place.get(OWN_KEY), where, "node")
+            given |= _adding(own_settings(place.get(OWN_KEY), where, "node"), given.get("skip_rules", base.skip_rules))
         for notice in misspelt_options(place, "dbt-osmosis options"):
             progress.notice(notice)
     return replace(base, **given) if given else base
@@ -64,7 +64,12 @@ def column_settings(base: Settings, meta: Mapping[str, Any], where: str, progres
     for notice in misspelt_options(meta, where):
         progress.notice(notice)
     given = osmosis_settings(meta, where, "column", bare=True) | own_settings(meta.get(OWN_KEY), where, "column")
-    return replace(base, **given) if given else base
+    return replace(base, **_adding(given, base.skip_rules)) if given else base
+
+
+def _adding(given: Given, skipped: tuple[str, ...]) -> Given:
+    """A rule that is off further out stays off."""
+    return given | {"skip_rules": (*skipped, *given["skip_rules"])} if "skip_rules" in given else given
 
 
 def _templates(place: Mapping[str, Any]) -> list[str]:

@@ -1,0 +1,73 @@
+"""A branch's changes in words, for a terminal or a comment."""
+
+from collections.abc import Callable
+
+from osmo.report.answers import impact_text
+from osmo.report.words import counted, listing, shortened
+from osmo.review.changes import Branch, Change
+
+Quote = Callable[[str], str]
+
+
+def described(change: Change, quote: Quote) -> str:
+    if change.change == "renamed":
+        return (
+            f"built as {quote(change.now)}, was {quote(change.was)}"
+            if change.now
+            else f"renamed from {quote(change.was)}"
+        )
+    if change.change == "redefined":
+        was, now = _where_they_part(change.was, change.now)
+        return f"redefined as {quote(now)}, was {quote(was)}" if was != now else "redefined"
+    wordings = {
+        "edited": "other SQL changed, such as a filter or join",
+        "uncompared": "changed; its columns could not be compared",
+    }
+    return wordings.get(change.change, change.change)
+
+
+def consequences(change: Change, quote: Quote, most: int) -> list[tuple[str, str]]:
+    def names(listed: list[str]) -> str:
+        return listing([quote(name) for name in listed[:most]] + listed[most:], most)
+
+    broken = [
+        f"{'' if one.type == 'model' else f'{one.type} '}{quote(one.name)}"
+        + f" in {quote(one.project)}" * (one.project != change.project)
+        for one in change.breaks
+    ]
+    reached = change.reaches
+    found = {
+        "Breaks": listing(broken, 2 * most),
+        "Also in": names(change.also_in),
+        "Past those lie" if change.breaks else "Reaches": f"{counted(len(reached), 'model')}: " * (len(reached) > most)
+        + names(reached),
+        "Exposures:": names(change.exposures),
+    }
+    return [(label, text) for label, text in found.items() if text]
+
+
+def branch_text(branch: Branch, *, is_mesh: bool) -> str:
+    against = f"{branch.base} ({branch.commit[:8]})"
+    if not branch.changes:
+        return f"No model or column differs from {against}."
+
+    def quote(text: str) -> str:
+        return shortened(text, 100)
+
+    lines = [f"{counted(len(branch.changes), 'change')} against {against}:"]
+    for change in branch.changes:
+        lines.append(f"  {change.name}: {described(change, quote)}")
+        lines += [f"    {label} {names}" for label, names in consequences(change, quote, 6)]
+    if branch.impact.subjects:
+        lines += ["", impact_text(branch.impact, is_mesh=is_mesh)]
+    return "\n".join(lines)
+
+
+def _where_they_part(first: str, second: str) -> tuple[str, str]:
+    """Long expressions are cut short, so they must begin near the difference."""
+    shared = next(
+        (n for n, (one, other) in enumerate(zip(first, second, strict=False)) if one != other),
+        min(len(first), len(second)),
+    )
+    start = first.rfind(" ", 0, shared - 30) + 1 if shared > 60 else 0
+    return (f"... {first[start:]}", f"... {second[start:]}") if start else (first, second)

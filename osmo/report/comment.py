@@ -1,0 +1,150 @@
+"""A review as Markdown for a pull request. Whatever comes from the project stands in a code span or a fence."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from osmo.checks.findings import Coverage
+from osmo.report.branch import consequences, described
+from osmo.report.markup import code, fenced, table
+from osmo.report.words import counted, listing, percent, shortened
+from osmo.review.changes import Branch, Change
+from osmo.review.review import Coverages, FileDiff, Inherited, Review, Spread
+
+# In bytes. GitHub takes 65,536 characters, and whoever posts the comment adds a marker.
+LIMIT = 65_000
+_TABLES_LIMIT = 40_000
+_NAMES = 4
+
+
+def comment(review: Review) -> str:
+    texts = ("\n".join(filter(None, _sections(review, rows))) for rows in (20, 8, 3, 1, 0))
+    text = next(text for text in texts if _size(text) <= _TABLES_LIMIT)
+    return text + _diff(review.files, LIMIT - _size(text))
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _code(text: str) -> str:
+    return code(shortened(text, 110))
+
+
+def _names(names: Sequence[str]) -> str:
+    return listing([_code(name) for name in names[:_NAMES]] + list(names[_NAMES:]), _NAMES)
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], most: int) -> str:
+    filled = [place for place in range(len(headings)) if any(row[place] for row in rows[:most])]
+    text = table([headings[place] for place in filled], [[row[place] for place in filled] for row in rows[:most]])
+    return text + f"\n{len(rows) - most:,} more; `--format json` lists them all.\n" * (len(rows) > most)
+
+
+def _sections(review: Review, rows: int) -> list[str]:
+    branch = review.branch
+    return [
+        "### Column lineage and docs\n",
+        "".join(f"- {line}\n" for line in (*_verdict(branch), _coverage(review.coverage), _work(review))),
+        _changes(branch.changes, rows) if branch else "",
+        _sensitive(review.sensitive, rows),
+        _inherited(review.inherited, rows),
+    ]
+
+
+def _verdict(branch: Branch | None) -> list[str]:
+    if not branch:
+        return []
+    against = f"{_code(branch.base)} ({code(branch.commit[:8])})"
+    if not branch.changes:
+        return [f"No model or column differs from {against}."]
+    broken = {one.id: one.type for change in branch.changes for one in change.breaks}
+    kinds = [
+        counted(n, kind) for kind in ("model", "snapshot", "source", "test") if (n := [*broken.values()].count(kind))
+    ]
+    breaks = f"**Broken: {', '.join(kinds)}.**" if kinds else "Nothing is known to break."
+    return [f"{counted(len(branch.changes), 'change')} against {against}. {breaks}"]
+
+
+def _coverage(coverage: Coverages) -> str:
+    def share(one: Coverage) -> str:
+        return f"{percent(one.documented, one.columns)} ({one.documented:,} of {one.columns:,})"
+
+    base, now = coverage.base, coverage.now
+    before = "" if not base else ", as at the base" if base == now else f", from {share(base)} at the base"
+    return f"Documented columns: {share(now)}{before}."
+
+
+def _work(review: Review) -> str:
+    if not review.files:
+        return "The YAML is up to date."
+    after = review.coverage.refactored
+    gain = f" and bring that to {percent(after.documented, after.columns)}" * (after != review.coverage.now)
+    return f"`osmo yaml refactor` would change {counted(len(review.files), 'file')}{gain}."
+
+
+def _changes(changes: list[Change], most: int) -> str:
+    rows = []
+    added: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for change in changes:
+        if change.change == "added" and change.column:
+            added[change.model, tuple(change.also_in)].append(change.column)
+        else:
+            effects = consequences(change, _code, _NAMES)
+            cells = (f"**{label}** {names}" if label == "Breaks" else f"{label} {names}" for label, names in effects)
+            rows.append([_code(change.name), described(change, _code), "<br>".join(cells)])
+    for (model, others), columns in added.items():
+        rows.append([_code(model), f"gains {_names(columns)}", f"Also in {_names(others)}" * bool(others)])
+    return f"#### Changes\n\n{_table(('Model or column', 'Change', 'Downstream'), rows, most)}" * bool(rows)
+
+
+def _sensitive(spreads: list[Spread], most: int) -> str:
+    groups: dict[tuple[str, str], list[Spread]] = defaultdict(list)
+    for spread in spreads:
+        groups[spread.tag, spread.origin].append(spread)
+    rows = []
+    for (tag, origin), group in groups.items():
+        others = [one for one in group if f"{one.model}.{one.column}" != origin]
+        public = list(dict.fromkeys(one.model for one in group if one.is_public))
+        exposures = sorted({name for one in group for name in one.exposures})
+        notes = [f"**Public:** {_names(public)}"] * bool(public) + [f"**Exposures:** {_names(exposures)}"] * bool(
+            exposures
+        )
+        untagged = sum(not one.is_written for one in others)
+        notes += [f"{counted(untagged, 'column')} not yet tagged"] * bool(untagged)
+        reached = _names([f"{one.model}.{one.column}" for one in others]) or "no other column"
+        rows.append([_code(tag), _code(origin), reached, "<br>".join(notes)])
+    return f"#### Sensitive data\n\n{_table(('Tag', 'From', 'Now reaches', 'Note'), rows, most)}" * bool(rows)
+
+
+def _inherited(inherited: list[Inherited], most: int) -> str:
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for one in (one for one in inherited if one.is_new):
+        groups[one.origin, one.description].append(f"{one.model}.{one.column}")
+    ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
+    rows = [[_code(origin), _code(text), _names(columns)] for (origin, text), columns in ranked]
+    new = sum(map(len, groups.values()))
+    older = f"{counted(len(inherited) - new, 'description')} could already be inherited at the base.\n" * (
+        new < len(inherited)
+    )
+    if not rows:
+        return older
+    body = _table(("From", "Description", "To"), rows, most)
+    return _folded(f"{counted(new, 'description')} would be inherited", body) + (older and f"\n{older}")
+
+
+def _folded(summary: str, body: str) -> str:
+    return f"<details>\n<summary>{summary}</summary>\n\n{body}\n</details>\n"
+
+
+def _diff(files: list[FileDiff], room: int) -> str:
+    if not files:
+        return ""
+    whole = "".join(file.diff for file in files).encode(errors="replace")
+    # Enough for the fold, the longest fences and the note.
+    kept = whole[: room - 400]
+    note = ""
+    if kept != whole:
+        kept = kept[: max(kept.rfind(b"\ndiff --git "), kept.rfind(b"\n@@ "), 0) + 1]
+        kept = kept if b"\n@@ " in kept else whole[: whole.rfind(b"\n", 0, room - 400) + 1]
+        note = "\nThe rest does not fit. `osmo yaml refactor --dry-run` prints it all.\n"
+    return "\n" + _folded(f"The diff ({counted(len(files), 'file')})", fenced(kept.decode(), "diff") + note)

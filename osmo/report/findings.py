@@ -1,0 +1,113 @@
+"""Findings with their files and lines: as text, as data, and as GitHub's annotations."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import get_args
+
+from msgspec import Struct, structs
+
+from osmo.checks.findings import Finding, Severity
+from osmo.checks.rule import Rule
+from osmo.knowledge.resolver import Resolver
+from osmo.knowledge.values import Knowledge
+from osmo.project.folder import PROJECT_FILE
+from osmo.project.git import repository_root
+from osmo.report.github import annotation
+from osmo.report.places import Place, column_place, node_place, place_in
+from osmo.report.words import aligned, counted
+
+_SHOWN: dict[Severity, int] = {"error": 10, "warning": 3, "advice": 1}
+_LEVELS: dict[Severity, str] = {"error": "error", "warning": "warning", "advice": "notice"}
+# What these find is put right in the SQL, or by moving its file.
+_ABOUT_SQL = ("modelling", "performance", "missing-input", "model-name", "model-folder")
+
+
+class Findings(Struct, frozen=True):
+    resolver: Resolver
+    knowledge: Knowledge
+    found: list[Finding]
+
+    def as_text(self, rules: Sequence[Rule], *, verbose: bool) -> str:
+        by_rule = defaultdict(list)
+        for finding in self.found:
+            by_rule[finding.rule].append(finding)
+        lines, is_cut = [], False
+        for rule in sorted((rule for rule in rules if rule.name in by_rule), key=_gravity):
+            found = by_rule[rule.name]
+            # A handful is quicker to read than to ask for.
+            shown = found if verbose or len(self.found) <= 20 else found[: _SHOWN[rule.severity]]
+            lines += [f"{rule.severity}: {rule.name} ({len(found):,})", f"  {rule.reason}"]
+            lines += [
+                f"    {': '.join(map(str, filter(None, (self.place(one), self.sentence(one)))))}" for one in shown
+            ]
+            lines += [f"    and {len(found) - len(shown):,} more"] * (len(shown) < len(found)) + [""]
+            is_cut |= len(shown) < len(found)
+        return "\n".join(lines + ["Run with --verbose to list them all, or --only RULE for one rule."] * is_cut)
+
+    def as_data(self) -> list[dict[str, object]]:
+        places = (self.place(finding) or Place("") for finding in self.found)
+        return [
+            {
+                **structs.asdict(finding),
+                "name": self.name(finding),
+                "file": place.file or None,
+                "line": place.line or None,
+            }
+            for finding, place in zip(self.found, places, strict=True)
+        ]
+
+    def as_annotations(self) -> str:
+        """The gravest first, since GitHub shows only the first few of a step's."""
+        top = repository_root(self.resolver.graph.projects[0].root) or Path.cwd()
+        lines = []
+        for finding in sorted(self.found, key=_gravity):
+            place = self.place(finding)
+            where = (
+                {"file": Path(os.path.relpath(place.file, top)).as_posix(), "line": place.line or 1} if place else {}
+            )
+            lines.append(annotation(_LEVELS[finding.severity], self.sentence(finding), **where, title=finding.rule))
+        return "\n".join(lines)
+
+    def name(self, finding: Finding) -> str:
+        return ".".join(filter(None, (self.resolver.graph.label(finding.node), finding.column))) or finding.about
+
+    def sentence(self, finding: Finding) -> str:
+        return " ".join(f"{self.name(finding)} {finding.message}".split())
+
+    def place(self, finding: Finding) -> Place | None:
+        graph = self.resolver.graph
+        if not finding.node:
+            project = next(project for project in graph.projects if project.name == finding.about)
+            return place_in(project, PROJECT_FILE, 1) if project.folder.config else None
+        node, project = graph.nodes[finding.node], graph.homes[finding.node]
+        if finding.column:
+            place = column_place(self.resolver, self.knowledge, node.id, finding.column)
+        elif node.kind == "model" and (finding.group in _ABOUT_SQL or finding.rule in _ABOUT_SQL):
+            place = place_in(project, project.file(node)) if project.file(node) in project.listing.files else None
+        else:
+            place = node_place(self.resolver, node.id)
+        return place and place._replace(line=place.line or 1)
+
+
+def totals(found: Iterable[Finding], *, is_new: bool) -> str:
+    counts = Counter(finding.severity for finding in found)
+    new = "new " * is_new
+    parts = [
+        f"{counted(counts[severity], f'{new}piece')} of advice"
+        if severity == "advice"
+        else counted(counts[severity], new + severity)
+        for severity in get_args(Severity)
+        if counts[severity]
+    ]
+    return f"{', '.join(parts) or f'No {new}findings'}."
+
+
+def rules_text(rules: Sequence[Rule]) -> str:
+    rows = aligned([(rule.name, rule.group, rule.severity, rule.reason) for rule in rules])
+    return "\n".join(row.strip() for row in rows)
+
+
+def _gravity(one: Finding | Rule) -> int:
+    return get_args(Severity).index(one.severity)

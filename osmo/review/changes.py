@@ -1,0 +1,129 @@
+"""What a branch changed, each change with what it breaks and reaches."""
+
+from collections.abc import Collection
+from typing import get_args
+
+from msgspec import Struct
+
+from osmo.lineage.trace import Kind
+from osmo.questions.impact import Impact, impact
+from osmo.questions.web import Point, Web
+from osmo.review.breakage import Break, broken_by_columns, broken_by_table
+from osmo.review.differences import Difference, What, differences
+from osmo.review.matching import Matching
+
+
+class Change(Struct, frozen=True):
+    change: What
+    id: str
+    model: str
+    project: str
+    # Empty for the model as a whole.
+    column: str = ""
+    was: str = ""
+    now: str = ""
+    # The models that pass the column on, and so change in the same way.
+    also_in: list[str] = []
+    breaks: list[Break] = []
+    # The models that lie past what breaks, or whose values change; and the exposures on any of these.
+    reaches: list[str] = []
+    exposures: list[str] = []
+
+    @property
+    def name(self) -> str:
+        return ".".join(filter(None, (self.model, self.column)))
+
+
+class Branch(Struct, frozen=True):
+    base: str
+    commit: str
+    changes: list[Change]
+    # Of all the changes together.
+    impact: Impact
+
+
+def compare(ref: str, commit: str, matching: Matching | None, now: Web) -> Branch:
+    """With no matching, the base had nothing."""
+    if not matching:
+        added = [Change("added", node, now.graph.label(node), now.project(node)) for node in now.graph.order]
+        return Branch(ref, commit, added, impact(now, []))
+    changes, subjects = [], set[Point]()
+    for first, *followers in _by_cause(matching):
+        change, touched = _with_effects(matching, first, followers)
+        changes.append(change)
+        subjects.update(touched)
+    changes.sort(key=lambda change: (not change.breaks, get_args(What).index(change.change)))
+    return Branch(ref, commit, changes, impact(now, subjects))
+
+
+def _by_cause(matching: Matching) -> list[list[Difference]]:
+    """A column's removal, renaming or arrival, followed by the same in each model that only passes it on."""
+    groups: list[list[Difference]] = []
+    group_of: dict[tuple[What, Point], list[Difference]] = {}
+    for difference in differences(matching):
+        what, (node, column) = difference.what, difference.point
+        group = None
+        if column and what != "redefined":
+            holders = _holders(matching, difference)
+            group = next(
+                (group_of[key] for holder in holders if (key := (what, Point(holder, column.lower()))) in group_of),
+                None,
+            )
+        if group is None:
+            groups.append(group := [])
+        group.append(difference)
+        group_of[what, Point(node, column.lower())] = group
+    return groups
+
+
+def _holders(matching: Matching, difference: Difference) -> list[str]:
+    """The nodes from which a column is passed down under one name, nearest first."""
+    node, column = difference.point
+    is_former = difference.what == "removed"
+    web = matching.then if is_former else matching.now
+    points = [Point(matching.former[node] if is_former else node, column)]
+    for point in points:
+        steps = (step for step in web.above(point) if step.kind != str(Kind.INDIRECT))
+        points += [step.to for step in steps if step.to.column.lower() == column.lower() and step.to not in points]
+    return [matching.node(point.node) if is_former else point.node for point in points[1:]]
+
+
+def _with_effects(matching: Matching, first: Difference, followers: list[Difference]) -> tuple[Change, list[Point]]:
+    """The change, and the points of the branch's graph from which its impact spreads."""
+    web, what, (node, column) = matching.now, first.what, first.point
+    breaks, touched = [], []
+    if what in ("removed", "renamed") and column:
+        touched = [Point(one.point.node, one.was or column) for one in (first, *followers)]
+        breaks = broken_by_columns(matching, touched)
+    elif what in ("removed", "renamed"):
+        breaks = broken_by_table(matching, matching.former.get(node, node))
+    elif what != "added":
+        touched = [first.point]
+    broken = {one.id for one in breaks if one.type != "test"}
+    reached = web.graph.descendants(broken) - broken
+    if what == "redefined":
+        reached = {step.to.node for _, step, _ in web.walk(first.point, upward=False)}
+    elif what in ("edited", "uncompared"):
+        reached = web.graph.descendants([node])
+    shown = web if node in web.graph.nodes else matching.then
+    change = Change(
+        what,
+        node,
+        shown.graph.label(node),
+        shown.project(node),
+        column,
+        first.was,
+        first.now,
+        also_in=[web.graph.label(one.point.node) for one in followers],
+        breaks=breaks,
+        reaches=[
+            web.graph.label(n) for n in sorted(reached, key=web.graph.rank.__getitem__) if not web.graph.nodes[n].source
+        ],
+        exposures=_exposures(web, reached | broken | {point.node for point in touched}),
+    )
+    return change, [*touched, *map(Point, broken)]
+
+
+def _exposures(web: Web, nodes: Collection[str]) -> list[str]:
+    readers = (reader for node in nodes for reader in web.consumers_by_parent.get(node, ()))
+    return sorted({reader.name for reader in readers if reader.kind == "exposure"})

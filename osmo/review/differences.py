@@ -1,0 +1,123 @@
+"""How each node differs from the base's, column by column."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from osmo.lineage.trace import Column, Edge, Kind
+from osmo.questions.web import Point, Web
+from osmo.review.matching import Matching
+
+# In the order in which a reviewer should meet them. A model is "edited" if its SQL changed in a way that no column
+# shows, and "uncompared" if its columns are not known on both sides.
+What = Literal["removed", "renamed", "redefined", "edited", "uncompared", "added"]
+_TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|\{#.*?#\}|('[^']*'|"[^"]*"|\w+|\S)""", re.DOTALL)
+# `run_started_at` makes each compilation differ from the last.
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+")
+
+
+class Difference(NamedTuple):
+    what: What
+    # In the branch's graph, unless the node is gone. A removed column goes by its old name.
+    point: Point
+    # The former name or definition, and the new definition.
+    was: str = ""
+    now: str = ""
+
+
+def differences(matching: Matching) -> Iterator[Difference]:
+    """Parents first."""
+    then, now = matching.then.graph, matching.now.graph
+    yield from (Difference("removed", Point(node)) for node in then.order if matching.node(node) not in now.nodes)
+    for node in now.order:
+        if node not in matching.former:
+            yield Difference("added", Point(node))
+            continue
+        former = matching.former[node]
+        if former != node:
+            yield Difference("renamed", Point(node), then.label(former))
+        elif then.nodes[node].key != now.nodes[node].key and not now.nodes[node].ephemeral:
+            yield Difference("renamed", Point(node), *(".".join(g.nodes[node].key[1:]) for g in (then, now)))
+        is_edited = _is_edited(matching, node)
+        if not matching.is_comparable(node):
+            yield from [Difference("uncompared", Point(node))] * is_edited
+            continue
+        found = list(_columns(matching, node, is_edited))
+        yield from found
+        if is_edited and (_rows_differ(matching, node) or (not found and _sql_differs(matching, node))):
+            yield Difference("edited", Point(node))
+
+
+def _columns(matching: Matching, node: str, is_edited: bool) -> Iterator[Difference]:
+    old, new = matching.then.columns(matching.former[node]), matching.now.columns(node)
+    renamed = matching.renamed.get(node, {})
+    former = {to: name for name, to in renamed.items()}
+    for column in matching.then.lineage.traces[matching.former[node]].columns:
+        if (name := column.name.lower()) not in new and name not in renamed and not _is_field(name, old):
+            yield Difference("removed", Point(node, column.name))
+    for column in matching.now.lineage.traces[node].columns:
+        name, point = column.name.lower(), Point(node, column.name)
+        if name in former:
+            yield Difference("renamed", point, old[former[name]].name)
+        elif name not in old:
+            yield from [Difference("added", point)] * (not _is_field(name, new))
+        elif is_edited and not (column.problem or old[name].problem) and not _is_same(matching, old[name], column):
+            yield Difference("redefined", point, *_definitions(matching, old[name], column))
+
+
+def _is_field(name: str, columns: dict[str, Column]) -> bool:
+    """A struct's fields are known only where some YAML names them."""
+    return "." in name and name.partition(".")[0] in columns
+
+
+def _is_same(matching: Matching, old: Column, new: Column) -> bool:
+    is_constant = not old.edges and not new.edges
+    return _tokens(old.expression) == _tokens(new.expression) if is_constant else matching.is_same(old, new)
+
+
+def _definitions(matching: Matching, old: Column, new: Column) -> tuple[str, str]:
+    if old.expression.lower() != new.expression.lower():
+        return old.expression or _inputs(matching.then, old), new.expression or _inputs(matching.now, new)
+    return _inputs(matching.then, old), _inputs(matching.now, new)
+
+
+def _inputs(web: Web, column: Column) -> str:
+    edges = sorted(column.edges, key=lambda edge: edge.kind == Kind.INDIRECT)
+    return ", ".join(dict.fromkeys(web.name(Point(edge.node, edge.column)) for edge in edges))
+
+
+def _is_edited(matching: Matching, node: str) -> bool:
+    """Whether its own code changed, or a macro or var that goes into it."""
+    then, now, former = matching.then, matching.now, matching.former[node]
+    old, new = then.graph.nodes[former], now.graph.nodes[node]
+    if old.raw_code != new.raw_code and _tokens(old.raw_code) != _tokens(new.raw_code):
+        return True
+    settings = then.graph.homes[former].fingerprint.settings != now.graph.homes[node].fingerprint.settings
+    return (settings or old.macros != new.macros) and _sql_differs(matching, node)
+
+
+def _sql_differs(matching: Matching, node: str) -> bool:
+    """Beyond the new names of its parents and of their columns."""
+    then, now, former = matching.then, matching.now, matching.former[node]
+    old, new = then.lineage.sql.get(former, ""), now.lineage.sql.get(node, "")
+    if old == new:
+        return False
+    names = {}
+    for parent in then.graph.parents[former]:
+        if successor := now.graph.nodes.get(matching.node(parent)):
+            names[then.graph.nodes[parent].identifier.lower()] = successor.identifier.lower()
+            names |= matching.renamed.get(successor.id, {})
+    before, after = ([token.strip('"`') for token in _tokens(sql)] for sql in (old, new))
+    return len(before) != len(after) or any(b not in (a, names.get(a)) for a, b in zip(before, after, strict=True))
+
+
+def _rows_differ(matching: Matching, node: str) -> bool:
+    old = matching.then.lineage.traces[matching.former[node]].steering
+    new = {Edge(edge.node, edge.column.lower(), edge.kind) for edge in matching.now.lineage.traces[node].steering}
+    return set(matching.edges(old)) != new and {Edge(e.node, e.column.lower(), e.kind) for e in old} != new
+
+
+def _tokens(sql: str) -> list[str]:
+    """Without comments, layout or the case of words."""
+    tokens = filter(None, _TOKEN.findall(_MOMENT.sub("", sql)))
+    return [token if token.startswith("'") else token.lower() for token in tokens]

@@ -1,0 +1,136 @@
+"""The facts that a pull request's comment is made of."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec import Struct
+
+from osmo.checks.findings import Coverage
+from osmo.checks.runner import coverage
+from osmo.checks.survey import Survey
+from osmo.knowledge.values import Known, Value
+from osmo.questions.web import Point
+from osmo.refactor import Outcome
+from osmo.report.patch import patch
+from osmo.review.base import Base
+from osmo.review.changes import Branch, compare
+
+
+class Coverages(Struct, frozen=True):
+    base: Coverage | None
+    now: Coverage
+    refactored: Coverage
+
+
+class Inherited(Struct, frozen=True):
+    id: str
+    model: str
+    column: str
+    description: str
+    origin: str
+    # The text that it replaces, if any.
+    replaces: str
+    # False if it was already waiting at the base.
+    is_new: bool
+
+
+class Spread(Struct, frozen=True):
+    """A sensitive tag in a column that did not have it."""
+
+    tag: str
+    origin: str
+    id: str
+    model: str
+    project: str
+    column: str
+    is_written: bool
+    is_public: bool
+    exposures: list[str]
+
+
+class FileDiff(Struct, frozen=True):
+    path: str
+    diff: str
+
+
+class Review(Struct, frozen=True):
+    coverage: Coverages
+    inherited: list[Inherited]
+    sensitive: list[Spread]
+    branch: Branch | None
+    # Those of the branch's own models first.
+    files: list[FileDiff]
+
+
+def review(outcomes: Sequence[Outcome], whole: Survey, selected: Collection[str], base: Base | None) -> Review:
+    """`whole` surveys the whole graph; the outcomes may know only what their nodes need."""
+    homes = {outcome.project.name for outcome in outcomes}
+    matching = base.matched_with(whole.web) if base else None
+    branch = compare(base.ref, base.commit, matching, whole.web) if base else None
+    former: dict[Point, Known] = {}
+    at_base = None
+    if base and base.resolver and matching:
+        knowledge, graph = base.knowledge(), base.resolver.graph
+        former = {matching.point(k.node, k.name): k for columns in knowledge.values() for k in columns.values()}
+        counted = {
+            node
+            for node in graph.nodes
+            if graph.homes[node].name in homes
+            and (matching.node(node) in selected or matching.node(node) not in whole.graph.nodes)
+        }
+        at_base = coverage(Survey(base.resolver, knowledge, counted))
+    now = coverage(Survey(whole.resolver, whole.knowledge, {n for n in selected if whole.graph.homes[n].name in homes}))
+    gain = sum(outcome.tally.documented_after - outcome.tally.documented_before for outcome in outcomes)
+    inherited = [one for outcome in outcomes for one in _inherited(outcome, whole, former)]
+    if base:
+        columns = [known for node in whole.resolver.order for known in whole.knowledge[node].values() if known.tags]
+    else:
+        columns = [known for outcome in outcomes for known, _ in outcome.tally.tagged]
+    sensitive = [one for known in columns for one in _spreads(whole, known, former, is_branch=bool(base))]
+    touched = {one.id for one in (*sensitive, *(branch.changes if branch else ()), *(i for i in inherited if i.is_new))}
+    refactored = Coverage(now.columns, min(now.columns, now.documented + gain))
+    return Review(Coverages(at_base, now, refactored), inherited, sensitive, branch, _files(outcomes, touched))
+
+
+def _origin(survey: Survey, value: Value) -> str:
+    return survey.web.name(Point(value.origin.node, value.origin.column))
+
+
+def _inherited(outcome: Outcome, whole: Survey, former: dict[Point, Known]) -> Iterator[Inherited]:
+    meaning = outcome.resolver.wording.meaning
+    for known in outcome.tally.described:
+        if said := known.description:
+            old = former.get(Point(known.node, known.name.lower()))
+            was_waiting = old and old.description and old.description.value == said.value
+            was_waiting = was_waiting and old and (old.outdated or not (old.listed and old.listed.description))
+            origin = _origin(whole, said) if said.parent else f"a {said.way}"
+            replaces = meaning(known.listed.description, known.node) if known.listed else ""
+            text, model = meaning(said.value, known.node), whole.graph.label(known.node)
+            yield Inherited(known.node, model, known.name, text, origin, replaces, not was_waiting)
+
+
+def _spreads(survey: Survey, known: Known, former: dict[Point, Known], *, is_branch: bool) -> Iterator[Spread]:
+    node, old = survey.graph.nodes[known.node], former.get(Point(known.node, known.name.lower()))
+    written = {tag.lower() for tag in known.listed.tags} if known.listed else set()
+    had = {tag.lower() for tag in old.tags} if old else set() if is_branch else written
+    for tag in known.sensitive_tags:
+        if tag.value.lower() not in had and (known.traced or not survey.lineage.traces[node.id].complete):
+            yield Spread(
+                tag.value,
+                _origin(survey, tag),
+                node.id,
+                node.label,
+                survey.web.project(node.id),
+                known.name,
+                is_written=tag.value.lower() in written,
+                is_public=node.access == "public",
+                exposures=[exposure.name for exposure in survey.readers(node, "exposure")],
+            )
+
+
+def _files(outcomes: Sequence[Outcome], touched: Collection[str]) -> list[FileDiff]:
+    found = []
+    for outcome in outcomes:
+        project, nodes = outcome.project, outcome.resolver.graph.nodes
+        near = {entry.file for node in touched if node in nodes and (entry := project.entry(nodes[node]))}
+        found += [(one.path not in near, FileDiff(one.path, patch(project.root, [one]))) for one in outcome.rewrites]
+    return [file for _, file in sorted(found, key=lambda pair: pair[0])]
