@@ -8,11 +8,9 @@ from msgspec import Struct
 
 from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
-from osmo.project.artifact import read_json
+from osmo.project.runs import BUILDING_COMMANDS, last_results, read_run
 from osmo.questions.lineage import point_id
 from osmo.questions.web import Point, Step, Web
-
-_BUILDING_COMMANDS = ("build", "run", "seed", "snapshot", "retry")
 
 
 class Stop(Struct, frozen=True, omit_defaults=True):
@@ -30,16 +28,6 @@ class CriticalPath(Struct, frozen=True):
     by_time: list[Stop]
     seconds: float
     bottleneck: Stop | None
-
-
-class _Result(Struct):
-    unique_id: str
-    execution_time: float | None = None
-
-
-class _RunResults(Struct):
-    results: list[_Result]
-    args: dict[str, object] = {}
 
 
 def path_between(web: Web, first: Point, second: Point) -> list[Stop]:
@@ -75,13 +63,8 @@ def critical_path(web: Web, times: Mapping[str, float], through: Point | None = 
 
 def run_times(graph: Graph, named: Path | None) -> dict[str, float]:
     """Seconds by node, from the named run_results.json or from each project's last run."""
-    folders = (p.invocation.manifest.parent if p.invocation.manifest else p.folder.target for p in graph.projects)
-    times: dict[str, float] = {}
-    for path in [named] if named else (path for folder in folders if (path := folder / "run_results.json").is_file()):
-        run = read_json(path, _RunResults, "Run `dbt build` to write run_results.json.")
-        # `dbt compile` and `dbt docs generate` write this file too, with the time that compiling took.
-        if named or run.args.get("which", "run") in _BUILDING_COMMANDS:
-            times |= {result.unique_id: result.execution_time or 0 for result in run.results}
+    runs = [read_run(named).results] if named else [last_results(p, BUILDING_COMMANDS) for p in graph.projects]
+    times = {result.unique_id: result.execution_time or 0 for results in runs for result in results}
     if named and not times.keys() & graph.nodes.keys():
         raise OsmoError(f"{os.path.relpath(named)} has no time for any model, seed or snapshot here.")
     return times
