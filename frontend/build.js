@@ -22,7 +22,7 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   minify: true,
   format: "iife",
-  target: ["chrome111", "firefox113", "safari16.4"],
+  target: ["chrome111", "firefox115", "safari16.4"],
   legalComments: "none",
   banner: { js: "/* The licences of the libraries in this bundle are in LICENSES.txt. */" },
   metafile: true,

@@ -20,7 +20,7 @@ def write_articles(resolver: Resolver, knowledge: Knowledge, authors: Mapping[Pr
     articles = {}
     for node in graph.nodes.values():
         author = authors[graph.homes[node.id]]
-        entry = _entry(node, author.project, graph.parents[node.id], community[node.id])
+        entry = _entry(node, author, graph.parents[node.id], community[node.id])
         try:
             articles[node.id] = Article(entry, *_page_and_code(node, author, resolver, columns))
         except Exception as error:  # One odd model must not cost the whole site.
@@ -44,19 +44,19 @@ def _place(article: Article) -> tuple[object, ...]:
     return entry.kind == "macro", entry.project, entry.package, entry.path, entry.id
 
 
-def _entry(node: Node, project: Project, parents: tuple[str, ...], community: str) -> Entry:
+def _entry(node: Node, author: Author, parents: tuple[str, ...], community: str) -> Entry:
     return Entry(
         id=node.id,
         kind=node.kind,
         label=node.label,
-        project=project.name,
+        project=author.project.name,
         package=node.package,
         path=node.path,
         parents=parents,
-        tags=tuple(sorted(set(node.tags))),
+        tags=tuple(sorted(set(map(author.discretion.text, node.tags)))),
         database=node.database,
         schema=node.schema,
-        community=community,
+        community=author.discretion.text(community),
         materialized=node.materialized,
     )
 
