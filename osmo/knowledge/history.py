@@ -1,7 +1,6 @@
 """What a column said earlier, which is how a stale copy is told from an author's own words."""
 
-import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
 
 from osmo.cache import digest
@@ -14,6 +13,7 @@ from osmo.knowledge.statements import (
     TEXT,
     Statement,
     block_statements,
+    data_statements,
     meta_fact,
     schema_statements,
     tag_fact,
@@ -39,11 +39,11 @@ class History:
         if dictionary.text:
             read = partial(_dictionary_statements, dictionary.file)
             self._dictionary = Archive(graph.projects[0], "dictionary", [f":(literal){dictionary.file}"], read)
-            self._dictionary.remember({digest(dictionary.text): lambda: dictionary.text})
+            self._dictionary.remember({digest(dictionary.text): partial(read, dictionary.text, set())})
 
     def remember(self, project: Project, texts: Mapping[str, str]) -> None:
         """Keep what osmo has just written: a copy may be reworded by hand before the next run sees it."""
-        self._schemas[project].remember({digest(text.encode()): partial(str, text) for text in texts.values()})
+        self._schemas[project].remember_later(texts.values())
 
     def said_text(self, node: str, column: str | None, text: str, holder: str) -> bool:
         """`holder` is the node that has the text now."""
@@ -89,19 +89,27 @@ def _archive(project: Project, role: Role, endings: tuple[str, ...], read: Reade
     ]
     patterns = [f":(glob){path}/**/*.{ending}" for path in paths for ending in endings] if project.folder.config else []
     archive = Archive(project, role, patterns, read)
-    files = project.listing.having(role)
-    archive.remember({project.contents[path].digest: partial(project.listing.text, path) for path in files})
+
+    def statements(path: str) -> Iterable[Statement]:
+        return (
+            data_statements(project.schemas.data[path]) if role == "schema" else read(project.listing.text(path), set())
+        )
+
+    archive.remember(
+        {project.contents[path].digest: partial(statements, path) for path in project.listing.having(role)}
+    )
     if role == "schema" and not project.folder.config:
         # Yesterday's manifest is all the history that a project without files has.
-        nodes = [node for node in project.manifest.nodes.values() if node.columns]
-        archive.remember({digest(node.id, node.packed_columns): partial(_as_schema, node) for node in nodes})
+        nodes = project.manifest.nodes.values()
+        archive.remember({digest(node.id, node.packed_columns): partial(_manifest_statements, node) for node in nodes})
     return archive
 
 
-def _as_schema(node: Node) -> str:
+def _manifest_statements(node: Node) -> Iterator[Statement]:
     entry = {"name": node.name, "columns": escaped_data(node.columns)}
-    data = {"sources": [{"name": node.source, "tables": [entry]}]} if node.source else {"models": [entry]}
-    return json.dumps(data, ensure_ascii=False)
+    return data_statements(
+        {"sources": [{"name": node.source, "tables": [entry]}]} if node.source else {"models": [entry]}
+    )
 
 
 def _dictionary_statements(file: str, text: str, seen: set[int]) -> Iterator[Statement]:

@@ -72,11 +72,16 @@ def _parsed(text: str) -> Iterator[Statement]:
         data = load(text, "")
     except OsmoError:
         return
+    yield from data_statements(data)
+
+
+def data_statements(data: object) -> Iterator[Statement]:
     for names, _, entry in entries_of(data):
         name = ".".join(names[1:])
         for holder in (entry, *(version for _, version in items(entry, "versions"))):
             for _, column in items(holder, "columns"):
-                yield from _column_statements(name, column)
+                if len(column) > 1 + ("data_type" in column):
+                    yield from _column_statements(name, column)
 
 
 def _column_statements(entry: str, data: dict[str, Any]) -> Iterator[Statement]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
 
 from osmo.knowledge.dictionary import DICTIONARY
 from osmo.knowledge.resolver import Resolver
@@ -11,9 +10,7 @@ from osmo.knowledge.values import Knowledge, Known
 from osmo.plan.wishes import PROGENITOR
 from osmo.project.folder import mapping
 from osmo.project.listed import ListedColumn
-
-if TYPE_CHECKING:
-    from osmo.schema.document import Document
+from osmo.project.project import Project
 
 _INHERITABLE = {"name", "data_type", "quote", "description", "tags", "meta", "config"}
 _EMPTY: tuple[object, ...] = (None, "", [], {})
@@ -22,7 +19,7 @@ _EMPTY: tuple[object, ...] = (None, "", [], {})
 class Departures:
     def __init__(self, resolver: Resolver, knowledge: Knowledge) -> None:
         self._resolver, self._knowledge = resolver, knowledge
-        self._document, self._values = cache(self._read), cache(self._find_values)
+        self._lines, self._values = cache(_lines_if_commented), cache(self._find_values)
         self._ancestors = cache(lambda node: resolver.graph.ancestors([node]))
 
     def own_work(self, known: Known, listed: ListedColumn) -> str:
@@ -71,16 +68,19 @@ class Departures:
         }
 
     def _has_comment(self, known: Known, listed: ListedColumn) -> bool:
-        document, lines = self._document(known.node)
-        first, last = document.span(listed.at)
+        project = self._resolver.graph.homes[known.node]
+        entry = project.entry(self._resolver.graph.nodes[known.node])
+        assert entry
+        lines = self._lines(project, entry.file)
+        if not lines:
+            return False
+        first, last = project.document(entry.file).span(listed.at)
         text = "\n".join(lines[first - 1 : last])
         above, below = lines[first - 2] if first > 1 else "", lines[last] if last < len(lines) else ""
         is_nested_below = re.match(r" *#", below) and below.index("#") > len(text) - len(text.lstrip(" "))
         return text.count("#") > repr(listed.data).count("#") or above.lstrip().startswith("#") or bool(is_nested_below)
 
-    def _read(self, node: str) -> "tuple[Document, list[str]]":
-        project = self._resolver.graph.homes[node]
-        entry = project.entry(self._resolver.graph.nodes[node])
-        assert entry
-        document = project.document(entry.file)
-        return document, document.text.split("\n")
+
+def _lines_if_commented(project: Project, file: str) -> list[str]:
+    text = project.text(file)
+    return text.split("\n") if "#" in text else []

@@ -2,15 +2,21 @@
 
 import posixpath
 import re
+from contextlib import closing
 from typing import Any
 
 from msgspec import Struct
 
+from osmo.parallel import Pool
 from osmo.plan.plan import Plan
 from osmo.plan.steps import Steps
 from osmo.project.folder import mapping
 from osmo.project.project import Project
+from osmo.schema.edits import Edit
 from osmo.schema.reading import load
+
+# Below this much YAML, an edit counting as 200 characters, starting processes costs more than it saves.
+_POOL_WORTHY = 700_000
 
 
 class Rewrite(Struct, frozen=True):
@@ -24,14 +30,17 @@ class Rewrite(Struct, frozen=True):
 def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
     if not plan.edits and not any(plan.moves) and not steps.strip_final_blank_lines:
         return []
-    from osmo.schema.editor import edit
     from osmo.schema.moving import move
 
     texts = _Texts(plan.project)
-    for done, (path, edits) in enumerate(plan.edits.items()):
-        if len(plan.edits) > 20:
-            plan.project.progress.step("Editing YAML", done, len(plan.edits))
-        texts.new[path] = edit(texts.opened(path), edits, path, like=texts.neighbour(path))
+    jobs = [(texts.opened(path), edits, path, texts.neighbour(path)) for path, edits in plan.edits.items()]
+    jobs.sort(key=lambda job: -len(job[0]) - 200 * len(job[1]))
+    is_long = sum(len(text) + 200 * len(edits) for text, edits, _, _ in jobs) > _POOL_WORTHY
+    with closing(Pool()) as pool:
+        for done, (job, text) in enumerate(zip(jobs, pool.map(_edited, jobs, is_worthwhile=is_long), strict=True)):
+            texts.new[job[2]] = text
+            if is_long:
+                plan.project.progress.step("Editing YAML", done, len(jobs))
     for path, moves in (leaving for turn in plan.moves for leaving in turn.items()):
         targets = {target: texts.opened(target) for target in dict.fromkeys(going.target for going in moves)}
         texts.new[path], arrived = move(texts.opened(path), path, moves, targets)
@@ -46,6 +55,12 @@ def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
     }
     rewrites = (Rewrite(path, texts.old(path), new or None) for path, new in sorted(texts.new.items()))
     return [change for change in rewrites if change.old != change.new]
+
+
+def _edited(job: tuple[str, list[Edit], str, str]) -> str:
+    from osmo.schema.editor import edit
+
+    return edit(*job)
 
 
 class _Texts:

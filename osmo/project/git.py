@@ -8,7 +8,7 @@ from pathlib import Path
 
 from osmo.cache import stamp
 
-_BLOBS = re.compile(rb"^:\d+ \d+ (\w+) (\w+) ", re.MULTILINE)
+_BLOBS = re.compile(rb"^:\d+ \d+ (\w+) (\w+) \w+\t(.*)", re.MULTILINE)
 _BATCH = 200
 
 
@@ -52,12 +52,13 @@ def changed_files(root: Path, commit: str = "HEAD") -> set[str]:
     return {line.split("\t", 2)[2] for line in os.fsdecode(listed).split("\0") if line}
 
 
-def blob_ids(root: Path, commit: str, known_commits: Sequence[str], patterns: Sequence[str]) -> set[str]:
-    """Every version of the matching files that the known commits do not already account for."""
+def blob_ids(root: Path, commit: str, known_commits: Sequence[str], patterns: Sequence[str]) -> list[str]:
+    """Every version of the matching files that the known commits do not already account for, file by file."""
     log = ["log", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "--no-show-signature", "--format="]
     revisions = ["--full-history", "--ignore-missing", commit, "--not", *known_commits]
     changes = git(root, *log, *revisions, "--", *patterns) or b""
-    return {blob.decode() for pair in _BLOBS.findall(changes) for blob in pair if blob.strip(b"0")}
+    by_file = sorted(_BLOBS.findall(changes), key=lambda change: change[2].rpartition(b"/")[2])
+    return list(dict.fromkeys(blob.decode() for *pair, _ in by_file for blob in pair if blob.strip(b"0")))
 
 
 def blob_texts(root: Path, blobs: Sequence[str]) -> Iterator[str]:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from osmo.cache import digest
 from osmo.project.manifest import Macro
 
-_JINJA = re.compile(r"\{[{%].*?(?:[}%]\}(?!\s*['\"])|\Z)", re.DOTALL)
-_CALL = re.compile(r"""(\w+)\s*\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
+# An end that a quote follows is taken to be within a string, as in `{{ config(post_hook="{{ this }}") }}`.
+_JINJA = re.compile(r"""\{[{%](?:[^}%]++|[}%](?!\})|[}%]\}(?=\s*['"]))*+""")
+_CALL = re.compile(r"""\b(\w++)\s*+\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
+_COLUMNS = "get_columns_in_relation"
 _GRAPH = re.compile(r"\bgraph\s*[.\[]")
 _WAREHOUSE = re.compile(
     r"\badapter\b(?!\s*\.\s*(?:dispatch|quote\w*|type)\b)|\b(?:run_query|statement)\b|\b(?:context|builtins)\s*(?:\[|\.get)"
@@ -35,34 +37,33 @@ class MacroIndex:
         self._reaches: dict[frozenset[str], Reach] = {}
 
     def reach(self, code: str) -> Reach:
-        called = frozenset(self._calls(code))
+        calls, own = self._read(code)
+        called = frozenset(calls)
         if called not in self._reaches:
             self._reaches[called] = self._close(called)
         reach = self._reaches[called]
-        return reach._replace(graph=reach.graph or bool(_GRAPH.search(code)), queries=reach.queries or _queries(code))
+        return reach._replace(graph=reach.graph or own.graph, queries=reach.queries or own.queries)
 
-    def _calls(self, code: str) -> set[str]:
-        names = {called or dispatched for called, dispatched in _CALL.findall(" ".join(_JINJA.findall(code)))}
-        return {name for name in names if name in self._bodies or name == "get_columns_in_relation"}
+    def _read(self, code: str) -> tuple[set[str], Reach]:
+        """The macros that some code names, and what it does by itself."""
+        jinja = " ".join(_JINJA.findall(code))
+        names = {called or dispatched for called, dispatched in _CALL.findall(jinja)}
+        graph = "graph" in jinja and bool(_GRAPH.search(jinja))
+        own = Reach(digest(code), False, graph, bool(_WAREHOUSE.search(jinja)))
+        return {name for name in names if name in self._bodies or name == _COLUMNS}, own
 
     def _close(self, called: frozenset[str]) -> Reach:
         seen, waiting = set(called), list(called)
         while waiting:
             name = waiting.pop()
             if name not in self._facts:
-                text = "\n".join(self._bodies[name])
-                own = Reach(digest(text), name == "get_columns_in_relation", bool(_GRAPH.search(text)), _queries(text))
-                self._facts[name] = self._calls(text), own
+                self._facts[name] = self._read("\n".join(self._bodies[name]))
             waiting += self._facts[name][0] - seen
             seen |= self._facts[name][0]
         reached = [self._facts[name][1] for name in sorted(seen)]
         return Reach(
             digest([own.digest for own in reached]),
-            any(own.columns for own in reached),
+            _COLUMNS in seen,
             any(own.graph for own in reached),
             any(own.queries for own in reached),
         )
-
-
-def _queries(code: str) -> bool:
-    return bool(_WAREHOUSE.search(" ".join(_JINJA.findall(code))))

@@ -1,0 +1,51 @@
+"""Work spread over the cores, in processes that start only when there is enough of it."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def cores() -> int:
+    return min(16, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._executor: Executor | None = None
+
+    def map(self, work: Callable[[T], R], items: Sequence[T], *, is_worthwhile: bool) -> Iterator[R]:
+        if not is_worthwhile or len(items) < 2 or cores() < 2:
+            return map(work, items)
+        if not self._executor:
+            from concurrent.futures import ProcessPoolExecutor
+
+            self._executor = ProcessPoolExecutor(cores(), initializer=_prepare_worker)
+        return self._executor.map(work, items, chunksize=1 + len(items) // (16 * cores()))
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.shutdown(cancel_futures=True)
+
+
+def _prepare_worker() -> None:
+    import gc
+    import multiprocessing
+    import signal
+    import threading
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(100_000)
+    gc.enable()
