@@ -44,7 +44,8 @@ class Compiler:
         self._stored = project.cache.load("compiled", dict[str, Compiled]) or {}
         self._compiled = dict(self._stored)
         self._batched: dict[str, tuple[str, str]] = {}
-        self._failure = "" if project.dbt.available else "it needs dbt to compile, and dbt is not on the PATH"
+        lack = "dbt is not on the PATH" if project.folder.config else "only its manifest is here"
+        self._failure = "" if project.dbt.available else f"it needs dbt to compile, and {lack}"
 
     def compile(self, node: Node, columns_of: ColumnsOf, catalog: Catalog, *, start_dbt: bool = True) -> Compiled:
         key = self._key(node)
