@@ -62,7 +62,7 @@ def hard_coded_table(survey: Survey, node: Node) -> Flaws:
 
 def _inlined_parents(survey: Survey, node: Node) -> set[str]:
     """What its ephemeral parents read stands in its SQL too."""
-    readers, found = [node], set()
+    readers, found = [node], set[str]()
     for reader in readers:
         fresh = [parent for parent in survey.parents(reader) if parent.id not in found]
         found.update(parent.id for parent in fresh)

@@ -9,13 +9,18 @@ from osmo.review.changes import Branch, Change
 Quote = Callable[[str], str]
 
 
+def subject(change: Change) -> str:
+    """By the name that its readers know."""
+    if change.change != "renamed" or change.now:
+        return ".".join(filter(None, (change.model, change.column)))
+    return f"{change.model}.{change.was}" if change.column else change.was
+
+
 def described(change: Change, quote: Quote) -> str:
+    if change.change == "renamed" and change.now:
+        return f"built as {quote(change.now)}, was {quote(change.was)}"
     if change.change == "renamed":
-        return (
-            f"built as {quote(change.now)}, was {quote(change.was)}"
-            if change.now
-            else f"renamed from {quote(change.was)}"
-        )
+        return f"renamed to {quote(change.column or change.model)}"
     if change.change == "redefined":
         was, now = _where_they_part(change.was, change.now)
         return f"redefined as {quote(now)}, was {quote(was)}" if was != now else "redefined"
@@ -35,12 +40,12 @@ def consequences(change: Change, quote: Quote, most: int) -> list[tuple[str, str
         + f" in {quote(one.project)}" * (one.project != change.project)
         for one in change.breaks
     ]
-    reached = change.reaches
+    reached, count = change.reaches, counted(len(change.reaches), "model")
     found = {
         "Breaks": listing(broken, 2 * most),
+        "Blocks": f"{count} further down" * bool(change.breaks and reached),
         "Also in": names(change.also_in),
-        "Past those lie" if change.breaks else "Reaches": f"{counted(len(reached), 'model')}: " * (len(reached) > most)
-        + names(reached),
+        "Reaches": "" if change.breaks else f"{count}: " * (len(reached) > most) + names(reached),
         "Exposures:": names(change.exposures),
     }
     return [(label, text) for label, text in found.items() if text]
@@ -56,10 +61,11 @@ def branch_text(branch: Branch, *, is_mesh: bool) -> str:
 
     lines = [f"{counted(len(branch.changes), 'change')} against {against}:"]
     for change in branch.changes:
-        lines.append(f"  {change.name}: {described(change, quote)}")
+        lines.append(f"  {subject(change)}: {described(change, quote)}")
         lines += [f"    {label} {names}" for label, names in consequences(change, quote, 6)]
     if branch.impact.subjects:
-        lines += ["", impact_text(branch.impact, is_mesh=is_mesh)]
+        # Its heading would name the changes again.
+        lines += impact_text(branch.impact, is_mesh=is_mesh).splitlines()[1:]
     return "\n".join(lines)
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from osmo.checks.findings import Coverage
-from osmo.report.branch import consequences, described
+from osmo.report.branch import consequences, described, subject
 from osmo.report.markup import code, fenced, table
 from osmo.report.words import counted, listing, percent, shortened
 from osmo.review.changes import Branch, Change
@@ -83,17 +83,14 @@ def _work(review: Review) -> str:
 
 
 def _changes(changes: list[Change], most: int) -> str:
-    rows = []
-    added: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+    alike: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for change in changes:
-        if change.change == "added" and change.column:
-            added[change.model, tuple(change.also_in)].append(change.column)
-        else:
-            effects = consequences(change, _code, _NAMES)
-            cells = (f"**{label}** {names}" if label == "Breaks" else f"{label} {names}" for label, names in effects)
-            rows.append([_code(change.name), described(change, _code), "<br>".join(cells)])
-    for (model, others), columns in added.items():
-        rows.append([_code(model), f"gains {_names(columns)}", f"Also in {_names(others)}" * bool(others)])
+        effects = consequences(change, _code, _NAMES)
+        cell = "<br>".join(
+            f"**{label}** {names}" if label == "Breaks" else f"{label} {names}" for label, names in effects
+        )
+        alike[change.id * bool(change.column), described(change, _code), cell].append(subject(change))
+    rows = [[_names(subjects), wording, cell] for (_, wording, cell), subjects in alike.items()]
     return f"#### Changes\n\n{_table(('Model or column', 'Change', 'Downstream'), rows, most)}" * bool(rows)
 
 
@@ -109,9 +106,14 @@ def _sensitive(spreads: list[Spread], most: int) -> str:
         notes = [f"**Public:** {_names(public)}"] * bool(public) + [f"**Exposures:** {_names(exposures)}"] * bool(
             exposures
         )
-        untagged = sum(not one.is_written for one in others)
+        untagged = sum(one.needs_tag for one in others)
         notes += [f"{counted(untagged, 'column')} not yet tagged"] * bool(untagged)
-        reached = _names([f"{one.model}.{one.column}" for one in others]) or "no other column"
+        # The farthest first: that is where the data leaves the team's sight.
+        models = list(dict.fromkeys(one.model for one in reversed(others)))
+        if len(others) > _NAMES:
+            reached = f"{counted(len(others), 'column')} in {_names(models)}"
+        else:
+            reached = _names([f"{one.model}.{one.column}" for one in others]) or "no other column"
         rows.append([_code(tag), _code(origin), reached, "<br>".join(notes)])
     return f"#### Sensitive data\n\n{_table(('Tag', 'From', 'Now reaches', 'Note'), rows, most)}" * bool(rows)
 

@@ -1,6 +1,7 @@
 """Findings with their files and lines: as text, as data, and as GitHub's annotations."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -88,7 +89,17 @@ class Findings(Struct, frozen=True):
             place = place_in(project, project.file(node)) if project.file(node) in project.listing.files else None
         else:
             place = node_place(self.resolver, node.id)
-        return place and place._replace(line=place.line or 1)
+        if not place or place.line:
+            return place
+        word = finding.column or finding.about.rpartition(".")[2]
+        return place._replace(
+            line=_first_line(word, project.listing.text(project.file(node))) if word and node.raw_code else 1
+        )
+
+
+def _first_line(word: str, code: str) -> int:
+    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code, re.IGNORECASE)
+    return code.count("\n", 0, found.start()) + 1 if found else 1
 
 
 def totals(found: Iterable[Finding], *, is_new: bool) -> str:

@@ -29,10 +29,6 @@ class Change(Struct, frozen=True):
     reaches: list[str] = []
     exposures: list[str] = []
 
-    @property
-    def name(self) -> str:
-        return ".".join(filter(None, (self.model, self.column)))
-
 
 class Branch(Struct, frozen=True):
     base: str

@@ -108,6 +108,13 @@ def _sql_differs(matching: Matching, node: str) -> bool:
             names[then.graph.nodes[parent].identifier.lower()] = successor.identifier.lower()
             names |= matching.renamed.get(successor.id, {})
     before, after = ([token.strip('"`') for token in _tokens(sql)] for sql in (old, new))
+    # `new_name as old_name` only keeps a column what it was.
+    kept = {
+        n + 1
+        for n in range(len(after) - 2)
+        if after[n + 1] == "as" and names.get(after[n + 2]) == after[n] != after[n + 2]
+    }
+    after = [token for n, token in enumerate(after) if n not in kept and n - 1 not in kept]
     return len(before) != len(after) or any(b not in (a, names.get(a)) for a, b in zip(before, after, strict=True))
 
 

@@ -42,7 +42,8 @@ class Spread(Struct, frozen=True):
     model: str
     project: str
     column: str
-    is_written: bool
+    # Whether its YAML has yet to say so.
+    needs_tag: bool
     is_public: bool
     exposures: list[str]
 
@@ -97,7 +98,7 @@ def _origin(survey: Survey, value: Value) -> str:
 
 def _inherited(outcome: Outcome, whole: Survey, former: dict[Point, Known]) -> Iterator[Inherited]:
     meaning = outcome.resolver.wording.meaning
-    for known in outcome.tally.described:
+    for known in sorted(outcome.tally.described, key=lambda known: whole.graph.rank[known.node]):
         if said := known.description:
             old = former.get(Point(known.node, known.name.lower()))
             was_waiting = old and old.description and old.description.value == said.value
@@ -121,7 +122,7 @@ def _spreads(survey: Survey, known: Known, former: dict[Point, Known], *, is_bra
                 node.label,
                 survey.web.project(node.id),
                 known.name,
-                is_written=tag.value.lower() in written,
+                needs_tag=tag.value.lower() not in written and survey.resolver.can_hold_text(known),
                 is_public=node.access == "public",
                 exposures=[exposure.name for exposure in survey.readers(node, "exposure")],
             )
