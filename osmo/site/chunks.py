@@ -13,7 +13,7 @@ from msgspec import Struct
 from osmo.site.contents import Contents
 from osmo.site.shapes import Article, Page
 
-_ARTICLES_PER_CHUNK = 32
+_ARTICLES_PER_CHUNK = 64
 _SUMMARY_LENGTH = 160
 # The first that any of a node's tests has is the node's.
 _STATUSES = ("error", "fail", "warn", "pass")
@@ -35,7 +35,7 @@ class Chunk(Struct, frozen=True):
         return f"data/{self.name}.js"
 
     def packed(self) -> str:
-        return base64.b64encode(zlib.compress(self.json, 4)).decode()
+        return base64.b64encode(zlib.compress(self.json)).decode()
 
     def script(self) -> bytes:
         """From file://, a page may run a script but may not fetch a file."""

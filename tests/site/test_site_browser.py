@@ -160,6 +160,8 @@ def test_the_graph_takes_selectors_clicks_and_saves_an_image(page, mesh):
         expect(page.locator("main")).to_contain_text(said)
     page.goto(f"{mesh}#/dag?select=contacts")
     expect(page.locator(".tally")).to_contain_text("1 node")
+    page.locator("canvas").hover()
+    expect(page.get_by_role("tooltip")).to_contain_text("The customers that campaigns may write to.")
     page.locator("canvas").click()
     page.get_by_role("button", name="+1 upstream").click()
     expect(edges(page)).to_contain_text("finance.billing_accounts → contacts")

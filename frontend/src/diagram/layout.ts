@@ -57,7 +57,7 @@ export function layOut(scene: Scene): Layout {
 function itemOf(box: Box, band: number): Item {
   const rows = greatest(box.rows, (row) => 44 + 7 * row.label.length + 6.2 * Math.min(row.note?.length ?? 0, 14));
   const width = Math.round(
-    Math.min(380, Math.max(140, 56 + 7.3 * box.title.length, 52 + 6 * box.subtitle.length, rows)),
+    Math.min(380, Math.max(110, 56 + 7.3 * box.title.length, 52 + 6 * box.subtitle.length, rows)),
   );
   const height = HEAD + (box.rows.length && box.rows.length * ROW + 6);
   return {

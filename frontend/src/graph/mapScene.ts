@@ -78,12 +78,13 @@ function boxOf(area: Group, at: number): Box {
     sum(tables, (node) => node.described),
     sum(tables, (node) => node.columns),
   );
-  const subtitle = `${counted(tables.length, "table")} · ${described} described`;
+  const size = counted(tables.length, "table");
+  const subtitle = isMesh() ? `${size} · ${described} described` : size;
   return {
     id: String(at),
     title: area.name,
     subtitle,
-    tip: area.path.join("/"),
+    tip: `${area.path.join("/")}\n${described} of the columns are described`,
     icon: "folder",
     lane: area.all[0]?.lane ?? 0,
     rows: [],
