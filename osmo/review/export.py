@@ -22,7 +22,7 @@ def changed_inputs(project: Project, former: Mapping[str, str | None]) -> dict[s
     return {
         path: blob
         for path, blob in former.items()
-        if not path.startswith(outputs)
+        if not path.startswith(outputs) and path != "profiles.yml"
         if path in project.listing.files
         or path == dictionary
         or (blob and path.lower().endswith(_INPUT_ENDINGS) and not (project.root / path).exists())
@@ -57,7 +57,8 @@ def seed(cache: Cache, project: Project, commit: str) -> None:
         if file.is_file() and not file.name.endswith(_NOT_SHARED):
             shutil.copyfile(file, cache.folder / file.name)
     parses = (project.cache.folder / "dbt" / _PARTIAL_PARSE, project.folder.target / _PARTIAL_PARSE)
-    if parse := next((path for path in parses if path.is_file()), None):
+    # dbt's file holds the values of the environment variables that the project reads.
+    if not project.dbt.credentials and (parse := next((path for path in parses if path.is_file()), None)):
         shutil.copyfile(parse, cache.folder / "dbt" / _PARTIAL_PARSE)
     cache.store("commit", commit)
 

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -80,7 +81,9 @@ def test_models_that_were_added_deleted_and_renamed_with_dbt_and_without(core, t
     shutil.rmtree(core.root / ".osmo_cache/base")
     Project(tmp_path).write({"site/sitecustomize.py": "import sys; sys.modules['dbt'] = None"})
     (tmp_path / "site/git").symlink_to(shutil.which("git"))
-    assert changes(core, env=dict.fromkeys(("PATH", "PYTHONPATH"), str(tmp_path / "site"))) == found
+    site = str(tmp_path / "site")
+    hidden = {"PATH": site, "PYTHONPATH": os.pathsep.join(filter(None, (site, os.environ.get("PYTHONPATH"))))}
+    assert changes(core, env=hidden) == found
 
 
 def test_a_project_that_the_base_lacks_is_all_new(core):

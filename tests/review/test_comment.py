@@ -38,7 +38,9 @@ def test_the_comment_tells_what_the_branch_does(core):
 
     core.refactor()
     settled = report(core, "markdown", "--base", "main")
-    assert "`people.phone`" in settled and "not yet tagged" not in settled and "The YAML is up to date." in settled
+    assert "The YAML is up to date." in settled
+    # The other project's source is left, since only this one was written.
+    assert "3 columns not yet tagged" in text and "1 column not yet tagged" in settled
 
 
 def test_with_no_base_and_nothing_to_do_it_is_short_each_time(core):
