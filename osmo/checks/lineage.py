@@ -1,5 +1,6 @@
 """The rules that need column lineage."""
 
+import re
 from collections.abc import Iterator
 
 from osmo.checks.rule import Flaw, Flaws, rule
@@ -7,10 +8,17 @@ from osmo.checks.survey import Survey, columns, exposed_nodes, models, nodes, pu
 from osmo.knowledge.inputs import inputs_of
 from osmo.knowledge.strays import Stray, find_strays, is_repairable
 from osmo.knowledge.values import Known, Value
+from osmo.lineage.trace import NO_SUCH_COLUMN
 from osmo.project.manifest import Node
 from osmo.questions.seams import drift
 from osmo.questions.web import Point
 from osmo.report.words import listing, shortened
+
+# Warehouses give these to a table without listing them.
+_PSEUDO_COLUMN = re.compile(
+    r"_(partition\w*|table_suffix|file_name|metadata|part|path|file)(\..*)?|.*\$.*|rowid|rownum|ctid|xm(in|ax)|(table)?oid",
+    re.IGNORECASE,
+)
 
 
 def _origin(survey: Survey, value: Value) -> str:
@@ -93,8 +101,14 @@ def missing_column(survey: Survey, node: Node) -> Flaws:
 @rule("lineage", "error", models)
 def missing_input(survey: Survey, node: Node) -> Flaws:
     """SQL that reads a column which its parent does not have fails at the next build."""
-    for lost in survey.web.missing_inputs(node.id):
-        yield Flaw(f"reads {survey.web.name(lost)}, which does not exist", f"{lost.node}.{lost.column.lower()}")
+    lost = {point.column: survey.web.name(point) for point in survey.web.missing_inputs(node.id)}
+    for column in survey.lineage.traces[node.id].columns:
+        if column.problem.startswith(NO_SUCH_COLUMN):
+            name = column.problem.removeprefix(NO_SUCH_COLUMN)
+            lost.setdefault(name, name)
+    for name, shown in lost.items():
+        if not _PSEUDO_COLUMN.fullmatch(name):
+            yield Flaw(f"reads {shown}, which does not exist", name.lower())
 
 
 @rule("lineage", "warning", columns)

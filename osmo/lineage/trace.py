@@ -4,6 +4,9 @@ from enum import IntEnum
 
 from msgspec import Struct
 
+# With the name after it, the problem of a column that reads what none of its tables has.
+NO_SUCH_COLUMN = "no table has a column "
+
 
 class Kind(IntEnum):
     """How an output relates to an input. Along a chain of steps, the greatest kind holds."""

@@ -44,7 +44,7 @@ def consequences(change: Change, quote: Quote, most: int) -> list[tuple[str, str
     found = {
         "Breaks": listing(broken, 2 * most),
         "Blocks": f"{count} further down" * bool(change.breaks and reached),
-        "Also in": names(change.also_in),
+        "Likewise in": names(change.also_in),
         "Reaches": "" if change.breaks else f"{count}: " * (len(reached) > most) + names(reached),
         "Exposures:": names(change.exposures),
     }

@@ -128,10 +128,9 @@ def _inherited(inherited: list[Inherited], most: int) -> str:
     older = f"{counted(len(inherited) - new, 'description')} could already be inherited at the base.\n" * (
         new < len(inherited)
     )
-    if not rows:
-        return older
     body = _table(("From", "Description", "To"), rows, most)
-    return _folded(f"{counted(new, 'description')} would be inherited", body) + (older and f"\n{older}")
+    fold = _folded(f"{counted(new, 'description')} would be inherited", body) * bool(rows)
+    return "\n".join(filter(None, ("#### Descriptions\n", fold, older))) * bool(inherited)
 
 
 def _folded(summary: str, body: str) -> str:

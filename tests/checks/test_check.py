@@ -42,7 +42,7 @@ FILES = {
     """,
     "models/staging/stg_people.sql": select("raw.people", columns="id, email"),
     "models/staging/stg_orders.sql": select("raw.orders", columns="id"),
-    "models/staging/stg_twice.sql": select("stg_people", "fct_mail"),
+    "models/staging/stg_twice.sql": select("stg_people", "fct_mail", columns="nowhere"),
     "models/staging/schema.yml": """
         models:
           - name: stg_people
@@ -71,7 +71,7 @@ FILES = {
     "models/marts/wide.sql": select("stg_people", "stg_orders", "int_1", "int_2", "int_3", "int_4", "int_lonely"),
     "models/intermediate/int_1.sql": select("stg_orders"),
     "models/intermediate/int_2.sql": select("int_1", columns="id, nothing"),
-    "models/intermediate/int_3.sql": select("int_2"),
+    "models/intermediate/int_3.sql": select("int_2", columns="id, rowid as place"),
     "models/intermediate/int_4.sql": select("int_3"),
     "models/int_lonely.sql": "select 1 as id from elsewhere.things",
     "dbt_packages/lent/dbt_project.yml": "name: lent",
@@ -82,7 +82,7 @@ EXPECTED = {
     "sensitive-in-public-model": "dim_people.email",
     "sensitive-in-exposure": "fct_mail.address",
     "missing-column": "stg_people.vanished",
-    "missing-input": "int_2",
+    "missing-input": "int_2 stg_twice",
     "inputs-disagree": "fct_mixed.id",
     "seam-drift": "built.stg_orders.invented",
     "wrong-copy": "",
@@ -184,7 +184,7 @@ def test_text_puts_errors_first_and_shows_a_few_of_each(project):
     assert brief.startswith("error: untagged-sensitive-column (1)")
     assert "fct_mail.address holds pii data from raw.people.email, but lacks the tag" in brief
     assert "    and 7 more" in brief and "    and 7 more" not in full
-    assert brief.splitlines()[-1].startswith("4 errors, ")
+    assert brief.splitlines()[-1].startswith("5 errors, ")
 
 
 def test_exit_code(project):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlglot import exp
 
-from osmo.lineage.trace import Edge, Kind
+from osmo.lineage.trace import NO_SUCH_COLUMN, Edge, Kind
 
 # The expression that computes a value, or the name of the parent's column that it is.
 Definition = exp.Expr | str
@@ -120,7 +120,7 @@ def unknown_columns(problem: str, *, opaque: bool = False) -> Gap:
 def unlisted(name: str, gaps: Sequence[Gap]) -> Value:
     if len(gaps) == 1:
         return gaps[0].lookup(name)
-    return Value(problem=f"{name} could come from several tables" if gaps else f"no table has a column {name}")
+    return Value(problem=f"{name} could come from several tables" if gaps else NO_SUCH_COLUMN + name)
 
 
 def combine(parts: Sequence[Part], definitions: tuple[Definition, ...] = ()) -> Value:
