@@ -42,6 +42,7 @@ class Plugins:
         for entry_point in sorted(entry_points(group="osmo"), key=lambda entry_point: entry_point.name):
             try:
                 self._manager.register(entry_point.load(), entry_point.name)
+                self._manager.check_pending()
             except Exception as error:  # A plugin can raise anything.
                 raise _failure(entry_point.name, error) from None
 

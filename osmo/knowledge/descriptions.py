@@ -13,7 +13,7 @@ from osmo.knowledge.inputs import Input
 from osmo.knowledge.matchers import Matcher
 from osmo.knowledge.names import is_specific
 from osmo.knowledge.namesakes import Namesakes
-from osmo.knowledge.values import WAYS, Known, Value, Way
+from osmo.knowledge.values import WAYS, Known, Value, Way, is_draft
 from osmo.knowledge.wording import Wording
 from osmo.lineage.trace import Column, Kind
 from osmo.project.blocks import escaped, has_jinja
@@ -81,7 +81,9 @@ class Describer(Struct, frozen=True):
             if not any(edge.column in names for edge in traced.edges):
                 found = self.namesakes.described(known.node, names)
                 offer = self._agreed([(other.description, "namesake") for other in found if other.description])
-                if offer.texts:
+                if offer.texts and not (
+                    is_draft(offer.texts[0][0].value) and self._through_rename(known, inputs).texts
+                ):
                     return offer
             if self.glossary and (texts := self.glossary.texts(known)) and not self._is_computed(known):
                 return Offer([(text, "glossary") for text in texts if text.node != known.node])
@@ -121,6 +123,7 @@ class Describer(Struct, frozen=True):
     def _agreed(self, candidates: Candidates) -> Offer:
         if len(candidates) < 2:
             return Offer(candidates)
+        candidates = [candidate for candidate in candidates if not is_draft(candidate[0].value)] or candidates
         ways = dict(reversed(candidates))
         texts = list(dict(candidates))
         agreed = self.wording.agreed(texts)
@@ -130,7 +133,11 @@ class Describer(Struct, frozen=True):
         """The column's text as a copy of one of these, brought up to date. None if it is its author's."""
         if copied := self._saying(own, known, texts):
             return copied[0].passed(own, known.node, known.name, copied[1])
-        if not texts or not (_is_forced(known, own) or self._is_stale(own, known, texts, overruled)):
+        if not texts:
+            return None
+        # A draft gives way to an author's text, and never takes the place of one.
+        gives_way = not is_draft(texts[0][0].value) and (is_draft(own) or _is_forced(known, own))
+        if not gives_way and not self._is_stale(own, known, texts, overruled):
             return None
         fresh = self._taken(known, texts)
         known.outdated = bool(fresh)

@@ -7,12 +7,10 @@ from msgspec import Struct
 from osmo.cache import digest
 from osmo.errors import OsmoError
 from osmo.knowledge.resolver import Drafts, Resolver
-from osmo.knowledge.values import Knowledge, Known
+from osmo.knowledge.values import DRAFT_MARK, Knowledge, Known
 from osmo.progress import Progress
 from osmo.project.blocks import escaped
 
-# In the text itself, so that every copy shows it until someone has reviewed the origin.
-MARK = "(drafted, not reviewed)"
 _LITERAL = re.compile(r"'(?:[^']|'')*'|\b\d[\d.]*\b")
 
 
@@ -71,7 +69,9 @@ class _Drafter:
             for answer in self._resolver.plugins.call("osmo_draft", dict, request=self._request(node_id, unasked)):
                 for known in unasked:
                     if isinstance(text := answer.get(known.name), str) and text.strip():
-                        self._answers.setdefault(self._question(known), escaped(f"{' '.join(text.split())} {MARK}"))
+                        self._answers.setdefault(
+                            self._question(known), escaped(f"{' '.join(text.split())} {DRAFT_MARK}")
+                        )
         for known in blanks:
             if text := self._answers.get(self._question(known)):
                 self.drafts[node_id, known.name] = text

@@ -6,7 +6,7 @@ from osmo.graph.graph import Graph
 from osmo.knowledge.history import History
 from osmo.knowledge.matchers import Matcher
 from osmo.knowledge.names import is_specific
-from osmo.knowledge.values import Knowledge, Known, Value
+from osmo.knowledge.values import Knowledge, Known, Value, is_draft
 from osmo.knowledge.wording import Wording
 from osmo.lineage.lineage import Lineage
 
@@ -27,7 +27,12 @@ class Glossary:
         for node, columns in knowledge.items():
             for known in columns.values():
                 said = known.description
-                if said and not said.parent and (known.traced or not lineage.is_closed(graph, node)):
+                if (
+                    said
+                    and not said.parent
+                    and not is_draft(said.value)
+                    and (known.traced or not lineage.is_closed(graph, node))
+                ):
                     # The versions of a model share their entry, and so have one voice.
                     voter = graph.nodes[node].package, graph.nodes[node].entry_names
                     self._votes[graph.homes[node], known.name].setdefault(voter, said)

@@ -16,6 +16,12 @@ Way = Literal[
     "own", "same", "picked", "derived", "namesake", "glossary", "name", "named", "dictionary", "comment", "draft"
 ]
 WAYS: dict[Kind, Way] = {Kind.SAME: "same", Kind.PICKED: "picked", Kind.DERIVED: "derived"}
+# In the text itself, so that every copy shows it until someone has reviewed the origin.
+DRAFT_MARK = "(drafted, not reviewed)"
+
+
+def is_draft(text: str) -> bool:
+    return DRAFT_MARK in text
 
 
 class Value(Struct, frozen=True, eq=False):

@@ -106,8 +106,8 @@ class _Pass:
 
         catalog = self._lineage.catalogs[project]
         compiled = self._compilers[project].compile(node, columns_of, catalog, start_dbt=self._start_dbt)
-        # Code that asks which command is running may give `dbt run` more columns than it gives a compile.
-        is_fixed = not compiled.is_dated and "flags.WHICH" not in node.raw_code
+        # Code that asks for data, or which command is running, may give another run more columns.
+        is_fixed = not compiled.is_dated and not node.reads_data and "flags.WHICH" not in node.raw_code
         is_sure = is_fixed and all(key == node.key or columns_of(key).complete for key, _ in compiled.asked)
         return compiled.sql, compiled.problem or "it compiles to nothing", is_sure
 

@@ -38,6 +38,8 @@ _MERGED = {
     "spark": {"real": "float", "tinyint": "byte"},
 }
 _INTEGERS = ("tinyint", "smallint", "integer", "bigint", "hugeint")
+# Here a bare decimal is a type of its own, with a default size, so a decimal is never written bare.
+SIZED_DECIMALS = frozenset(("duckdb", "databricks", "spark", "trino", "athena", "clickhouse"))
 _FAMILIES = (
     (*_INTEGERS, "numeric", "bignumeric", "real", "float", "double"),
     ("char", "text"),

@@ -146,6 +146,8 @@ class Wisher:
             gains_size = (
                 written and not was_sized and fresh != datatypes.spelt(actual, numeric_size=False, string_size=False)
             )
+            if not gains_size and self._adapter in datatypes.SIZED_DECIMALS:
+                fresh = datatypes.spelt(actual, numeric_size=True, string_size=string)
             if not written or gains_size or not datatypes.is_same_type(written, actual, self._adapter):
                 upper = upper if not written else written.isupper() if written.isupper() or written.islower() else None
                 wanted = fresh if upper is None or fresh.isupper() == upper else datatypes.recased(fresh, upper=upper)

@@ -209,6 +209,7 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
         reads_columns=reach.columns,
         reads_graph=reach.graph,
         queries=reach.queries,
+        reads_data=reach.data,
         tags=resource.tags or (),
         meta=(resource.source_meta or {}) | (resource.meta or {}),
         config={

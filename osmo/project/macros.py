@@ -24,6 +24,8 @@ class Reach(NamedTuple):
     graph: bool
     # Whether it may ask the warehouse anything at all.
     queries: bool
+    # Whether it runs a query of its own, so that data may decide its columns.
+    data: bool
 
 
 class MacroIndex:
@@ -33,6 +35,8 @@ class MacroIndex:
             # `duckdb__star` answers a call to `star`.
             for name in {macro.name, macro.name.partition("__")[2]}:
                 self._bodies[name].append(macro.sql)
+        # osmo answers this one itself, so what dbt would do for it is of no account.
+        self._bodies[_COLUMNS] = []
         self._facts: dict[str, tuple[set[str], Reach]] = {}
         self._reaches: dict[frozenset[str], Reach] = {}
 
@@ -42,15 +46,19 @@ class MacroIndex:
         if called not in self._reaches:
             self._reaches[called] = self._close(called)
         reach = self._reaches[called]
-        return reach._replace(graph=reach.graph or own.graph, queries=reach.queries or own.queries)
+        return reach._replace(
+            graph=reach.graph or own.graph, queries=reach.queries or own.queries, data=reach.data or own.data
+        )
 
     def _read(self, code: str) -> tuple[set[str], Reach]:
         """The macros that some code names, and what it does by itself."""
         jinja = " ".join(_JINJA.findall(code))
         names = {called or dispatched for called, dispatched in _CALL.findall(jinja)}
         graph = "graph" in jinja and bool(_GRAPH.search(jinja))
-        own = Reach(digest(code), False, graph, bool(_WAREHOUSE.search(jinja)))
-        return {name for name in names if name in self._bodies or name == _COLUMNS}, own
+        own = Reach(
+            digest(code), False, graph, bool(_WAREHOUSE.search(jinja)), bool(names & {"run_query", "statement"})
+        )
+        return {name for name in names if name in self._bodies}, own
 
     def _close(self, called: frozenset[str]) -> Reach:
         seen, waiting = set(called), list(called)
@@ -65,5 +73,6 @@ class MacroIndex:
             digest([own.digest for own in reached]),
             _COLUMNS in seen,
             any(own.graph for own in reached),
-            any(own.queries for own in reached),
+            _COLUMNS in seen or any(own.queries for own in reached),
+            any(own.data for own in reached),
         )

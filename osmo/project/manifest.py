@@ -36,6 +36,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reads_columns: bool = False
     reads_graph: bool = False
     queries: bool = False
+    reads_data: bool = False
     tags: tuple[str, ...] = ()
     meta: dict[str, Any] = field(default_factory=dict)
     config: dict[str, Any] = field(default_factory=dict)

@@ -113,7 +113,9 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
         str, About("column", "The same as `default-progenitor`, for one column.", osmosis=True)
     ] = ""
     skip_add_data_types: Annotated[bool, _shared("column", "Neither add nor update `data_type`.")] = False
-    numeric_precision_and_scale: Annotated[bool, _shared("column", "Write numeric types with their size.")] = False
+    numeric_precision_and_scale: Annotated[
+        bool, _shared("column", "Write numeric types with their size, even where a bare one holds it.")
+    ] = False
     string_length: Annotated[bool, _shared("column", "Write string types with their length.")] = False
     output_to_lower: Annotated[bool, _shared("column", "Write column names and types in lower case.")] = False
     output_to_upper: Annotated[bool, _shared("column", "Write column names and types in upper case.")] = False

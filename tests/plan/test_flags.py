@@ -52,7 +52,7 @@ CASES = {
         "own.description": "Mine.",
         "own.data_type": "varchar",
         "own.tags": ["top"],
-        "price.data_type": "decimal",
+        "price.data_type": "decimal(10,2)",
         "price.description": None,
     },
     "-F": {"own.description": "Theirs.", "note.description": "Theirs."},

@@ -6,11 +6,11 @@ import pytest
 from chat_server import completion, descriptions
 from harness import Project
 
-from osmo.knowledge.drafts import MARK
+from osmo.knowledge.values import DRAFT_MARK
 
 KEY = "sk-not-for-printing"
 FILES = {
-    "seeds/payments.csv": "payment_id,payer,cents\n1,Zebulon Quist,987654\n",
+    "seeds/payments.csv": "payment_id,payer,cents\n1,row-value,987654\n",
     "seeds/schema.yml": """
         seeds:
           - name: payments
@@ -34,7 +34,7 @@ FILES = {
           - name: summary
     """,
 }
-FAVOURITE = {"FAVOURITE_PAYER": "Ottoline Marsh"}
+FAVOURITE = {"FAVOURITE_PAYER": "environment-value"}
 
 
 @pytest.fixture(scope="module")
@@ -87,14 +87,14 @@ def test_blank_origins_are_drafted_once_and_flow_downstream(project, server, syn
         "report.doubled",
     ]
     assert project.description("staged.payment_id") == "Identifies a payment."
-    assert project.description("report.payer_name") == f"About payments payer. {MARK}"
-    assert project.description("summary.payment_count") == f"About counted payment_count. {MARK}"
+    assert project.description("report.payer_name") == f"About payments payer. {DRAFT_MARK}"
+    assert project.description("summary.payment_count") == f"About counted payment_count. {DRAFT_MARK}"
 
     server.requests.clear()
     synthesize("--check")
     assert not server.requests
 
-    project.replace("seeds/schema.yml", f"About payments payer. {MARK}", "Who paid.")
+    project.replace("seeds/schema.yml", f"About payments payer. {DRAFT_MARK}", "Who paid.")
     synthesize()
     assert project.description("report.payer_name") == "Who paid."
 
@@ -106,10 +106,10 @@ def test_sql_and_upstream_text_are_sent_but_no_data(project, server, environment
     assert (staged["description"], staged["sql"]) == ("One row per payment.", project.text("models/staged.sql").strip())
     assert asked["payments.cents"]["data_type"].lower() == "integer"
     assert "/ 100" in asked["staged.net_amount"]["expression"]
-    assert asked["staged.net_amount"]["inputs"] == {"payments.cents": f"About payments cents. {MARK}"}
+    assert asked["staged.net_amount"]["inputs"] == {"payments.cents": f"About payments cents. {DRAFT_MARK}"}
     assert asked["counted.payment_count"]["inputs"] == {"staged.payment_id": "Identifies a payment."}
     sent = "".join(request.text for request in server.requests)
-    assert not [value for value in ("Zebulon", "987654", "Ottoline", KEY) if value in sent]
+    assert not [value for value in ("row-value", "987654", "environment-value", KEY) if value in sent]
 
 
 def test_a_selection_leaves_a_column_to_its_origin(server, synthesize):
@@ -120,7 +120,7 @@ def test_a_selection_leaves_a_column_to_its_origin(server, synthesize):
 def test_the_first_column_that_can_be_written_is_the_origin(project, server, synthesize):
     project.replace("seeds/schema.yml", "    columns:", "    meta: {osmo: {skip-add-columns: true}}\n    columns:")
     synthesize()
-    assert project.description("report.payer_name") == f"About staged payer_name. {MARK}"
+    assert project.description("report.payer_name") == f"About staged payer_name. {DRAFT_MARK}"
     server.requests.clear()
     synthesize("--check")
     assert not server.requests
@@ -143,8 +143,8 @@ def test_jinja_in_an_answer_stays_text(project, server, synthesize):
     server.reply = lambda question: completion(json.dumps(descriptions(question) | texts))
     synthesize()
     nodes = project.manifest()["nodes"]
-    assert nodes["model.shop.report"]["columns"]["payer_name"]["description"] == f"{texts['payer']} {MARK}"
-    assert nodes["seed.shop.payments"]["columns"]["cents"]["description"] == f"{texts['cents']} {MARK}"
+    assert nodes["model.shop.report"]["columns"]["payer_name"]["description"] == f"{texts['payer']} {DRAFT_MARK}"
+    assert nodes["seed.shop.payments"]["columns"]["cents"]["description"] == f"{texts['cents']} {DRAFT_MARK}"
 
 
 def test_an_untidy_answer_gives_only_what_was_asked(project, server, synthesize):
@@ -153,7 +153,7 @@ def test_an_untidy_answer_gives_only_what_was_asked(project, server, synthesize)
     synthesize("payments")
     assert {name: column.get("description") for name, column in project.columns("payments").items()} == {
         "payment_id": "Identifies a payment.",
-        "payer": f"Who paid. {MARK}",
+        "payer": f"Who paid. {DRAFT_MARK}",
         "cents": None,
     }
 
@@ -165,7 +165,7 @@ def test_a_wide_node_is_split_and_its_sql_capped(project, server, synthesize):
     questions = [request.question for request in server.requests]
     assert [(question["sql"], len(question["columns"])) for question in questions] == [("select", 40), ("select", 10)]
     assert max(len(column["expression"]) for column in server.asked().values()) == 6
-    assert project.description("summary.c49") == f"About summary c49. {MARK}"
+    assert project.description("summary.c49") == f"About summary c49. {DRAFT_MARK}"
 
 
 @pytest.mark.parametrize(
@@ -258,3 +258,15 @@ def test_an_ordinary_run_does_not_import_the_client(project, server, environment
     assert "import 'osmo_synthesize'" in imports
     assert "import 'openai'" not in imports
     assert not server.requests
+
+
+def test_a_draft_never_stands_in_the_way_of_an_authors_text(project, synthesize):
+    union = "select cents from {{ ref('staged') }} union all select cents from {{ ref('payments') }}"
+    project.write({"models/summary.sql": union})
+    columns = "  - name: report\n    columns:\n      - {name: payer_name, description: Mine.}\n"
+    project.replace("models/schema.yml", "  - name: report\n", columns)
+    project.replace("models/staged.sql", "payment_id,", "payment_id, payment_id as cents,")
+    synthesize("-F")
+    assert project.description("payments.cents").endswith(DRAFT_MARK)
+    assert project.description("summary.cents") == "Identifies a payment."
+    assert project.description("report.payer_name") == "Mine."

@@ -75,3 +75,15 @@ def test_a_dbt_that_is_only_a_command_compiles_and_reads_the_warehouse(shop, dbt
 def test_what_dbt_lacks_is_told_in_one_line(shop, files, remedy, tmp_path):
     shop.write(files)
     assert remedy in shop.refactor(status=2, env={"HOME": str(tmp_path)}).err.splitlines()[-1]
+
+
+def test_columns_that_data_decides_are_not_taken_for_gone(shop):
+    pivot = """
+        {% set names = run_query("select 'few'").columns[0].values() if execute else [] %}
+        select order_id {% for name in names %}, 1 as {{ name }}{% endfor %} from {{ ref('stg_orders') }}
+    """
+    entry = "models:\n  - name: pivoted\n    columns:\n      - name: many\n"
+    shop.write({"models/pivoted.sql": pivot, "models/_pivoted.yml": entry})
+    shop.dbt("compile", "--select", "pivoted")
+    shop.refactor("pivoted")
+    assert list(shop.columns("pivoted")) == ["order_id", "few", "many"]
