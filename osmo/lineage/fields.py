@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
+
 from osmo.lineage.trace import Column, Edge, Kind
 
 
@@ -45,9 +47,14 @@ def _passed_on(column: Column, upstream: Mapping[str, list[str]]) -> list[str]:
 
 
 def field_of(column: Column, path: str) -> Column:
-    # Which of a built struct's inputs feeds which field is not known, so each field depends on all.
+    name = f"{column.name}.{path}"
+    for built in reversed(column.fields):
+        if f"{name}.".lower().startswith(f"{built.name}.".lower()):
+            rest = name[len(built.name) + 1 :]
+            return replace(field_of(built, rest) if rest else built, name=name)
+    # Where a function gives the struct, each field may depend on all of its inputs.
     edges = (
         Edge(edge.node, f"{edge.column}.{path}", edge.kind) if edge.kind <= Kind.PICKED else edge
         for edge in column.edges
     )
-    return Column(f"{column.name}.{path}", tuple(edges), problem=column.problem)
+    return Column(name, tuple(edges), problem=column.problem)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from osmo.graph.graph import Graph
 from osmo.lineage.fields import split_fields, with_fields
 from osmo.lineage.renames import Renames
-from osmo.lineage.trace import Column, Edge, Kind, Relation, Trace
+from osmo.lineage.trace import ITSELF, Column, Edge, Kind, Relation, Trace
 from osmo.lineage.tracing import Job, Tracer
 from osmo.progress import Progress
 from osmo.project.catalog import Catalog, Table
@@ -131,7 +131,7 @@ class _Pass:
             if seen_as is not None and seen_as is not self._graph.nodes[parent]:
                 relation = replace(relation, name=_name(seen_as))
             relations.append(relation)
-        return (*relations, Relation("", _name(node), (), False)) if not node.ephemeral else tuple(relations)
+        return (*relations, Relation(ITSELF, _name(node), (), False)) if not node.ephemeral else tuple(relations)
 
     def _table(self, node: Node) -> Table | None:
         return self._lineage.table(self._graph, node.id)
@@ -151,8 +151,9 @@ class _Pass:
             )
             for name in split_fields(names)[0]
         )
-        # The warehouse may lag behind a model's code, but a source is nothing other than its table.
-        complete = bool(node.source) and (bool(table) or any(producer.complete for producer in producers))
+        # The warehouse may lag behind a model's code, but a source, or a seed with no project, is its table.
+        is_table = bool(node.source) or (node.kind == "seed" and not project.folder.config)
+        complete = is_table and (bool(table) or any(producer.complete for producer in producers))
         return Trace(tuple(columns), complete, problem=problem)
 
     def _presumed(self, node: Node, producers: list[Relation]) -> list[str]:
@@ -200,6 +201,7 @@ class _Pass:
             trace = replace(trace, complete=False)
         dotted = [column.name for column in lineage.listed[node.id] if "." in column.name]
         dotted += [name for name in table.types if "." in name] if table else []
+        dotted += [field.name for column in trace.columns for field in column.fields]
         if dotted or any(parent in lineage.fields for parent in self._graph.parents[node.id]):
             named = split_fields([name for name in dotted if name not in names], names)[1]
             columns, fields = with_fields(trace.columns, named, lineage.fields)

@@ -7,6 +7,9 @@ from msgspec import Struct
 # With the name after it, the problem of a column that reads what none of its tables has.
 NO_SUCH_COLUMN = "no table has a column "
 
+# In place of a node: the model's own table, as `{{ this }}` names it.
+ITSELF = ""
+
 
 class Kind(IntEnum):
     """How an output relates to an input. Along a chain of steps, the greatest kind holds."""
@@ -47,6 +50,8 @@ class Column(Struct, frozen=True, array_like=True, gc=False):
     expression: str = ""
     # Why some of the inputs are not known. With no edges and no problem, the column is a constant.
     problem: str = ""
+    # Where the SQL builds a struct, its fields at any depth, named as in `address.city`.
+    fields: tuple["Column", ...] = ()
 
 
 class Trace(Struct, frozen=True, array_like=True):

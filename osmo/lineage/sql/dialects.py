@@ -24,6 +24,10 @@ class Dialect:
     implicit_recursion: bool = False
     # Whether a table's name is a value that holds its whole row.
     row_values: bool = False
+    # Whether a stored struct has named fields, which YAML can list. Snowflake's objects have only keys.
+    named_fields: bool = False
+    # Whether the other table of a semi or anti join can be selected from.
+    semi_joins_keep_both: bool = False
     # Whether USING moves its columns to the front.
     using_first: bool = True
     # Whether UNPIVOT puts its value columns before its name column.
@@ -62,13 +66,14 @@ _POSTGRES = Dialect(
 _DUCKDB = Dialect(
     "duckdb",
     implicit_lateral=True,
+    named_fields=True,
     row_values=True,
     using_first=False,
     numbers_duplicates=True,
     values_names=("col", 0),
 )
 _TRINO = Dialect("trino", str.lower, str.lower, lateral_aliases=False)
-_SPARK = Dialect("spark", values_names=("col", 1))
+_SPARK = Dialect("spark", named_fields=True, values_names=("col", 1))
 _TSQL = Dialect(
     "tsql",
     lateral_aliases=False,
@@ -82,8 +87,12 @@ _GENERIC = Dialect("")
 _BY_ADAPTER = {
     "alloydb": _POSTGRES,
     "athena": _TRINO,
-    "bigquery": Dialect("bigquery", lateral_aliases=False, row_values=True, unpivots_values_first=True),
-    "clickhouse": Dialect("clickhouse", case_sensitive=True, global_aliases=True, using_first=False),
+    "bigquery": Dialect(
+        "bigquery", lateral_aliases=False, row_values=True, named_fields=True, unpivots_values_first=True
+    ),
+    "clickhouse": Dialect(
+        "clickhouse", case_sensitive=True, global_aliases=True, semi_joins_keep_both=True, using_first=False
+    ),
     "databricks": replace(_SPARK, name="databricks"),
     "doris": replace(_MYSQL, name="doris"),
     "dremio": Dialect("dremio"),

@@ -8,9 +8,12 @@ from sqlglot import exp
 from osmo.lineage.sql.functions import (
     ARGUMENT_KINDS,
     ORDERED_SET_AGGREGATES,
+    argument_kinds,
     is_date_part,
     kinds_by_name,
+    may_be_column,
 )
+from osmo.lineage.sql.names import dotted_name, is_reference, name_of
 from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.stars import expand_star, is_star
 from osmo.lineage.sql.values import (
@@ -26,12 +29,13 @@ from osmo.lineage.sql.values import (
     defined_by,
     element_of,
     field_of,
-    merge,
+    one_of,
     struct_of,
 )
 from osmo.lineage.trace import Kind
 
 _LEAVES = frozenset({exp.Boolean, exp.DataType, exp.Identifier, exp.JSONPath, exp.Literal, exp.Null, exp.Var})
+_FLAT_TYPES = (*exp.DataType.TEXT_TYPES, exp.DType.JSON)
 
 
 def value_of(node: exp.Expr, scope: Scope) -> Value:
@@ -41,7 +45,7 @@ def value_of(node: exp.Expr, scope: Scope) -> Value:
     if kind in _LEAVES:
         return CONSTANT
     if kind in ARGUMENT_KINDS:
-        return combine(_arguments(node, ARGUMENT_KINDS[kind], scope))
+        return combine(_arguments(node, argument_kinds(node), scope))
     return _derived(node, scope)
 
 
@@ -56,6 +60,8 @@ def inputs_of(nodes: Iterable[exp.Expr], scope: Scope) -> list[Value]:
             inputs.append(value_of(node, scope))
         elif kind not in _LEAVES:
             pending.extend(node.iter_expressions())
+        elif node.arg_key == "unit" and may_be_column(node) and (part := scope.listed(node.name)):
+            inputs.append(part)
     return inputs
 
 
@@ -64,23 +70,7 @@ def defined_value(node: exp.Expr, scope: Scope) -> Value:
     while isinstance(node, exp.Alias | exp.Paren):
         node = node.this
     value = value_of(node, scope)
-    return value if value.definitions and _is_reference(node) else defined_by(value, node)
-
-
-def name_of(node: exp.Expr, scope: Scope) -> str:
-    """The name of a projection, or nothing where the warehouse makes one up."""
-    while isinstance(node, exp.Paren) or (scope.dialect.names_casts and isinstance(node, exp.Cast | exp.Collate)):
-        node = node.this
-    if isinstance(node, exp.Alias):
-        return scope.dialect.stored_name(node.args["alias"])
-    last = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else None
-    return scope.dialect.stored_name(last) if isinstance(last, exp.Identifier) else ""
-
-
-def _is_reference(node: exp.Expr) -> bool:
-    while isinstance(node, exp.Paren) or (isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier)):
-        node = node.this
-    return isinstance(node, exp.Column | exp.Parameter | exp.PositionalColumn)
+    return value if value.definitions and is_reference(node) else defined_by(value, node)
 
 
 def _derived(node: exp.Expr, scope: Scope) -> Value:
@@ -132,16 +122,9 @@ def _dot(node: exp.Dot, scope: Scope) -> Value:
         return _star(node, scope)
     if isinstance(node.expression, exp.Func):
         return _method(node.this, node.expression, scope)
-    if parts := _dotted_name(node, scope):
+    if parts := dotted_name(node, scope):
         return scope.resolve(parts)
     return _field(value_of(node.this, scope), node.expression, scope)
-
-
-def _dotted_name(node: exp.Expr, scope: Scope) -> list[str]:
-    parts = list(node.flatten(unnest=False)) if isinstance(node, exp.Dot) else [node]
-    if all(isinstance(part, exp.Identifier) for part in parts):
-        return [scope.dialect.stored_name(part) for part in parts]
-    return []
 
 
 def _field(struct: Value, key: exp.Expr, scope: Scope) -> Value:
@@ -152,19 +135,19 @@ def _field(struct: Value, key: exp.Expr, scope: Scope) -> Value:
 
 def _method(receiver: exp.Expr, call: exp.Expr, scope: Scope) -> Value:
     """`schema.f(x)`, or in DuckDB `x.f(y)` for `f(x, y)`."""
-    parts = _dotted_name(receiver, scope)
-    may_be_column = scope.dialect.name == "duckdb" and (
+    parts = dotted_name(receiver, scope)
+    may_be_value = scope.dialect.name == "duckdb" and (
         not any(call.iter_expressions()) or (parts and (scope.listed(parts[0]) or scope.source(parts[:1])))
     )
-    if parts and not may_be_column:
+    if parts and not may_be_value:
         return _derived(call, scope)
     first = scope.resolve(parts) if parts else value_of(receiver, scope)
-    return _call(call.name, [first, *inputs_of(call.iter_expressions(), scope)])
+    return _call(call.name, [first, *(value_of(argument, scope) for argument in call.iter_expressions())])
 
 
 def _named_function(node: exp.Expr, scope: Scope) -> Value:
     if node.name.lower() == "row":
-        return _struct(node, scope)
+        return struct_of(Row([Field("", defined_value(member, scope)) for member in node.expressions]))
     values = [
         CONSTANT if is_date_part(node.name, position, argument) else value_of(argument, scope)
         for position, argument in enumerate(node.expressions)
@@ -188,7 +171,9 @@ def _date_difference(node: exp.DateDiff, scope: Scope) -> Value:
 
 def _cast(node: exp.Cast, scope: Scope) -> Value:
     value = value_of(node.this, scope)
-    if value.row and isinstance(node.this, exp.Struct):
+    if node.args.get("format") or ((value.row or value.element) and node.to.is_type(*_FLAT_TYPES)):
+        return combine_as(Kind.DERIVED, [value])
+    if value.row and isinstance(node.this, exp.Struct | exp.Anonymous):
         names = [scope.dialect.stored_name(each) for each in node.to.expressions if isinstance(each, exp.ColumnDef)]
         # Named fields are matched by name in some warehouses and by position in others.
         if not all(value.row.find(name) for name in names):
@@ -197,9 +182,14 @@ def _cast(node: exp.Cast, scope: Scope) -> Value:
 
 
 def _coalesce(node: exp.Coalesce, scope: Scope) -> Value:
-    values = [value_of(child, scope) for child in _children(node)]
-    inputs = {(value.edges, value.problem) for value in values if not value.constant}
-    return combine_as(Kind.PICKED if len(inputs) > 1 else Kind.SAME, values)
+    children = list(_children(node))
+    values = [value_of(child, scope) for child in children]
+    # `count(*)` has no inputs, but it is no literal either.
+    if any(
+        value.constant and child.find(exp.AggFunc, exp.Window) for child, value in zip(children, values, strict=True)
+    ):
+        return combine_as(Kind.PICKED, values)
+    return one_of(values)
 
 
 def _decode(node: exp.DecodeCase, scope: Scope) -> Value:
@@ -258,7 +248,7 @@ def _struct_extract(node: exp.StructExtract, scope: Scope) -> Value:
 
 
 def _array(node: exp.Array, scope: Scope) -> Value:
-    return array_of(merge([defined_value(element, scope) for element in node.expressions]))
+    return array_of(one_of([defined_value(element, scope) for element in node.expressions]))
 
 
 def _array_aggregate(node: exp.Expr, scope: Scope) -> Value:

@@ -55,6 +55,15 @@ ARGUMENT_KINDS: dict[type[exp.Expr], dict[str, Kind]] = {
     exp.Exists: {},
 }
 
+# With this argument, each gives a new value: a list of the top few, or a text in some format.
+_RESHAPED_BY: dict[type[exp.Expr], str] = {
+    exp.ArgMax: "count",
+    exp.ArgMin: "count",
+    exp.Convert: "style",
+    exp.Max: "count",
+    exp.Min: "count",
+}
+
 # Aggregates that take their values, not only an order, from WITHIN GROUP.
 ORDERED_SET_AGGREGATES = (exp.PercentileCont, exp.PercentileDisc, exp.Mode)
 
@@ -79,13 +88,26 @@ _KINDS_BY_NAME = {
 _DATE_FUNCTION = re.compile(r"(date|time|timestamp|datetime)_?(add|sub|diff|part|trunc|name|bucket)(_big)?", re.I)
 _DATE_PART = re.compile(
     r"(year|quarter|month|week|day|hour|minute|(milli|micro|nano)?second)s?|dayofweek|dayofyear|weekday|iso_?week"
-    r"|epoch|dow|doy|yyyy|yy|qq|mm|wk|ww|dd|hh|mi|ss|ms",
+    r"|decade|century|millennium|isoyear|epoch|dow|doy|yyyy|yy|qq|mm|wk|ww|dd|hh|mi|ss|ms",
     re.I,
 )
 
 
+def argument_kinds(node: exp.Expr) -> dict[str, Kind]:
+    """For a function in `ARGUMENT_KINDS`."""
+    kinds = ARGUMENT_KINDS[type(node)]
+    if isinstance(node, exp.Trim) and (characters := node.args.get("expression")):
+        is_blank = characters.is_string and not characters.name.strip()
+        return kinds if is_blank else {"this": Kind.DERIVED, "expression": Kind.DERIVED}
+    if node.args.get(_RESHAPED_BY.get(type(node), "")):
+        return dict.fromkeys(kinds, Kind.DERIVED)
+    return kinds
+
+
 def kinds_by_name(name: str, count: int) -> list[Kind]:
     name = name.lower()
+    if name.endswith("trim") and count > 1:
+        return [Kind.DERIVED] * count
     if name == "multiif":
         return _branch_kinds(count)
     if name == "decode" and count > 2:
@@ -104,3 +126,8 @@ def is_date_part(function: str, position: int, argument: exp.Expr) -> bool:
     if not isinstance(argument, exp.Column) or argument.table or not _DATE_PART.fullmatch(argument.name):
         return False
     return function.lower() == "trunc" if position else bool(_DATE_FUNCTION.fullmatch(function))
+
+
+def may_be_column(unit: exp.Expr) -> bool:
+    """Whether this is the `grain` of `date_trunc(grain, ...)`, parsed as a date part."""
+    return len(unit.name) > 2 and not _DATE_PART.fullmatch(unit.name)

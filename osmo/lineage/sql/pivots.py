@@ -5,7 +5,8 @@ from itertools import cycle, product
 
 from sqlglot import exp
 
-from osmo.lineage.sql.expressions import inputs_of, name_of, value_of
+from osmo.lineage.sql.expressions import inputs_of, value_of
+from osmo.lineage.sql.names import name_of
 from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.stars import expand_star, is_star, without
 from osmo.lineage.sql.values import CONSTANT, Field, Gap, Item, Row, Value, combine, combine_as, defined_by, merge
@@ -57,10 +58,16 @@ def _pivot_names(pivot: exp.Pivot, keys: list[exp.Expr], aggregates: list[exp.Ex
     if len(aggregates) > 1 and not all(aggregate.alias for aggregate in aggregates):
         return [""] * len(aggregates) * len(list(product(*(key.expressions for key in keys))))
     if pivot.this is None:
-        return [scope.dialect.stored_name(name) for name in pivot.args.get("columns") or ()]
+        names = [scope.dialect.stored_name(name) for name in pivot.args.get("columns") or ()]
+        return list(map(_bigquery_name, names)) if scope.dialect.name == "bigquery" else names
     labels = [[value.alias_or_name for value in key.expressions] for key in keys]
     suffixes = [aggregate.alias for aggregate in aggregates]
     return ["_".join(filter(None, parts)) for parts in product(*labels, suffixes)]
+
+
+def _bigquery_name(label: str) -> str:
+    """Empty for a date, a fraction or the like, which BigQuery spells in ways of its own."""
+    return f"_{label}" if label.isdigit() else label if label.isidentifier() else ""
 
 
 def _cell(aggregate: exp.Expr, key: exp.Expr, name: str) -> exp.Expr:

@@ -5,7 +5,8 @@ from functools import partial
 
 from sqlglot import exp
 
-from osmo.lineage.sql.expressions import defined_value, name_of
+from osmo.lineage.sql.expressions import defined_value
+from osmo.lineage.sql.names import name_of
 from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.stars import UNRESOLVED, expand_star, is_star, without
 from osmo.lineage.sql.table_functions import generated_row
@@ -64,6 +65,12 @@ def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
         return generated_row(node.this, [scope.dialect.stored_name(name) for name in node.expressions], scope).items
     if isinstance(node, _GENERATORS):
         return generated_row(node, [], scope).items
+    if scope.dialect.name == "duckdb" and isinstance(node, exp.Alias) and isinstance(node.this, exp.Explode):
+        # Where `unnest` spreads a struct's fields, DuckDB ignores the alias.
+        if node.this.expressions:
+            return generated_row(node.this, [], scope).items
+        if struct := defined_value(node.this.this, scope).row:
+            return struct.items
     if isinstance(node, exp.Apply):
         return [UNRESOLVED]
     if scope.dialect.global_aliases and isinstance(node, exp.Alias):

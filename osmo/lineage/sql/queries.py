@@ -11,7 +11,7 @@ from osmo.lineage.sql.projections import add_aliases, project
 from osmo.lineage.sql.scope import Scope, Source
 from osmo.lineage.sql.sources import add_entry, alias_names, read_from, steer_by_clauses
 from osmo.lineage.sql.unions import by_name, by_position
-from osmo.lineage.sql.values import Field, Item, Row, steering_of, unknown_columns
+from osmo.lineage.sql.values import CONSTANT, Field, Item, Row, one_of, steering_of, unknown_columns
 
 # Only a CTE that walks ever deeper into a struct gains inputs without end.
 _MAX_RECURSION_ROUNDS = 50
@@ -50,6 +50,8 @@ def _with_ctes(clause: exp.With, outer: Scope) -> Scope:
             scope.aliases[name] = partial(defined_value, cte.this)
         elif scope.tables.is_ephemeral(name):
             continue
+        elif name in scope.ctes:
+            scope.ctes[name] = Row([unknown_columns(f"several CTEs are named {name}", opaque=True)])
         elif may_recur and _reads_itself(cte):
             _trace_recursive(cte, scope)
         else:
@@ -83,6 +85,8 @@ def _select(select: exp.Select, scope: Scope) -> Row:
     read_from(select, scope)
     if select.args.get("match"):
         scope.hold(Source((), Row([unknown_columns("MATCH_RECOGNIZE is not traced", opaque=True)])))
+    if select.args.get("connect"):
+        scope.bound["level"] = CONSTANT
     scope.windows = {window.name.lower(): window for window in select.args.get("windows") or ()}
     items = project(select, scope)
     steer_by_clauses(select, ("prewhere", "where", "connect"), scope)
@@ -178,9 +182,8 @@ def _values(values: exp.Values, scope: Scope) -> Row:
         names = [f"{naming[0]}{naming[1] + position}" if naming else "" for position in range(len(cells))]
         return Row([Field(name, defined_value(cell, scope)) for name, cell in zip(names, cells, strict=True)])
 
-    return by_position(
-        [row(each.expressions if isinstance(each, exp.Tuple) else [each]) for each in values.expressions]
-    )
+    rows = [row(each.expressions if isinstance(each, exp.Tuple) else [each]) for each in values.expressions]
+    return by_position(rows, one_of)
 
 
 def _numbered(row: Row) -> Row:

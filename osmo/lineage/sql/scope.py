@@ -10,8 +10,8 @@ from sqlglot import exp
 
 from osmo.lineage.sql.dialects import Dialect
 from osmo.lineage.sql.tables import Tables
-from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, field_of, steering_of, struct_of, unlisted
-from osmo.lineage.trace import Edge
+from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, combine_as, field_of, steering_of, struct_of, unlisted
+from osmo.lineage.trace import Edge, Kind
 
 
 class Source(Struct, frozen=True, eq=False):
@@ -135,7 +135,12 @@ class Scope:
             return Value(problem=f"{name} could come from several tables")
         if found:
             return found[0].value
-        return alias(reader) if alias and key not in self._assumed else None
+        if not alias or key in self._assumed:
+            return None
+        if any(gap.problem for gap in self._gaps()):
+            # A column would come before the alias. Sensitive tags must still follow, but no description.
+            return combine_as(Kind.DERIVED, [alias(reader), Value(problem=f"{name} could be an alias or a column")])
+        return alias(reader)
 
     def _fields(self, name: str, find: Callable[[Row, str], Field | None]) -> list[Field]:
         return [field for source in self.sources if (field := find(source.row, name))]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from sqlglot import exp
 
-from osmo.lineage.sql.expressions import inputs_of, name_of, unnested
+from osmo.lineage.sql.expressions import inputs_of, unnested
+from osmo.lineage.sql.names import name_of
 from osmo.lineage.sql.pivots import pivoted
 from osmo.lineage.sql.scope import Scope, Source
 from osmo.lineage.sql.syntax import QUERIES
@@ -147,7 +148,7 @@ def _join(join: exp.Join, scope: Scope) -> None:
         _array_join([join.this, *join.expressions], scope)
         return
     right = _entry(join.this, scope)
-    is_filter = join.kind in _FILTERING_JOINS
+    is_filter = join.kind in _FILTERING_JOINS and not scope.dialect.semi_joins_keep_both
     left_state = list(scope.sources), list(scope.star), dict(scope.bound)
     if names := _common_names(join, scope, right):
         _join_using(names, join.side, scope, right)

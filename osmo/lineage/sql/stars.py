@@ -60,7 +60,11 @@ def _modified(items: Sequence[Item], star: exp.Expr, scope: Scope, evaluate: Eva
     stored_name = scope.dialect.stored_name
     if pattern := star.args.get("ilike"):
         items = _matching(items, _like(pattern.name, ignore_case=True).fullmatch)
-    if excluded := star.args.get("except_"):
+    excluded = star.args.get("except_")
+    if excluded and excluded[0].is_string and scope.dialect.name == "clickhouse":
+        matched = {field.name for field in Row(_selected(excluded[0], scope, evaluate)).fields}
+        items = _matching(items, lambda name: name not in matched)
+    elif excluded:
         is_qualified = isinstance(star.parent, exp.Column | exp.Dot)
         names = [stored_name(column) for column in excluded if is_qualified or not _is_dotted(column)]
         items = without(items, names, scope)

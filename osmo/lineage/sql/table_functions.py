@@ -5,9 +5,9 @@ from functools import partial
 
 from sqlglot import exp
 
-from osmo.lineage.sql.expressions import inputs_of, unnested
+from osmo.lineage.sql.expressions import defined_value, inputs_of, unnested
 from osmo.lineage.sql.scope import Scope, Source
-from osmo.lineage.sql.values import Field, Gap, Row, Value, combine_as, defined_as_field, defined_by, fields_of
+from osmo.lineage.sql.values import Field, Gap, Row, Value, combine_as, defined_as_field, defined_by, fields_of, one_of
 from osmo.lineage.trace import Kind
 
 _SERIES = (exp.GenerateSeries, exp.GenerateDateArray, exp.GenerateTimestampArray)
@@ -36,6 +36,9 @@ def generated_row(function: exp.Expr, names: Sequence[str], scope: Scope) -> Row
         return Row([])
     if isinstance(function, exp.Inline) and not names:
         return fields_of(unnested(function.this, scope))
+    if isinstance(function, exp.Stack) and names:
+        cells = [defined_value(cell, scope) for cell in function.expressions]
+        return Row([Field(name, one_of(cells[place :: len(names)])) for place, name in enumerate(names)])
     output = _output(function, scope)
     if scope.dialect.name == "snowflake" and (columns := _SNOWFLAKE_COLUMNS.get(type(function))):
         return Row([_field(name, output, function, counts=name in _COUNTERS) for name in columns]).renamed(names)

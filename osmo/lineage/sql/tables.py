@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from osmo.lineage.sql.values import CONSTANT, Field, Gap, Row, Value, unknown_columns
-from osmo.lineage.trace import Edge, Kind, Relation
+from osmo.lineage.sql.values import Field, Gap, Row, Value, unknown_columns
+from osmo.lineage.trace import ITSELF, Edge, Kind, Relation
 
 
 class Tables:
@@ -62,9 +62,6 @@ def _ends_alike(name: tuple[str, ...], path: tuple[str, ...], fold: Callable[[st
 
 
 def _row_of(relation: Relation) -> Row:
-    if not relation.node:
-        gap = Gap(lambda _: CONSTANT, "", opaque=not relation.columns)
-        return _listed([Field(name, CONSTANT) for name in relation.columns], gap, relation)
     # BigQuery's catalog lists `address.city` beside `address`. It is a field, not a column of the table.
     names = set(relation.columns)
     members = defaultdict(list)
@@ -80,9 +77,7 @@ def _members_row(prefix: str, members: Mapping[str, list[str]], relation: Relati
         return Value(frozenset((Edge(relation.node, name, Kind.SAME),)), "", (name,), row)
 
     fields = [Field(name.removeprefix(prefix), column(name)) for name in members[prefix]]
-    gap = Gap(lambda name: column(prefix + name), f"not all columns of {relation.node} are known")
-    return _listed(fields, gap, relation)
-
-
-def _listed(fields: list[Field], gap: Gap, relation: Relation) -> Row:
+    is_itself = relation.node == ITSELF
+    problem = "" if is_itself else f"not all columns of {relation.node} are known"
+    gap = Gap(lambda name: column(prefix + name), problem, opaque=is_itself and not fields)
     return Row(fields, fallback=gap) if relation.complete else Row([gap, *fields, gap])

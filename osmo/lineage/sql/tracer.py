@@ -1,17 +1,18 @@
 """Traces every column of one model's SQL to its parents' columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from msgspec.structs import replace
 
 from osmo.lineage.sql.dialects import Dialect, dialect_of
+from osmo.lineage.sql.earlier_run import outside_edges
 from osmo.lineage.sql.queries import row_of
 from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.syntax import Printer, UntraceableError, last_query, silenced
 from osmo.lineage.sql.tables import Tables
-from osmo.lineage.sql.values import Row
-from osmo.lineage.trace import Column, Edge, Relation, Trace
+from osmo.lineage.sql.values import Row, Value
+from osmo.lineage.trace import ITSELF, Column, Edge, Relation, Trace
 
 _EDGE_ORDER = attrgetter("node", "column", "kind")
 
@@ -36,14 +37,29 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
 
 def _trace_of(row: Row, dialect: Dialect) -> Trace:
     printer = Printer(dialect)
+
+    def column(name: str, value: Value, expression: str = "", fields: tuple[Column, ...] = ()) -> Column:
+        return Column(name, _ordered(outside_edges(value.edges, name, row)), expression, value.problem, fields)
+
     columns: dict[str, Column] = {}
     for field in row.fields:
         name, value = field.name, field.value
         key = dialect.key(name)
         if name and key not in columns:
-            expression = printer.expression(name, value.definitions)
-            columns[key] = Column(name, _ordered(value.edges), expression, value.problem)
-    return Trace(tuple(columns.values()), len(columns) == len(row.items), _ordered(row.steering))
+            is_nested = dialect.named_fields and (value.row or value.element)
+            fields = tuple(column(*each) for each in _built_fields(name, value)) if is_nested else ()
+            columns[key] = column(name, value, printer.expression(name, value.definitions), fields)
+    steering = _ordered(edge for edge in row.steering if edge.node != ITSELF)
+    return Trace(tuple(columns.values()), len(columns) == len(row.items), steering)
+
+
+def _built_fields(name: str, value: Value) -> Iterator[tuple[str, Value]]:
+    """Each before its own fields. Those of an array's elements count as the array's."""
+    row = (value.element or value).row
+    for field in row.fields if row else ():
+        if field.name:
+            yield f"{name}.{field.name}", field.value
+            yield from _built_fields(f"{name}.{field.name}", field.value)
 
 
 def _ordered(edges: Iterable[Edge]) -> tuple[Edge, ...]:

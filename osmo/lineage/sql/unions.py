@@ -1,6 +1,6 @@
 """How the columns of a union's branches line up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import takewhile
 
@@ -9,7 +9,7 @@ from osmo.lineage.sql.values import CONSTANT, Field, Gap, Item, Row, Value, merg
 _UNEVEN = "the branches of a union differ in their number of columns"
 
 
-def by_position(rows: Sequence[Row]) -> Row:
+def by_position(rows: Sequence[Row], unite: Callable[[Sequence[Value]], Value] = merge) -> Row:
     first = rows[0]
     columns = zip(first.items, *(_aligned(first, row) for row in rows), strict=True)
     is_alike = [_have_same_gaps(first, row) for row in rows]
@@ -21,7 +21,7 @@ def by_position(rows: Sequence[Row]) -> Row:
         return Gap(cache(lambda name: merge([gap.lookup(name), *others])), gap.problem)
 
     gaps = {gap: united(gap) for gap in first.gaps}
-    items = [gaps[item] if isinstance(item, Gap) else Field(item.name, merge(values)) for item, *values in columns]
+    items = [gaps[item] if isinstance(item, Gap) else Field(item.name, unite(values)) for item, *values in columns]
     return Row(items, first.steering.union(*(row.steering for row in rows)))
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlglot import exp
 
-from osmo.lineage.trace import NO_SUCH_COLUMN, Edge, Kind
+from osmo.lineage.trace import ITSELF, NO_SUCH_COLUMN, Edge, Kind
 
 # The expression that computes a value, or the name of the parent's column that it is.
 Definition = exp.Expr | str
@@ -154,6 +154,16 @@ def merge(values: Sequence[Value], kind: Kind = Kind.SAME) -> Value:
     """One column filled from several, as by a union."""
     definitions = {id(definition): definition for value in values for definition in value.definitions}
     return combine([(value, kind) for value in values], tuple(definitions.values()))
+
+
+def one_of(values: Sequence[Value]) -> Value:
+    """One of several alternatives. Beside literals and the model's own earlier values, a sole input stays the same."""
+    inputs = {
+        (value.edges, value.problem)
+        for value in values
+        if value.problem or any(edge.node != ITSELF for edge in value.edges)
+    }
+    return merge(values, Kind.PICKED if len(inputs) > 1 else Kind.SAME)
 
 
 def defined_by(value: Value, definition: Definition) -> Value:

@@ -149,6 +149,17 @@ field_read:
 struct_flattened:
   sql: select cast(home as text) || '' as blob from <people>
   tags: {blob: [PII]}
+struct_built:
+  sql: "select {'email': email, 'place': {'city': city}} as contact from <people>"
+  tags: {contact: [PII]}
+struct_passed_on:
+  sql: select contact from <struct_built>
+  tags: {contact: [PII]}
+built_field_read:
+  sql: select p.contact.email as email, p.contact.place.city as city from <struct_passed_on> p
+  expect: {email: Their address., city: Where they live.}
+  # A sensitive tag on a struct applies to each of its fields.
+  tags: {email: [PII, contact], city: [PII]}
 
 # Doc blocks
 doc_call:

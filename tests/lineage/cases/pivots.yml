@@ -45,3 +45,46 @@ unpivot into two columns:
 unpivot statement:
   sql: unpivot a on columns(* exclude (id)) into name n value v
   columns: {id: a.id, n: , v: picked a.x a.y}
+a pivot with an alias list:
+  adapter: snowflake
+  sql: select * from up pivot (sum(x) for y in ('u', 'v')) as p (id, u, v)
+  columns: {ID: up.ID, U: derived up.X; indirect up.Y, V: derived up.X; indirect up.Y}
+a pivot with quoted names:
+  adapter: snowflake
+  sql: select "'u'" as u from up pivot (max(x) for y in ('u', 'v'))
+  columns: {U: picked up.X; indirect up.Y}
+a pivot with a default:
+  adapter: snowflake
+  sql: select * from up pivot (sum(x) for y in ('u' as u) default on null (0))
+  columns: {ID: up.ID, U: derived up.X; indirect up.Y}
+a pivot of numbers:
+  adapter: bigquery
+  sql: select * from a pivot (sum(x) for y in (1, 2))
+  columns: {id: a.id, _1: derived a.x; indirect a.y, _2: derived a.x; indirect a.y}
+a pivot with a prefix:
+  adapter: bigquery
+  sql: select * from a pivot (sum(x) as total for y in ('u'))
+  columns: {id: a.id, total_u: derived a.x; indirect a.y}
+a pivot with one named aggregate:
+  adapter: databricks
+  sql: select * from a pivot (sum(x) as total for y in ('u', 'v' as w))
+  columns: {id: a.id, u: derived a.x; indirect a.y, w: derived a.x; indirect a.y}
+a pivot with one named aggregate on DuckDB:
+  sql: select * from a pivot (sum(x) as total for y in ('u'))
+  columns: {id: a.id, u_total: derived a.x; indirect a.y}
+a pivot on T-SQL:
+  adapter: sqlserver
+  sql: select id, [u] from (select id, x, y from a) s pivot (max(x) for y in ([u], [v])) p
+  columns: {id: a.id, u: picked a.x; indirect a.y}
+a pivot with a suffix:
+  adapter: redshift
+  sql: select * from a pivot (sum(x) as total for y in ('u'))
+  columns: {id: a.id, u_total: derived a.x; indirect a.y}
+unpivot with nulls:
+  adapter: snowflake
+  sql: select * from up unpivot include nulls (v for n in (x, y))
+  columns: {ID: up.ID, N: , V: picked up.X up.Y}
+unpivot with labels:
+  adapter: databricks
+  sql: select * from a unpivot (v for n in (x as first, y as second))
+  columns: {id: a.id, n: , v: picked a.x a.y}

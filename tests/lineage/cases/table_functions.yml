@@ -13,7 +13,7 @@ unnest of literals:
 unnest of an array built in the query:
   adapter: bigquery
   sql: select e.v from a, unnest([struct('x' as n, x as v), struct('y', y)]) e
-  columns: {v: a.x a.y}
+  columns: {v: picked a.x a.y}
 unnest with ordinality:
   adapter: [postgres, trino]
   sql: select u.* from c cross join unnest(tags, doc) with ordinality as u (p, q, n)

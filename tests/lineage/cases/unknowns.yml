@@ -20,9 +20,9 @@ a list of columns that is out of date:
 no table that could hold it:
   sql: with s as (select x from a) select y, other from s
   columns: {y: "?", other: "?"}
-an alias before an unlisted column:
+an alias or an unlisted column:
   sql: select p as q, q as r from part
-  columns: {q: part.p, r: part.p}
+  columns: {q: part.p, r: "derived part.p; ?"}
 an alias that is made from its namesake hides nothing:
   sql: select cents / 100 as cents, cents as raw from blank
   columns: {cents: derived blank.cents, raw: blank.cents}
