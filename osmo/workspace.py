@@ -15,11 +15,11 @@ from osmo.graph.seams import stitched
 from osmo.plan.writing import is_interrupted, recover
 from osmo.progress import Progress
 from osmo.project.bootstrap import with_managed_sources
+from osmo.project.dbt.process import DbtError
+from osmo.project.dbt.refusals import refusal_remembered
 from osmo.project.folder import PROJECT_FILE, Folder, Invocation, read_folder
 from osmo.project.neighbours import Neighbour, find_neighbours, search
-from osmo.project.process import DbtError
 from osmo.project.project import Project, open_project, read_settings
-from osmo.project.refusals import refusal_remembered
 from osmo.project.scope import Scope, cache_of, home_of
 from osmo.settings.declarations import Settings
 from osmo.settings.multidocs import with_multidocs
@@ -205,7 +205,7 @@ class _Opener:
                 return opened(structs.replace(asked, manifest=manifest))
             if not self._needs.models_only:
                 raise
-            from osmo.project.sketch import write_sketch
+            from osmo.project.artifacts.sketch import write_sketch
 
             self._progress.notice(
                 f"{folder.name} is read from the ref and source calls in its files, since dbt cannot parse it: {error}"

@@ -11,7 +11,7 @@ from msgspec import Struct
 from osmo.cache import digest, stamp
 from osmo.progress import Progress
 from osmo.project import git
-from osmo.project.credentials import dotenv_path
+from osmo.project.dbt.credentials import dotenv_path
 from osmo.project.folder import profiles_dir, read_folder
 from osmo.project.inputs import list_inputs
 from osmo.project.scope import Scope, cache_of, home_of

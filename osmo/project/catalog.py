@@ -14,11 +14,11 @@ from msgspec.structs import replace
 from osmo.cache import Cache, stamp
 from osmo.errors import OsmoError
 from osmo.progress import Progress
-from osmo.project.artifact import read_json
-from osmo.project.dbt import Dbt
+from osmo.project.artifacts.reading import read_json
+from osmo.project.dbt.process import DbtError, NoWorker, Worker
+from osmo.project.dbt.runner import Dbt
 from osmo.project.folder import Folder, Invocation
 from osmo.project.manifest import Manifest, Node, RelationKey, relation_key, release_line
-from osmo.project.process import DbtError, NoWorker, Worker
 
 TIMEOUT = 300
 # Up to this many relations, adapters can ask for them by name rather than for whole schemas.

@@ -9,11 +9,11 @@ from msgspec import Struct
 from osmo.cache import digest, stamp
 from osmo.errors import OsmoError
 from osmo.progress import Progress
-from osmo.project.artifact import read_manifest
+from osmo.project.artifacts.reading import read_manifest
 from osmo.project.catalog import Catalog
-from osmo.project.dbt import Columns
+from osmo.project.dbt.process import DbtError, NoWorker
+from osmo.project.dbt.runner import Columns
 from osmo.project.manifest import Node, RelationKey
-from osmo.project.process import DbtError, NoWorker
 from osmo.project.project import Project
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ class Compiler:
             try:
                 return self._project.dbt.compile(node.id, columns_of)
             except NoWorker:
-                from osmo.project.batch import compile_all
+                from osmo.project.dbt.batch import compile_all
 
                 # Each command parses the project, so one must serve all the models that will need it.
                 others = [other for other in self._project.manifest.nodes.values() if self._awaits_dbt(other)]

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 from osmo.cache import Cache, digest
 from osmo.errors import OsmoError
 from osmo.progress import Progress
+from osmo.project.artifacts.freshness import Fingerprint, Freshness
 from osmo.project.blocks import Blocks
 from osmo.project.catalog import Warehouse
-from osmo.project.dbt import Dbt
+from osmo.project.dbt.runner import Dbt
 from osmo.project.folder import Folder, Invocation, mapping
-from osmo.project.freshness import Fingerprint, Freshness
 from osmo.project.inputs import Content, Listing, list_inputs, read_contents
 from osmo.project.manifest import Manifest, Node
 from osmo.project.schemas import SECTIONS, Entry, Schemas, read_schemas

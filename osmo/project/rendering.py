@@ -13,7 +13,7 @@ import jinja2
 from jinja2 import nodes as syntax
 from jinja2.sandbox import SandboxedEnvironment
 
-from osmo.project.credentials import dotenv, masked
+from osmo.project.dbt.credentials import dotenv, masked
 from osmo.project.folder import Folder, mapping
 from osmo.project.manifest import Manifest, Node
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
-from osmo.project.runs import BUILDING_COMMANDS, last_results, read_run
+from osmo.project.artifacts.runs import BUILDING_COMMANDS, last_results, read_run
 from osmo.questions.lineage import point_id
 from osmo.questions.web import Point, Step, Web
 

@@ -11,11 +11,11 @@ from osmo.errors import OsmoError
 from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge
 from osmo.progress import Progress
+from osmo.project.artifacts.sketch import write_sketch
 from osmo.project.folder import PROJECT_FILE, Folder, Invocation, profiles_dir, read_folder
 from osmo.project.git import repository_root
 from osmo.project.project import Project, open_project
 from osmo.project.scope import Scope, home_of
-from osmo.project.sketch import write_sketch
 from osmo.questions.web import Web
 from osmo.resolving import traced
 from osmo.review.commits import former_files, merge_base

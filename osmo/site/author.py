@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from osmo.errors import OsmoError
+from osmo.project.artifacts.runs import BUILDING_COMMANDS, Result, last_results
 from osmo.project.blocks import has_jinja
 from osmo.project.manifest import Consumer
 from osmo.project.project import Project
-from osmo.project.runs import BUILDING_COMMANDS, Result, last_results
 from osmo.site.discretion import Discretion
 from osmo.site.shapes import Test
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from osmo.project.credentials import MASK, dotenv
+from osmo.project.dbt.credentials import MASK, dotenv
 from osmo.project.manifest import Details, Node
 from osmo.project.project import Project
 

@@ -9,9 +9,9 @@ import msgspec
 
 from osmo.cache import Cache
 from osmo.errors import OsmoError
-from osmo.project.artifact import read_manifest
+from osmo.project.artifacts.freshness import Parsed
+from osmo.project.artifacts.reading import read_manifest
 from osmo.project.folder import Folder, mapping
-from osmo.project.freshness import Parsed
 from osmo.project.inputs import Listing, list_inputs, read_contents
 from osmo.project.listed import as_list
 from osmo.project.schemas import Schemas, items, read_schemas

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from osmo.cache import Cache, digest, stamp
 from osmo.errors import OsmoError
 from osmo.progress import Progress
-from osmo.project.artifact import read_manifest
-from osmo.project.credentials import dotenv, dotenv_path, masked
-from osmo.project.dbt import Dbt
+from osmo.project.artifacts.reading import read_manifest
+from osmo.project.dbt.credentials import dotenv, dotenv_path, masked
+from osmo.project.dbt.process import DbtError
+from osmo.project.dbt.runner import Dbt
 from osmo.project.folder import Folder, Invocation, dbt_variable, profiles_dir, read_profiles
 from osmo.project.inputs import Content, Listing, variable_names
 from osmo.project.manifest import Manifest, Node, release_line
-from osmo.project.process import DbtError
 from osmo.project.schemas import Outline
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from osmo.project.artifact import read_json
+from osmo.project.artifacts.reading import read_json
 from osmo.project.project import Project
 
 BUILDING_COMMANDS = ("build", "run", "seed", "snapshot", "retry")

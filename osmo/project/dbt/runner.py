@@ -13,14 +13,14 @@ from pathlib import Path
 
 from osmo.cache import Cache
 from osmo.progress import Progress
-from osmo.project.artifact import read_manifest
-from osmo.project.complaints import complaint
-from osmo.project.credentials import MASK, credentials_in, dotenv, is_credential, masked
+from osmo.project.artifacts.reading import read_manifest
+from osmo.project.dbt.complaints import complaint
+from osmo.project.dbt.credentials import MASK, credentials_in, dotenv, is_credential, masked
+from osmo.project.dbt.installation import Installation
+from osmo.project.dbt.process import DbtError, NoWorker, Worker
 from osmo.project.folder import Folder, Invocation, profiles_dir, read_profiles
 from osmo.project.inputs import variable_names
-from osmo.project.installation import Installation
 from osmo.project.manifest import Manifest, RelationKey
-from osmo.project.process import DbtError, NoWorker, Worker
 
 Columns = Sequence[tuple[str, str]]
 _PARTIAL_PARSE = "partial_parse.msgpack"

@@ -6,8 +6,8 @@ The flags that forbid a connection are not honoured by every dbt, so a model tha
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
-from osmo.project.artifact import read_manifest
-from osmo.project.dbt import CommandError, Dbt
+from osmo.project.artifacts.reading import read_manifest
+from osmo.project.dbt.runner import CommandError, Dbt
 from osmo.project.manifest import Manifest, Node, release_line
 
 # Windows allows a command 32,767 characters.

@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from osmo.errors import OsmoError
-from osmo.project.credentials import redacted
-from osmo.project.macros import MacroIndex
+from osmo.project.artifacts.macros import MacroIndex
+from osmo.project.dbt.credentials import redacted
 from osmo.project.manifest import Consumer, Details, Macro, Manifest, Node, NodeKind, name_parts, relation_key
 
 T = TypeVar("T")

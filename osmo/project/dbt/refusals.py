@@ -9,10 +9,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from osmo.cache import Cache, digest, stamp
+from osmo.project.dbt.installation import Installation
+from osmo.project.dbt.process import DbtError
 from osmo.project.folder import Folder, Invocation, profiles_dir
 from osmo.project.inputs import list_inputs
-from osmo.project.installation import Installation
-from osmo.project.process import DbtError
 
 # The cause may lie in nothing that is watched here, such as a lack of memory.
 _SECONDS_KEPT = 3600
