@@ -53,21 +53,11 @@ def hard_coded_table(survey: Survey, node: Node) -> Flaws:
     """dbt cannot order, select or redirect a table that is named without `ref` or `source`."""
     graph = survey.graph
     for parent in graph.parents[node.id]:
-        if graph.undeclared.get((parent, node.id)) == "hard-coded" and parent not in _inlined_parents(survey, node):
+        if graph.undeclared.get((parent, node.id)) == "hard-coded":
             yield Flaw(f"reads {graph.label(parent)} without a ref or source", ".".join(graph.nodes[parent].key[1:]))
     for parts in survey.lineage.traces[node.id].strangers:
         if _SYSTEM_SCHEMAS.isdisjoint(map(str.lower, parts)):
             yield Flaw(f"reads {'.'.join(parts)} without a ref or source", ".".join(parts[-2:]).lower())
-
-
-def _inlined_parents(survey: Survey, node: Node) -> set[str]:
-    """What its ephemeral parents read stands in its SQL too."""
-    readers, found = [node], set[str]()
-    for reader in readers:
-        fresh = [parent for parent in survey.parents(reader) if parent.id not in found]
-        found.update(parent.id for parent in fresh)
-        readers += [parent for parent in fresh if parent.ephemeral]
-    return found
 
 
 @rule("modelling", "advice", models)

@@ -5,7 +5,7 @@ A case has `sql`, an optional `adapter` (one or several; DuckDB by default) and 
 - `columns`: every output column in order, with its inputs by kind, as in `picked a.x b.y; indirect a.z`.
   `same` goes without saying, `?` stands for a problem, and nothing for a constant.
 - `complete`: true unless given.
-- `steering`, `expressions`: compared only where given.
+- `steering`, `strangers`, `expressions`: compared only where given.
 - `problem`: why the model as a whole is not traced.
 """
 
@@ -30,6 +30,7 @@ class Case(msgspec.Struct, forbid_unknown_fields=True):
     steering: str | None = None
     expressions: dict[str, str] = {}
     problem: str = ""
+    strangers: list[str] | None = None
 
 
 def cases():
@@ -55,6 +56,8 @@ def test_case(case, adapter, caplog):
     assert trace.problem == case.problem
     assert [(column.name, describe(column)) for column in trace.columns] == list(case.columns.items())
     assert trace.complete == (case.complete and not case.problem)
+    if case.strangers is not None:
+        assert [".".join(path) for path in trace.strangers] == case.strangers
     if case.steering is not None:
         assert inputs(trace.steering, Kind.INDIRECT) == case.steering
     expressions = {column.name: column.expression for column in trace.columns}

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from osmo.lineage.sql.values import Field, Gap, Row, Value, unknown_columns
 from osmo.lineage.trace import ITSELF, Edge, Kind, Relation
 
+_INLINED = "__dbt__cte__"
+
 
 class Tables:
     def __init__(self, relations: Sequence[Relation]) -> None:
@@ -19,7 +21,10 @@ class Tables:
         self.strangers: list[tuple[str, ...]] = []
 
     def is_ephemeral(self, name: str) -> bool:
-        return any(relation.ephemeral for relation in self._by_identifier[name.lower()])
+        """An ephemeral parent's own ephemeral parents are inlined too, and only it reads them."""
+        return name.lower().startswith(_INLINED) or any(
+            relation.ephemeral for relation in self._by_identifier[name.lower()]
+        )
 
     def row(self, path: tuple[str, ...]) -> Row:
         if path not in self._rows:

@@ -95,3 +95,9 @@ a parent that the project's own macro renames:
 a hard-coded namesake of a parent that is read too:
   sql: select l.x, r.y from db.main.a l, old.a r
   columns: {x: a.x, y: "?"}
+what an ephemeral parent's ephemeral parent reads is not this model's:
+  sql: |
+    with __dbt__cte__deep as (select w from elsewhere.t), __dbt__cte__eph as (select w as e from __dbt__cte__deep)
+    select e from __dbt__cte__eph
+  columns: {e: eph.e}
+  strangers: []
