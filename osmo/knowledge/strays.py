@@ -29,7 +29,9 @@ def find_strays(resolver: Resolver, knowledge: Knowledge) -> dict[Known, Stray]:
             if known.description and (known.traced or not is_closed):
                 meaning = resolver.wording.meaning(known.description.value, known.node)
                 sayers[tuple(words(known.name)), meaning].append(known)
-    texts = (_Text(resolver, knowledge, meaning, holders) for (_, meaning), holders in sayers.items() if holders[1:])
+    texts = (
+        _Text(resolver, knowledge, meaning, holders) for (_, meaning), holders in sayers.items() if len(holders) > 1
+    )
     return {stray.column: stray for text in texts for stray in text.strays()}
 
 
@@ -66,7 +68,7 @@ class _Text:
 
     def strays(self) -> Iterator[Stray]:
         suspects = [known for known in self._holders if self._is_suspect(known)]
-        if not suspects[1:] and (not suspects or suspects[0] is self._holders[0]):
+        if all(known is self._holders[0] for known in suspects):
             return
         by_rank = {self._graph.rank[known.node]: known for known in self._holders}
         self._mask = sum(1 << rank for rank in by_rank)
@@ -83,13 +85,14 @@ class _Text:
         """The holder that matching by name would have copied. None if it would have met another's words first."""
         graph, text = self._graph, _written(known)
         for generation in generations([known.node], graph.parents):
-            holders = [by_rank[rank] for node in generation if (rank := graph.rank[node]) in by_rank]
-            if holders:
-                # A copy has a doc block's text or the same call; whoever wrote another call chose it.
-                return next((other for other in holders if "{" not in text or _written(other) == text), None)
-            others = (self._knowledge[node].find(known.name) for node in generation if node in self._knowledge)
-            if any(other and other.description and other.description.way == "own" for other in others):
-                return None
+            # Of those at one depth, dbt-osmosis takes the first by unique id, which is the generation's order.
+            for node in generation:
+                if holder := by_rank.get(graph.rank[node]):
+                    # A copy has a doc block's text or the same call; whoever wrote another call chose it.
+                    return holder if "{" not in text or _written(holder) == text else None
+                other = self._knowledge[node].find(known.name) if node in self._knowledge else None
+                if other and other.description and other.description.way == "own":
+                    return None
         return None
 
     def _above(self, node: str) -> int:

@@ -74,6 +74,15 @@ def test_repair_replaces_them_and_their_copies_in_one_run(original, tmp_path):
     assert wrong_copies(project).keys() == {"joined.note"}
 
 
+def test_a_text_that_matching_by_name_would_not_have_picked_is_an_authors(original, tmp_path):
+    project = original.copy(tmp_path)
+    # `bookings` sorts before `customers`, so a tool would have given joined.status the parcel's words.
+    project.run("git", "mv", "models/orders.sql", "models/bookings.sql")
+    project.replace("models/joined.sql", "ref('orders')", "ref('bookings')")
+    project.replace("models/schema.yml", "name: orders", "name: bookings")
+    assert wrong_copies(project).keys() == {"joined.note"}
+
+
 def test_repair_spares_a_column_that_skips_the_rule(original, tmp_path):
     project = original.copy(tmp_path)
     old = f"key.}}\n      - {{name: status, description: {ACCOUNT}"
