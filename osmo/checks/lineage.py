@@ -7,7 +7,7 @@ from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, columns, exposed_nodes, models, nodes, public_models, sources
 from osmo.knowledge.inputs import inputs_of
 from osmo.knowledge.strays import Stray, find_strays, is_repairable
-from osmo.knowledge.values import Known, Value
+from osmo.knowledge.values import Known
 from osmo.lineage.trace import NO_SUCH_COLUMN
 from osmo.project.manifest import Node
 from osmo.questions.seams import drift
@@ -19,10 +19,6 @@ _PSEUDO_COLUMN = re.compile(
     r"_(partition\w*|table_suffix|file_name|metadata|part|path|file)(\..*)?|.*\$.*|rowid|rownum|ctid|xm(in|ax)|(table)?oid",
     re.IGNORECASE,
 )
-
-
-def _origin(survey: Survey, value: Value) -> str:
-    return survey.web.name(Point(value.origin.node, value.origin.column))
 
 
 def _sensitive_columns(survey: Survey, node: Node) -> Iterator[tuple[Known, str]]:
@@ -56,7 +52,7 @@ def untagged_sensitive_column(survey: Survey, known: Known) -> Flaws:
     settled = {tag.lower() for tag in (*(known.listed.tags if known.listed else ()), *known.settings.drop_tags)}
     for folded, tag in {tag.value.lower(): tag for tag in reversed(tags)}.items():
         if folded not in settled:
-            yield Flaw(f"holds {tag.value} data from {_origin(survey, tag)}, but lacks the tag", folded)
+            yield Flaw(f"holds {tag.value} data from {survey.origin(tag)}, but lacks the tag", folded)
 
 
 @rule("lineage", "warning", public_models)
@@ -81,7 +77,7 @@ def wrong_copy(survey: Survey, known: Known) -> Flaws:
         namesake = survey.web.name(Point(stray.namesake.node, stray.namesake.name))
         remedy = ""
         if known.passed_over and is_repairable(survey.resolver, known):
-            remedy = f"; `osmo yaml refactor --repair` takes that of {_origin(survey, known.passed_over)}"
+            remedy = f"; `osmo yaml refactor --repair` takes that of {survey.origin(known.passed_over)}"
         yield f"has the description of {namesake}, which does not feed it{remedy}"
 
 
@@ -116,7 +112,7 @@ def inputs_disagree(survey: Survey, known: Known) -> Flaws:
     """A column whose inputs are described differently inherits nothing until someone describes it."""
     if known.rivals and not known.description:
         meaning = survey.resolver.wording.meaning
-        said = [f'"{shortened(meaning(text.value, text.node), 50)}" ({_origin(survey, text)})' for text in known.rivals]
+        said = [f'"{shortened(meaning(text.value, text.node), 50)}" ({survey.origin(text)})' for text in known.rivals]
         yield f"could be {listing(said, 2, ' or ')}"
 
 

@@ -79,9 +79,9 @@ def multiple_sources(survey: Survey, node: Node) -> Flaws:
 def rejoined_upstream(survey: Survey, node: Node) -> Flaws:
     """A model that only one child reads, and is joined back to its own parent there, could be a CTE."""
     for between in survey.parents(node, "model"):
-        if len(survey.graph.children[between.id]) == 1 and (
-            shared := [parent for parent in survey.parents(between) if parent.id in node.parents]
-        ):
+        if len(survey.graph.children[between.id]) != 1:
+            continue
+        if shared := [parent for parent in survey.parents(between) if parent.id in node.parents]:
             yield Flaw(f"reads {_named(shared)} both directly and through {between.label}", between.id)
 
 

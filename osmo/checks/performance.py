@@ -2,7 +2,7 @@ from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, exposed_nodes, models
 from osmo.project.manifest import Node
 
-_UNBUILT = ("view", "ephemeral")
+_UNBUILT = {"view": "a view", "ephemeral": "ephemeral"}
 
 
 @rule("performance", "advice", models)
@@ -27,6 +27,6 @@ def _view_chains(survey: Survey) -> dict[str, tuple[int, str]]:
 def exposure_on_view(survey: Survey, node: Node) -> Flaws:
     """A dashboard on a view or a raw source pays for the computing at each load."""
     if node.source or node.materialized in _UNBUILT:
-        what = "ephemeral" if node.ephemeral else "a source" if node.source else "a view"
+        what = "a source" if node.source else _UNBUILT[node.materialized]
         for exposure in survey.readers(node, "exposure"):
             yield Flaw(f"is {what}, and the exposure {exposure.name} reads it", exposure.id)

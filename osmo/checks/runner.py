@@ -48,7 +48,8 @@ def _findings(survey: Survey, rule: Rule, subjects: list[Node | Known | Project]
             if isinstance(subject, Known):
                 node, column = subject.node, subject.name
             elif isinstance(subject, Node):
-                node, known = subject.id, column and survey.knowledge[subject.id].find(column)
+                node = subject.id
+                known = survey.knowledge[node].find(column) if column else None
                 if known and _is_off(rule, known.settings.skip_rules):
                     continue
             about = subject.name if isinstance(subject, Project) else flaw.about

@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge, Known
-from osmo.project.listed import PLACEHOLDERS, version_of
+from osmo.knowledge.values import Knowledge, Known, Value
+from osmo.project.listed import PLACEHOLDERS
 from osmo.project.manifest import Consumer, Node
 from osmo.project.project import Project
-from osmo.questions.web import Web
+from osmo.questions.descriptions import written_description
+from osmo.questions.web import Point, Web
 from osmo.settings.declarations import Settings
 
 T = TypeVar("T")
@@ -35,14 +36,18 @@ class Survey:
         if node.ephemeral and not self.home(node).entry(node):
             return []
         is_open, settings = not self.lineage.traces[node.id].complete, self.settings(node)
-        found = [k for k in self.knowledge[node.id].values() if (k.traced or is_open) and "{" not in k.name]
-        return [k for k in found if not settings.ignores(k.name)] if settings.column_ignore_patterns else found
+        found = [known for known in self.knowledge[node.id].values() if known.traced or is_open]
+        return [known for known in found if "{" not in known.name and not settings.ignores(known.name)]
 
     def once(self, compute: "Callable[[Survey], T]") -> T:
         """For a rule that needs one index of the whole graph."""
         if compute not in self._computed:
             self._computed[compute] = compute(self)
         return cast(T, self._computed[compute])
+
+    def origin(self, value: Value) -> str:
+        """The name of the column where a description or tag was first written."""
+        return self.web.name(Point(value.origin.node, value.origin.column))
 
     def home(self, node: Node) -> Project:
         return self.graph.homes[node.id]
@@ -71,13 +76,7 @@ class Survey:
         return self._constraints.get(node.id, [])
 
     def is_described(self, node: Node) -> bool:
-        project = self.home(node)
-        if entry := project.entry(node):
-            version = version_of(entry, node)
-            text = (version and version[1].get("description")) or entry.data.get("description")
-        else:
-            text = "" if project.is_readable(node) else node.description
-        return str(text or "").strip() not in PLACEHOLDERS
+        return written_description(self.home(node), node).strip() not in PLACEHOLDERS
 
     def layer(self, node: Node) -> str:
         """The layer that a model's name shows, or else its folder; empty if neither does."""

@@ -1,7 +1,10 @@
+from collections import defaultdict
+from collections.abc import Iterator
+
 from osmo.checks.rule import Flaws, rule
 from osmo.checks.shares import shortfall
 from osmo.checks.survey import Survey, models, projects, sources
-from osmo.project.folder import mapping
+from osmo.project.listed import as_list, unquoted
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import items
@@ -22,19 +25,26 @@ def low_test_coverage(survey: Survey, project: Project) -> Flaws:
 @rule("testing", "warning", _built_models)
 def no_primary_key_test(survey: Survey, node: Node) -> Flaws:
     """Without a tested key, a join that multiplies rows goes unnoticed."""
-    tests = survey.tests(node)
-    if any(test.test in _KEY_TESTS for test in tests):
+    if any(test.test in _KEY_TESTS for test in survey.tests(node)):
         return
-    promises = {(test.test, test.column.lower()) for test in tests}
-    promises.update(
-        (str(mapping(constraint).get("type")), column.name.lower())
-        for column in survey.lineage.listed[node.id]
-        if "constraints" in column.data
-        for _, constraint in items(column.data, "constraints")
-    )
-    promises.update((str(constraint.get("type")), "") for constraint in survey.constraints(node))
-    if not any(kind == "primary_key" or (kind == "unique" and ("not_null", on) in promises) for kind, on in promises):
+    promised: dict[str, list[set[str]]] = defaultdict(list)
+    for kind, names in _promises(survey, node):
+        promised[kind].append({unquoted(name).lower() for name in names})
+    never_null = {name for names in promised["not_null"] for name in names}
+    if not promised["primary_key"] and not any(key and key <= never_null for key in promised["unique"]):
         yield "has no column that is tested as unique and not null"
+
+
+def _promises(survey: Survey, node: Node) -> Iterator[tuple[str, list[str]]]:
+    """Each test's name or constraint's type, with its columns."""
+    for test in survey.tests(node):
+        yield test.test, [test.tested_column]
+    for constraint in survey.constraints(node):
+        yield str(constraint.get("type")), as_list(constraint.get("columns"))
+    for column in survey.lineage.listed[node.id]:
+        if "constraints" in column.data:
+            for _, constraint in items(column.data, "constraints"):
+                yield str(constraint.get("type")), [column.name]
 
 
 @rule("testing", "advice", sources)

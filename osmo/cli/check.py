@@ -39,7 +39,7 @@ _FAILING = {"error": 1, "warning": 2, "advice": 3, "never": 0}
     type=click.FloatRange(0, 100),
     default=0,
     metavar="PERCENT",
-    help="Exit 1 if fewer columns have a description.",
+    help="Exit 1 if a smaller share of columns has a description.",
 )
 @click.option("--skip", multiple=True, metavar="RULE", help="Leave out these rules or groups.")
 @click.option("--only", multiple=True, metavar="RULE", help="Run only these rules or groups, and list all they find.")
@@ -70,20 +70,17 @@ def check(**options: Any) -> int:
     failed = is_short or any(finding.severity in failing for finding in findings.found)
     share = f"{percent(covered.documented, covered.columns)} of {counted(covered.columns, 'column')} documented"
     share += f", which is under {options['fail_under']:g}%." if is_short else "."
-    ending = totals(findings.found, is_new=bool(options["base"])) + f" {older:,} already at the base." * bool(older)
-    ending += f" {share}"
+    ending = totals(findings.found, is_new=bool(options["base"]))
+    ending += f" {older:,} already at the base. {share}" if older else f" {share}"
     if options["form"] == "json":
         facts = {"checked": report.checked, "coverage": covered, "at_base": older, "failed": failed}
         emit(as_json({"findings": findings.as_data(), **facts}))
     elif options["form"] == "github":
-        gate = annotation("error", share, title="coverage") * is_short
+        gate = annotation("error", share, title="coverage") if is_short else ""
         emit("\n".join(filter(None, (gate, findings.as_annotations(), ending))))
     else:
-        emit(
-            "\n".join(
-                filter(None, (findings.as_text(rules, verbose=options["verbose"] or bool(options["only"])), ending))
-            )
-        )
+        text = findings.as_text(rules, verbose=options["verbose"] or bool(options["only"]))
+        emit(f"{text}\n{ending}" if text else ending)
     return int(failed)
 
 

@@ -1,8 +1,8 @@
 """lineage.json: all that lies upstream and downstream of each node, tests among them."""
 
-from osmo.export.inventory import reach
 from osmo.graph.graph import generations
 from osmo.progress import Progress
+from osmo.questions.reach import reach_counts
 from osmo.questions.web import Web
 
 # The lists grow with the square of a graph's depth: a chain of 10,000 models would take gigabytes.
@@ -15,7 +15,7 @@ def lineage_json(web: Web, progress: Progress) -> dict[str, object]:
     given = {**graph.parents, **{one.id: one.parents for one in web.consumers.values()}}
     parents = {node: sorted(parent for parent in given[node] if parent in given) for node in sorted(given)}
     answer: dict[str, object] = {"description": _ABOUT, "parents": parents, "children": _turned(parents)}
-    if (pairs := sum(reach([*graph.order, *web.consumers], parents).values())) > _MOST_PAIRS:
+    if (pairs := sum(reach_counts([*graph.order, *web.consumers], parents).values())) > _MOST_PAIRS:
         progress.notice(f"lineage.json has only direct parents and children: all ancestors would be {pairs:,} entries.")
         return answer
     ancestors = {node: sorted(far for found in generations([node], parents) for far in found) for node in parents}

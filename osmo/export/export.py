@@ -16,6 +16,7 @@ from osmo.knowledge.resolver import Resolver
 from osmo.progress import Progress
 from osmo.project.scope import Scope, home_of
 from osmo.questions.asking import open_web
+from osmo.site.contents import gather
 from osmo.site.standalone import graph_page
 
 
@@ -29,20 +30,24 @@ def export(
     if instructions:
         texts[instructions] = with_block(instructions, block(instructions, out, base, scope, columns=columns))
     with open_web(scope, progress, details=True) as web:
-        items = inventory(web, base)
         resolver = Resolver(web.graph, web.lineage, progress)
         knowledge = resolver.resolve(glossary=web.graph.projects[0].settings.glossary)
+        contents = gather(resolver, knowledge, web.graph.projects[0].settings, {}, sql=True)
+        items = inventory(web, contents.articles, base)
         files = {
-            out / "graph.json": _json(graph_json(web, items, (resolver, knowledge) if columns else None)),
+            out / "graph.json": _json(graph_json(web, items, contents.articles, columns=columns)),
             out / "lineage.json": _json(lineage_json(web, progress)),
             out / "GRAPH_REPORT.md": overview(web, items),
-            out / "graph.html": graph_page(resolver, knowledge),
+            out / "graph.html": graph_page(contents),
         }
     if instructions in files:
         raise OsmoError(f"{os.path.relpath(out)} is rewritten at each export. Keep the instructions elsewhere.")
-    for path, text in (files := files | texts).items():
-        _replace(path.resolve(), text.encode(errors="replace"))
-    return list(files)
+    for path, text in files.items():
+        _replace(path, text)
+    # One file of instructions is often a link to another, and must stay so.
+    for path, text in texts.items():
+        _replace(path.resolve(), text)
+    return [*files, *texts]
 
 
 def _json(data: dict[str, object]) -> str:
@@ -61,8 +66,9 @@ def _json(data: dict[str, object]) -> str:
     return "{\n" + ",\n".join(f"{line(key)}:{spread(value)}" for key, value in data.items()) + "\n}\n"
 
 
-def _replace(path: Path, body: bytes) -> None:
+def _replace(path: Path, text: str) -> None:
     """A reader finds the old file or the new one, and a full disk costs neither."""
+    body = text.encode(errors="replace")
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         if path.is_file() and path.read_bytes() == body:

@@ -1,20 +1,18 @@
 """graph.json, in the shape that graphify reads."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from osmo.export.inventory import Item
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge
 from osmo.questions.lineage import point_id
-from osmo.questions.search import text_of
 from osmo.questions.web import Point, Web
+from osmo.site.shapes import Article, Column
 
 Record = dict[str, Any]
 
 
-def graph_json(web: Web, items: dict[str, Item], columns: tuple[Resolver, Knowledge] | None) -> Record:
+def graph_json(web: Web, items: dict[str, Item], articles: Mapping[str, Article], *, columns: bool) -> Record:
     sizes = Counter(item.community for item in items.values() if item.community)
     numbers = {name: number for number, name in enumerate(sorted(sizes, key=lambda name: (-sizes[name], name)))}
     nodes = [_node(web, item, numbers) for item in items.values()]
@@ -24,10 +22,12 @@ def graph_json(web: Web, items: dict[str, Item], columns: tuple[Resolver, Knowle
         for parent in item.parents
     ]
     if columns:
-        for item in (item for item in items.values() if item.layer and not web.is_sketched(item.id)):
-            for node, own in _columns(web, item, numbers, *columns):
-                nodes.append(node)
-                links += own
+        tables = [item for item in items.values() if item.layer and not web.is_sketched(item.id)]
+        names = {item.id: {one.name.lower(): one.name for one in articles[item.id].page.columns} for item in tables}
+        for item in tables:
+            for column in articles[item.id].page.columns:
+                nodes.append(_column(item, column) | _placing(item, numbers))
+                links += _column_links(web, Point(item.id, column.name), names)
     ids = {node["id"] for node in nodes}
     return {
         "directed": True,
@@ -58,33 +58,28 @@ def _node(web: Web, item: Item, numbers: dict[str, int]) -> Record:
     return _filled(fields) | _placing(item, numbers)
 
 
-def _columns(
-    web: Web, item: Item, numbers: dict[str, int], resolver: Resolver, knowledge: Knowledge
-) -> Iterator[tuple[Record, list[Record]]]:
-    for known in knowledge[item.id].values():
-        point = Point(item.id, known.name)
-        fields = {
-            "id": point_id(point),
-            "label": f"{item.label}.{known.name}",
-            "type": "column",
-            "file_type": "column",
-            "rationale": text_of(resolver, known),
-            "attributes": _filled({"tags": sorted(known.tags)}),
-        }
-        links = [_link(item.id, point_id(point), "has_column", "declared")]
-        inputs = {_exported(source, knowledge): kind for source, kind in web.above(point)}
-        links += [
-            _link(point_id(source), point_id(point), kind, _reason(web, source.node, item.id))
-            for source, kind in inputs.items()
-        ]
-        yield _filled(fields) | _placing(item, numbers), links
+def _column(item: Item, column: Column) -> Record:
+    fields = {
+        "id": point_id(Point(item.id, column.name)),
+        "label": f"{item.label}.{column.name}",
+        "type": "column",
+        "file_type": "column",
+        "rationale": column.text,
+        "attributes": _filled({"tags": sorted(column.tags)}),
+    }
+    return _filled(fields)
 
 
-def _exported(point: Point, knowledge: Knowledge) -> Point:
-    """A field that nothing lists goes by its struct."""
-    columns = knowledge[point.node]
-    known = columns.find(point.column) or columns.find(point.column.partition(".")[0])
-    return Point(point.node, known.name) if known else point
+def _column_links(web: Web, point: Point, names: Mapping[str, Mapping[str, str]]) -> Iterator[Record]:
+    """`names` has each node's exported columns, by their names in lower case."""
+    yield _link(point.node, point_id(point), "has_column", "declared")
+    inputs = {}
+    for (node, column), kind in web.above(point):
+        exported, name = names.get(node, {}), column.lower()
+        # A field that nothing lists goes by its struct.
+        inputs[Point(node, exported.get(name) or exported.get(name.partition(".")[0], column))] = kind
+    for source, kind in inputs.items():
+        yield _link(point_id(source), point_id(point), kind, _reason(web, source.node, point.node))
 
 
 def _placing(item: Item, numbers: dict[str, int]) -> Record:

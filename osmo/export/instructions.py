@@ -28,7 +28,9 @@ def with_block(path: Path, lines: list[str]) -> str:
     body = "".join(line + newline for line in lines)
     if markers:
         return text[: markers[0].end() + 1] + body + text[markers[1].start() :]
-    gap = newline * (0 if not text.lstrip("\ufeff") else 1 if text.endswith("\n") else 2)
+    gap = ""
+    if text.lstrip("\ufeff"):
+        gap = newline if text.endswith("\n") else newline * 2
     return f"{text}{gap}{START}{newline}{body}{END}{newline}"
 
 
@@ -39,11 +41,10 @@ def block(file: Path, out: Path, base: Path, scope: Scope, *, columns: bool) -> 
         return Path(os.path.relpath(path, file.parent)).as_posix()
 
     places = []
+    is_named = scope.projects or scope.search_roots or scope.config or scope.invocation.manifest
     if base != file.parent and (base / PROJECT_FILE).is_file():
         places.append(("--project-dir", base))
-    elif base != file.parent and not (
-        scope.projects or scope.search_roots or scope.config or scope.invocation.manifest
-    ):
+    elif base != file.parent and not is_named:
         places.append(("--search-root", base))
     places += [("--manifest", scope.invocation.manifest)] if scope.invocation.manifest else []
     places += [("--project", path) for path in scope.projects]
@@ -54,7 +55,8 @@ def block(file: Path, out: Path, base: Path, scope: Scope, *, columns: bool) -> 
     def command(*words: str) -> str:
         return code(shlex.join(["osmo", *words, *options]))
 
-    rebuild = command("graph", "export", "--out", near(out), *["--columns"] * columns, "--instructions", file.name)
+    flags = ["--columns"] if columns else []
+    rebuild = command("graph", "export", "--out", near(out), *flags, "--instructions", file.name)
     return [
         "## dbt lineage",
         "",

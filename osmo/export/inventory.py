@@ -2,15 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
-from osmo.graph.communities import communities, layer_of
-from osmo.graph.graph import Edges
-from osmo.questions.search import description_of
+from osmo.graph.communities import layer_of
 from osmo.questions.web import Web
+from osmo.site.shapes import Article
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -30,13 +29,16 @@ class Item(Struct, frozen=True, kw_only=True):
     community: str = ""
 
 
-def inventory(web: Web, base: Path) -> dict[str, Item]:
-    """The nodes and what consumes them, by id and in its order. Paths start from `base`."""
+def inventory(web: Web, articles: Mapping[str, Article], base: Path) -> dict[str, Item]:
+    """The nodes and what consumes them, by id and in its order. Paths start from `base`.
+
+    Texts and tags are the site's, which keeps the environment out of them.
+    """
     graph = web.graph
-    consumers = {key: one for key, one in web.consumers.items() if not one.kind.endswith("test")}
+    consumers = {key: one for key, one in web.consumers.items() if not one.is_test}
     names = {node.id: (node.label, node.package) for node in graph.nodes.values()}
     names |= {one.id: (one.name, one.package) for one in consumers.values()}
-    labels, community = _labels(names), communities(graph)
+    labels = _labels(names)
     projects = {name: project for project in reversed(graph.projects) for name in project.listing.packages}
     projects |= {project.name: project for project in graph.projects}
 
@@ -53,12 +55,12 @@ def inventory(web: Web, base: Path) -> dict[str, Item]:
             type=node.kind,
             project=web.project(node.id),
             file=file(graph.homes[node.id].name, graph.homes[node.id].file(node)),
-            description=description_of(graph, node),
-            tags=node.tags,
+            description=articles[node.id].page.text,
+            tags=articles[node.id].entry.tags,
             parents=sorted(graph.parents[node.id]),
             layer=layer_of(node),
             materialized=node.materialized,
-            community=community[node.id],
+            community=articles[node.id].entry.community,
         )
         for node in graph.nodes.values()
     ]
@@ -69,28 +71,13 @@ def inventory(web: Web, base: Path) -> dict[str, Item]:
             type=one.kind,
             project=one.package,
             file=file(one.package, one.path),
-            description=one.description,
-            tags=one.tags,
+            description=articles[one.id].page.text,
+            tags=articles[one.id].entry.tags,
             parents=sorted(parent for parent in one.parents if parent in names),
         )
         for one in consumers.values()
     ]
     return {item.id: item for item in sorted(items, key=lambda item: item.id)}
-
-
-def reach(order: Sequence[str], edges: Edges) -> dict[str, int]:
-    """How many other nodes each one leads to. It is quickest when `order` has each after those it leads to."""
-    masks = {node: 1 << place for place, node in enumerate(order)}
-    # A cycle takes more than one round.
-    changed = True
-    while changed:
-        changed = False
-        for node in order:
-            before = masks[node]
-            for following in edges[node]:
-                masks[node] |= masks[following]
-            changed |= masks[node] != before
-    return {node: mask.bit_count() - 1 for node, mask in masks.items()}
 
 
 def _labels(names: Mapping[str, tuple[str, str]]) -> dict[str, str]:

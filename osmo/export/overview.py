@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
-from osmo.export.inventory import Item, reach
+from osmo.export.inventory import Item
 from osmo.graph.communities import LAYERS
 from osmo.questions.paths import cycles
+from osmo.questions.reach import reach_counts
 from osmo.questions.web import Web
 from osmo.report.markup import code, table
 from osmo.report.words import counted, listing, shortened
@@ -16,7 +17,7 @@ _EXAMPLES = 4
 
 def overview(web: Web, items: dict[str, Item]) -> str:
     graph = web.graph
-    radius = reach(graph.order[::-1], graph.children)
+    radius = reach_counts(graph.order[::-1], graph.children)
     nodes = sorted((items[node] for node in graph.nodes), key=lambda item: (-radius[item.id], item.id))
     layers, groups = _grouped(nodes, lambda item: item.layer), _grouped(nodes, lambda item: item.community)
     blast = [

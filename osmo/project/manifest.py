@@ -106,6 +106,15 @@ class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # Whatever else describes this kind, such as an exposure's type, owner and url.
     facts: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def is_test(self) -> bool:
+        return self.kind in ("test", "unit_test")
+
+    @property
+    def tested_column(self) -> str:
+        """A test that is declared on a model names its column in an argument, which may also be an expression."""
+        return self.column or str(self.arguments.get("column_name") or "")
+
 
 class Macro(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str

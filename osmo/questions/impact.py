@@ -131,7 +131,7 @@ def _tests(web: Web, whole: set[str], names: dict[str, list[str]]) -> list[Depen
     found = {}
     for node in sorted(whole | names.keys(), key=web.graph.rank.__getitem__):
         for test in web.consumers_by_parent.get(node, ()):
-            if test.kind.endswith("test") and (node in whole or is_tested_by(test, node, names[node])):
+            if test.is_test and (node in whole or is_tested_by(test, node, names[node])):
                 on = web.name(Point(test.attached, test.column) if test.attached else Point(node))
                 found[test.id] = Dependant(test.id, test.kind, test.test or test.name, on)
     return list(found.values())
@@ -144,11 +144,9 @@ def is_tested_by(test: Consumer, node: str, columns: list[str]) -> bool:
         return mentions(test.raw_code, columns)
     # A relationships test names one column of its own node and one of the other.
     own = test.attached == node
-    keys = (
-        [key for key in test.arguments if key != "to" and (key == "field") != own]
-        if "field" in test.arguments and len(test.parents) > 1
-        else list(test.arguments)
-    )
+    keys = list(test.arguments)
+    if "field" in keys and len(test.parents) > 1:
+        keys = [key for key in keys if key not in ("to", "field")] if own else ["field"]
     texts = [test.column if own else "", *(str(test.arguments[key]) for key in keys if key != "values")]
     return mentions(" ".join(texts), columns)
 
@@ -161,9 +159,10 @@ def mentions(text: str, columns: Iterable[str]) -> bool:
 def _consumers(web: Web, whole: set[str], names: dict[str, list[str]]) -> list[Dependant]:
     found: dict[str, Dependant] = {}
     # A metric rests on a semantic model, and an exposure may rest on either.
-    for parent in (waiting := sorted(whole | names.keys(), key=web.graph.rank.__getitem__)):
+    waiting = sorted(whole | names.keys(), key=web.graph.rank.__getitem__)
+    for parent in waiting:
         for reader in web.consumers_by_parent.get(parent, ()):
-            if reader.kind.endswith("test") or reader.id in found:
+            if reader.is_test or reader.id in found:
                 continue
             if parent in whole or parent in found or _may_use(reader, names[parent]):
                 on = found[parent].name if parent in found else web.graph.label(parent)

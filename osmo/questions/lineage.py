@@ -49,17 +49,17 @@ def family(web: Web, subject: Point, direction: Direction = "both", depth: int |
         levels: dict[Point, int] = {subject: 0}
         for start, step, distance in web.walk(subject, upward=sign < 0, depth=depth):
             levels.setdefault(step.to, sign * distance)
-            parent, child = (step.to, start)[::-sign]
+            parent, child = (step.to, start) if side == "upstream" else (start, step.to)
             edges[Connection(point_id(parent), point_id(child), step.kind)] = None
-        sides[side] = [member(web, point, level) for point, level in levels.items() if point != subject]
-    return Family(member(web, subject, 0), sides.get("upstream"), sides.get("downstream"), list(edges))
+        sides[side] = [_member(web, point, level) for point, level in levels.items() if point != subject]
+    return Family(_member(web, subject, 0), sides.get("upstream"), sides.get("downstream"), list(edges))
 
 
 def point_id(point: Point) -> str:
     return ".".join(filter(None, point))
 
 
-def member(web: Web, point: Point, level: int) -> Member:
+def _member(web: Web, point: Point, level: int) -> Member:
     node, column = web.graph.nodes[point.node], web.column(point)
     readers = () if point.column else web.consumers_by_parent.get(node.id, ())
     return Member(
@@ -73,5 +73,5 @@ def member(web: Web, point: Point, level: int) -> Member:
         path=web.graph.homes[node.id].file(node),
         expression=column.expression if column else "",
         level=level,
-        consumers=sorted(f"{reader.kind} {reader.name}" for reader in readers if not reader.kind.endswith("test")),
+        consumers=sorted(f"{reader.kind} {reader.name}" for reader in readers if not reader.is_test),
     )

@@ -6,13 +6,10 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from osmo.errors import OsmoError
-from osmo.graph.graph import Graph
 from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Known
 from osmo.progress import Progress
-from osmo.project.blocks import has_jinja
-from osmo.project.listed import version_of
-from osmo.project.manifest import Node
+from osmo.questions.descriptions import rendered_description
 from osmo.questions.lineage import point_id
 from osmo.questions.web import Point, Web
 
@@ -41,32 +38,20 @@ def search(web: Web, query: str, limit: int | None, progress: Progress) -> Hits:
         raise OsmoError("Give at least one word to search for.")
     found = []
     for hit, own_name, distance in _candidates(web, progress):
-        name = own_name.casefold()
-        text = f"{hit.name} {hit.description} {' '.join(hit.tags)}".casefold()
-        if all(word in text for word in words):
-            is_named = words in (_WORD.findall(name), _WORD.findall(hit.name.casefold()))
-            # A column does not match for the name of its model alone.
-            if any(word in name or word in text[len(hit.name) :] for word in words) or hit.type != "column":
-                in_name = sum(word in name for word in words)
-                found.append(((not is_named, -in_name, hit.type == "column", distance, len(name), hit.id), hit))
+        name, about = own_name.casefold(), f"{hit.description} {' '.join(hit.tags)}".casefold()
+        full_name = hit.name.casefold()
+        if not all(word in full_name or word in about for word in words):
+            continue
+        # A column does not match for the name of its model alone.
+        if hit.type == "column" and not any(word in name or word in about for word in words):
+            continue
+        is_named = words in (_WORD.findall(name), _WORD.findall(full_name))
+        in_name = sum(word in name for word in words)
+        found.append(((not is_named, -in_name, hit.type == "column", distance, len(name), hit.id), hit))
     return Hits(len(found), [hit for _, hit in sorted(found, key=lambda pair: pair[0])[:limit]])
 
 
-def description_of(graph: Graph, node: Node) -> str:
-    """From the YAML, which may be newer than the manifest, unless only dbt can render it."""
-    project = graph.homes[node.id]
-    if not (entry := project.entry(node)):
-        return "" if project.is_readable(node) else node.description.strip()
-    version = version_of(entry, node)
-    written = str((version and version[1].get("description")) or entry.data.get("description") or "")
-    inlined = project.blocks.inlined(written, node.package)
-    # An environment value stays out of answers and exports.
-    if has_jinja(inlined) and "env_var" not in inlined:
-        return node.description.strip()
-    return project.blocks.rendered(written, node.package).strip()
-
-
-def text_of(resolver: Resolver, known: Known) -> str:
+def _text_of(resolver: Resolver, known: Known) -> str:
     said = known.description
     return resolver.wording.rendered(said.value, said.node).strip() if said else ""
 
@@ -76,12 +61,9 @@ def _candidates(web: Web, progress: Progress) -> Iterator[tuple[Hit, str, int]]:
     resolver = Resolver(web.graph, web.lineage, progress)
     for node_id, columns in resolver.resolve(glossary=web.graph.projects[0].settings.glossary).items():
         node, project = web.graph.nodes[node_id], web.project(node_id)
-        yield (
-            Hit(node_id, node.label, project, node.kind, description_of(web.graph, node), list(node.tags)),
-            node.name,
-            0,
-        )
+        description = rendered_description(web.graph.homes[node_id], node)
+        yield Hit(node_id, node.label, project, node.kind, description, list(node.tags)), node.name, 0
         for known in columns.values():
             point, said = Point(node_id, known.name), known.description
-            hit = Hit(point_id(point), web.name(point), project, "column", text_of(resolver, known), list(known.tags))
+            hit = Hit(point_id(point), web.name(point), project, "column", _text_of(resolver, known), list(known.tags))
             yield hit, known.name, said.distance if said else len(web.graph.nodes)

@@ -110,9 +110,9 @@ class Web:
             return [self._step(point.node, child, child) for child in sorted(self.graph.children[point.node])]
         readers, name = self.readers(point.node), point.column.lower()
         kinds = dict(readers.get(name, {}))
-        for read in (
-            read for read in readers if ("." in name or "." in read) and read != name and overlaps(read, name)
-        ):
+        for read in readers:
+            if ("." not in name and "." not in read) or read == name or not overlaps(read, name):
+                continue
             for to, kind in readers[read].items():
                 # Whoever passes a whole struct on has the field too, whether or not anything lists it.
                 passes_on = len(read) < len(name) and kind <= Kind.PICKED and "." not in to.column
@@ -143,12 +143,8 @@ class Web:
         """The columns that a node's SQL reads from parents which are known not to have them."""
         traces = self.lineage.traces
         edges = (*traces[node].steering, *(edge for column in traces[node].columns for edge in column.edges))
-        return sorted(
-            Point(parent, name)
-            for parent, name in {(edge.node, edge.column) for edge in edges}
-            if parent in traces and traces[parent].complete
-            if name.lower() not in (names := self.columns(parent)) and name.lower().partition(".")[0] not in names
-        )
+        read = {Point(edge.node, edge.column) for edge in edges if edge.node in traces}
+        return sorted(point for point in read if not self._may_have(*point))
 
     def walk(self, start: Point, *, upward: bool, depth: int | None = None) -> Iterator[tuple[Point, Step, int]]:
         """Every step that can be reached, breadth first: where it starts, the step, and how far out it leads."""

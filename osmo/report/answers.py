@@ -22,11 +22,12 @@ def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> st
 
     def nodes(found: list[Reached]) -> list[tuple[str, ...]]:
         return [
-            (one.name, one.project * is_mesh, ", ".join(one.columns) or shortened(one.because, 100)) for one in found
+            (one.name, one.project if is_mesh else "", ", ".join(one.columns) or shortened(one.because, 100))
+            for one in found
         ]
 
     def readers(found: list[Dependant]) -> list[tuple[str, ...]]:
-        return [(one.name, one.type.replace("_", " ") * (one.type != "test"), f"on {one.on}") for one in found]
+        return [(one.name, "" if one.type == "test" else one.type.replace("_", " "), f"on {one.on}") for one in found]
 
     has_columns = any(model.columns for model in impact.models)
     sections = {
@@ -42,7 +43,9 @@ def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> st
     }
     subject = listing(impact.subjects, 5)
     lines = []
-    for title, rows in ((title, rows) for title, rows in sections.items() if rows):
+    for title, rows in sections.items():
+        if not rows:
+            continue
         shown = rows[: most or (_SHOWN_PAST_FILTERS if title == _PAST_FILTERS else None)]
         lines += ["", f"{title} ({len(rows):,}):", *aligned(shown)]
         if left := len(rows) - len(shown):
@@ -55,8 +58,8 @@ def path_text(stops: Sequence[Stop]) -> str:
     rows = [
         (
             f"{'-> ' if place else '   '}{stop.name}",
-            stop.project * is_mesh,
-            stop.kind * (stop.kind != "declared"),
+            stop.project if is_mesh else "",
+            "" if stop.kind == "declared" else stop.kind,
             "" if stop.seconds is None else f"{stop.seconds:.2f} s",
         )
         for place, stop in enumerate(stops)
@@ -81,7 +84,8 @@ def critical_text(path: CriticalPath) -> str:
 
 def links_text(links: Links, graph: Graph) -> str:
     counts = [f"{links.declared:,} declared", f"{links.inferred:,} inferred"]
-    counts += [f"{links.hard_coded:,} hard-coded"] * bool(links.hard_coded)
+    if links.hard_coded:
+        counts.append(f"{links.hard_coded:,} hard-coded")
     lines = [f"{counted(len(links.projects), 'project')}: {', '.join(links.projects)}"]
     lines.append(f"Edges: {', '.join(counts)}; {links.cross_project:,} cross-project")
     if links.links:
@@ -100,10 +104,10 @@ def hits_text(found: "Hits") -> str:
     is_mesh = len({hit.project for hit in found.hits}) > 1
     lines = []
     for hit in found.hits:
-        about = [hit.type + f" in {hit.project}" * is_mesh, *(f"#{tag}" for tag in hit.tags)]
-        lines += [
-            f"{hit.name}  [{', '.join(about)}]",
-            *[f"  {shortened(hit.description, 110)}"] * bool(hit.description),
-        ]
-    left = found.total - len(found.hits)
-    return "\n".join(lines + [f"and {left:,} more"] * bool(left)) or "Nothing matches."
+        about = [f"{hit.type} in {hit.project}" if is_mesh else hit.type, *(f"#{tag}" for tag in hit.tags)]
+        lines.append(f"{hit.name}  [{', '.join(about)}]")
+        if hit.description:
+            lines.append(f"  {shortened(hit.description, 110)}")
+    if left := found.total - len(found.hits):
+        lines.append(f"and {left:,} more")
+    return "\n".join(lines) or "Nothing matches."

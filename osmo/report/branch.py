@@ -1,9 +1,10 @@
 """A branch's changes in words, for a terminal or a comment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from osmo.report.answers import impact_text
 from osmo.report.words import counted, listing, shortened
+from osmo.review.breakage import Break
 from osmo.review.changes import Branch, Change
 
 Quote = Callable[[str], str]
@@ -32,23 +33,31 @@ def described(change: Change, quote: Quote) -> str:
 
 
 def consequences(change: Change, quote: Quote, most: int) -> list[tuple[str, str]]:
-    def names(listed: list[str]) -> str:
-        return listing([quote(name) for name in listed[:most]] + listed[most:], most)
+    """Each with the words that introduce it."""
 
-    broken = [
-        f"{'' if one.type == 'model' else f'{one.type} '}{quote(one.name)}"
-        + f" in {quote(one.project)}" * (one.project != change.project)
-        for one in change.breaks
-    ]
-    reached, count = change.reaches, counted(len(change.reaches), "model")
-    found = {
-        "Breaks": listing(broken, 2 * most),
-        "Blocks": f"{count} further down" * bool(change.breaks and reached),
-        "Likewise in": names(change.also_in),
-        "Reaches": "" if change.breaks else f"{count}: " * (len(reached) > most) + names(reached),
-        "Exposures:": names(change.exposures),
-    }
-    return [(label, text) for label, text in found.items() if text]
+    def broken(one: Break) -> str:
+        name = quote(one.name) if one.type == "model" else f"{one.type} {quote(one.name)}"
+        return name if one.project == change.project else f"{name} in {quote(one.project)}"
+
+    found = []
+    count = counted(change.reach_count, "model")
+    if change.breaks:
+        found.append(("Breaks", listing([broken(one) for one in change.breaks], 2 * most)))
+        if change.reach_count:
+            found.append(("Blocks", f"{count} further down"))
+    if change.also_in:
+        found.append(("Likewise in", quoted_listing(change.also_in, quote, most)))
+    if change.reach_count and not change.breaks:
+        names = ", ".join(map(quote, change.reaches[:most]))
+        more = change.reach_count - most
+        found.append(("Reaches", f"{count}: {names} and {more:,} more" if more > 0 else names))
+    if change.exposures:
+        found.append(("Exposures:", quoted_listing(change.exposures, quote, most)))
+    return found
+
+
+def quoted_listing(names: Sequence[str], quote: Quote, most: int) -> str:
+    return listing([*map(quote, names[:most]), *names[most:]], most)
 
 
 def branch_text(branch: Branch, *, is_mesh: bool) -> str:
@@ -71,9 +80,8 @@ def branch_text(branch: Branch, *, is_mesh: bool) -> str:
 
 def _where_they_part(first: str, second: str) -> tuple[str, str]:
     """Long expressions are cut short, so they must begin near the difference."""
-    shared = next(
-        (n for n, (one, other) in enumerate(zip(first, second, strict=False)) if one != other),
-        min(len(first), len(second)),
-    )
+    shared, shorter = 0, min(len(first), len(second))
+    while shared < shorter and first[shared] == second[shared]:
+        shared += 1
     start = first.rfind(" ", 0, shared - 30) + 1 if shared > 60 else 0
     return (f"... {first[start:]}", f"... {second[start:]}") if start else (first, second)

@@ -1,12 +1,12 @@
 """A review as Markdown for a pull request. Whatever comes from the project stands in a code span or a fence."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from osmo.checks.findings import Coverage
-from osmo.report.branch import consequences, described, subject
+from osmo.report.branch import consequences, described, quoted_listing, subject
 from osmo.report.markup import code, fenced, table
-from osmo.report.words import counted, listing, percent, shortened
+from osmo.report.words import counted, percent, shortened
 from osmo.review.changes import Branch, Change
 from osmo.review.review import Coverages, FileDiff, Inherited, Review, Spread
 
@@ -31,13 +31,15 @@ def _code(text: str) -> str:
 
 
 def _names(names: Sequence[str]) -> str:
-    return listing([_code(name) for name in names[:_NAMES]] + list(names[_NAMES:]), _NAMES)
+    return quoted_listing(names, _code, _NAMES)
 
 
 def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], most: int) -> str:
     filled = [place for place in range(len(headings)) if any(row[place] for row in rows[:most])]
     text = table([headings[place] for place in filled], [[row[place] for place in filled] for row in rows[:most]])
-    return text + f"\n{len(rows) - most:,} more; `--format json` lists them all.\n" * (len(rows) > most)
+    if len(rows) > most:
+        text += f"\n{len(rows) - most:,} more; `--format json` lists them all.\n"
+    return text
 
 
 def _sections(review: Review, rows: int) -> list[str]:
@@ -58,9 +60,8 @@ def _verdict(branch: Branch | None) -> list[str]:
     if not branch.changes:
         return [f"No model or column differs from {against}."]
     broken = {one.id: one.type for change in branch.changes for one in change.breaks}
-    kinds = [
-        counted(n, kind) for kind in ("model", "snapshot", "source", "test") if (n := [*broken.values()].count(kind))
-    ]
+    counts = Counter(broken.values())
+    kinds = [counted(counts[kind], kind) for kind in ("model", "snapshot", "source", "test") if counts[kind]]
     breaks = f"**Broken: {', '.join(kinds)}.**" if kinds else "Nothing is known to break."
     return [f"{counted(len(branch.changes), 'change')} against {against}. {breaks}"]
 
@@ -70,7 +71,9 @@ def _coverage(coverage: Coverages) -> str:
         return f"{percent(one.documented, one.columns)} ({one.documented:,} of {one.columns:,})"
 
     base, now = coverage.base, coverage.now
-    before = "" if not base else ", as at the base" if base == now else f", from {share(base)} at the base"
+    before = ""
+    if base:
+        before = ", as at the base" if base == now else f", from {share(base)} at the base"
     return f"Documented columns: {share(now)}{before}."
 
 
@@ -78,7 +81,7 @@ def _work(review: Review) -> str:
     if not review.files:
         return "The YAML is up to date."
     after = review.coverage.refactored
-    gain = f" and bring that to {percent(after.documented, after.columns)}" * (after != review.coverage.now)
+    gain = "" if after == review.coverage.now else f" and bring that to {percent(after.documented, after.columns)}"
     return f"`osmo yaml refactor` would change {counted(len(review.files), 'file')}{gain}."
 
 
@@ -89,9 +92,11 @@ def _changes(changes: list[Change], most: int) -> str:
         cell = "<br>".join(
             f"**{label}** {names}" if label == "Breaks" else f"{label} {names}" for label, names in effects
         )
-        alike[change.id * bool(change.column), described(change, _code), cell].append(subject(change))
+        # Columns share a row only with others of their model.
+        holder = change.id if change.column else ""
+        alike[holder, described(change, _code), cell].append(subject(change))
     rows = [[_names(subjects), wording, cell] for (_, wording, cell), subjects in alike.items()]
-    return f"#### Changes\n\n{_table(('Model or column', 'Change', 'Downstream'), rows, most)}" * bool(rows)
+    return f"#### Changes\n\n{_table(('Model or column', 'Change', 'Downstream'), rows, most)}" if rows else ""
 
 
 def _sensitive(spreads: list[Spread], most: int) -> str:
@@ -103,11 +108,13 @@ def _sensitive(spreads: list[Spread], most: int) -> str:
         others = [one for one in group if f"{one.model}.{one.column}" != origin]
         public = list(dict.fromkeys(one.model for one in group if one.is_public))
         exposures = sorted({name for one in group for name in one.exposures})
-        notes = [f"**Public:** {_names(public)}"] * bool(public) + [f"**Exposures:** {_names(exposures)}"] * bool(
-            exposures
-        )
-        untagged = sum(one.needs_tag for one in others)
-        notes += [f"{counted(untagged, 'column')} not yet tagged"] * bool(untagged)
+        notes = []
+        if public:
+            notes.append(f"**Public:** {_names(public)}")
+        if exposures:
+            notes.append(f"**Exposures:** {_names(exposures)}")
+        if untagged := sum(one.needs_tag for one in others):
+            notes.append(f"{counted(untagged, 'column')} not yet tagged")
         # The farthest first: that is where the data leaves the team's sight.
         models = list(dict.fromkeys(one.model for one in reversed(others)))
         if len(others) > _NAMES:
@@ -115,7 +122,7 @@ def _sensitive(spreads: list[Spread], most: int) -> str:
         else:
             reached = _names([f"{one.model}.{one.column}" for one in others]) or "no other column"
         rows.append([_code(tag), _code(origin), reached, "<br>".join(notes)])
-    return f"#### Sensitive data\n\n{_table(('Tag', 'From', 'Now reaches', 'Note'), rows, most)}" * bool(rows)
+    return f"#### Sensitive data\n\n{_table(('Tag', 'From', 'Now reaches', 'Note'), rows, most)}" if rows else ""
 
 
 def _inherited(inherited: list[Inherited], most: int) -> str:
@@ -125,12 +132,13 @@ def _inherited(inherited: list[Inherited], most: int) -> str:
     ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
     rows = [[_code(origin), _code(text), _names(columns)] for (origin, text), columns in ranked]
     new = sum(map(len, groups.values()))
-    older = f"{counted(len(inherited) - new, 'description')} could already be inherited at the base.\n" * (
-        new < len(inherited)
-    )
-    body = _table(("From", "Description", "To"), rows, most)
-    fold = _folded(f"{counted(new, 'description')} would be inherited", body) * bool(rows)
-    return "\n".join(filter(None, ("#### Descriptions\n", fold, older))) * bool(inherited)
+    parts = []
+    if rows:
+        body = _table(("From", "Description", "To"), rows, most)
+        parts.append(_folded(f"{counted(new, 'description')} would be inherited", body))
+    if older := len(inherited) - new:
+        parts.append(f"{counted(older, 'description')} could already be inherited at the base.\n")
+    return "\n".join(["#### Descriptions\n", *parts]) if parts else ""
 
 
 def _folded(summary: str, body: str) -> str:

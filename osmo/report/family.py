@@ -14,7 +14,7 @@ _DEEPEST = 30
 # A label is read as Markdown, where only an underscore within a word is safe.
 _MERMAID_MARKUP = re.compile(r"[^\w .-]|\b_|_\b")
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "\r": "\\r"})
-_UNDECLARED = ("stitched", "forced", "hard-coded", "indirect")
+_DOTTED = ("stitched", "forced", "hard-coded", "indirect")
 
 
 def as_tree(family: Family) -> str:
@@ -34,7 +34,7 @@ def as_short_tree(family: Family, most: int) -> str:
     cuts = (
         f"The {most:,} nearest of {len(side):,} {name} are shown."
         for name, side in sides.items()
-        if side and side[most:]
+        if side and len(side) > most
     )
     return "\n\n".join([as_tree(near), *cuts])
 
@@ -47,16 +47,14 @@ def as_detail(family: Family) -> str:
     for heading, side in (("Upstream", family.upstream), ("Downstream", family.downstream)):
         if side is None:
             continue
-        levels = max((abs(member.level) for member in side), default=0)
+        if not side:
+            lines += ["", f"{heading}: nothing"]
+            continue
+        levels = max(abs(member.level) for member in side)
         direct = sum(abs(member.level) == 1 for member in side)
-        lines += [
-            "",
-            f"{heading}: {len(side):,} in {counted(levels, 'level')}, {direct:,} direct"
-            if side
-            else f"{heading}: nothing",
-        ]
+        lines += ["", f"{heading}: {len(side):,} in {counted(levels, 'level')}, {direct:,} direct"]
         rows = [
-            (str(abs(m.level)), m.name, m.project * is_mesh, m.materialized, m.path, ", ".join(m.consumers))
+            (str(abs(m.level)), m.name, m.project if is_mesh else "", m.materialized, m.path, ", ".join(m.consumers))
             for m in side
         ]
         lines += aligned(rows)
@@ -70,18 +68,18 @@ def as_mermaid(family: Family) -> str:
     def quoted(text: str) -> str:
         return '"' + _MERMAID_MARKUP.sub(lambda mark: f"#{ord(mark[0])};", text) + '"'
 
-    lines = ["flowchart LR"]
-    for number, (project, own) in enumerate(projects := _by_project(members).items()):
-        boxes = [
-            f"  {marks[m.id]}" + (f"[({quoted(m.name)})]" if m.type == "source" else f"[{quoted(m.name)}]") for m in own
-        ]
-        lines += (
-            [f"  subgraph p{number}[{quoted(project)}]", *(f"  {box}" for box in boxes), "  end"]
-            if len(projects) > 1
-            else boxes
-        )
+    def box(member: Member) -> str:
+        label = quoted(member.name)
+        return f"{marks[member.id]}[({label})]" if member.type == "source" else f"{marks[member.id]}[{label}]"
+
+    lines, projects = ["flowchart LR"], _by_project(members)
+    for number, (project, own) in enumerate(projects.items()):
+        if len(projects) > 1:
+            lines += [f"  subgraph p{number}[{quoted(project)}]", *(f"    {box(member)}" for member in own), "  end"]
+        else:
+            lines += [f"  {box(member)}" for member in own]
     for edge in family.edges:
-        arrow = ("-.->" if edge.kind in _UNDECLARED else "-->") + (f"|{edge.kind}|" if _is_told(edge) else "")
+        arrow = ("-.->" if edge.kind in _DOTTED else "-->") + (f"|{edge.kind}|" if _is_told(edge) else "")
         lines.append(f"  {marks[edge.parent]} {arrow} {marks[edge.child]}")
     return "\n".join([*lines, f"  style {marks[family.subject.id]} stroke-width:3px"])
 
@@ -91,21 +89,24 @@ def as_dot(family: Family) -> str:
         return f'"{text.translate(_DOT_ESCAPES)}"'
 
     def box(member: Member) -> str:
-        looks = ", shape=cylinder" * (member.type == "source") + ", penwidth=3" * (member.id == family.subject.id)
-        return f"  {quoted(member.id)} [label={quoted(member.name)}{looks}];"
+        looks = [f"label={quoted(member.name)}"]
+        if member.type == "source":
+            looks.append("shape=cylinder")
+        if member.id == family.subject.id:
+            looks.append("penwidth=3")
+        return f"{quoted(member.id)} [{', '.join(looks)}];"
 
-    lines = ["digraph lineage {", "  rankdir=LR;", "  node [shape=box];"]
-    for number, (project, own) in enumerate(projects := _by_project(_members(family)).items()):
-        boxes = list(map(box, own))
-        cluster = [
-            f"  subgraph cluster_{number} {{",
-            f"    label={quoted(project)};",
-            *(f"  {line}" for line in boxes),
-            "  }",
-        ]
-        lines += cluster if len(projects) > 1 else boxes
+    lines, projects = ["digraph lineage {", "  rankdir=LR;", "  node [shape=box];"], _by_project(_members(family))
+    for number, (project, own) in enumerate(projects.items()):
+        if len(projects) > 1:
+            lines += [f"  subgraph cluster_{number} {{", f"    label={quoted(project)};"]
+            lines += [*(f"    {box(member)}" for member in own), "  }"]
+        else:
+            lines += [f"  {box(member)}" for member in own]
     for edge in family.edges:
-        looks = [f"label={quoted(edge.kind)}"] * _is_told(edge) + ["style=dotted"] * (edge.kind in _UNDECLARED)
+        looks = [f"label={quoted(edge.kind)}"] if _is_told(edge) else []
+        if edge.kind in _DOTTED:
+            looks.append("style=dotted")
         lines.append(f"  {quoted(edge.parent)} -> {quoted(edge.child)}" + (f" [{', '.join(looks)}];" if looks else ";"))
     return "\n".join([*lines, "}"])
 
@@ -126,25 +127,26 @@ def _branches(family: Family, side: list[Member], upward: bool) -> Iterator[str]
     shown, stack = {family.subject.id}, twigs(family.subject, "")
     while stack:
         near, far, edge, margin, is_last = stack.pop()
-        depth, notes = abs(near.level) + 1, [edge.kind] * _is_told(edge)
+        depth, notes = abs(near.level) + 1, [edge.kind] if _is_told(edge) else []
         if far.id not in shown and abs(far.level) == depth:
             shown.add(far.id)
-            stack += twigs(far, margin + ("    " if is_last else "│   ") * (depth < _DEEPEST))
+            indent = "    " if is_last else "│   "
+            stack += twigs(far, margin + indent if depth < _DEEPEST else margin)
         elif following[far.id]:
             notes.append("see above" if far.id in shown else "see below")
-        notes += [f"{'feeds' if upward else 'reads'} {near.name}"] * (depth > _DEEPEST)
+        if depth > _DEEPEST:
+            notes.append(f"{'feeds' if upward else 'reads'} {near.name}")
         title = _title(far, far.project != near.project)
         yield f"{margin}{'└── ' if is_last else '├── '}{title}" + (f"  ({', '.join(notes)})" if notes else "")
 
 
 def _title(member: Member, with_project: bool) -> str:
-    about = [member.type] * (member.type != "model") + [f"in {member.project}"] * with_project
+    about = [] if member.type == "model" else [member.type]
+    if with_project:
+        about.append(f"in {member.project}")
+    title = f"{member.name} [{' '.join(about)}]" if about else member.name
     is_computed = member.expression and not re.fullmatch(r"\w+", member.expression)
-    return (
-        member.name
-        + f" [{' '.join(about)}]" * bool(about)
-        + (f" = {shortened(member.expression, 60)}" if is_computed else "")
-    )
+    return f"{title} = {shortened(member.expression, 60)}" if is_computed else title
 
 
 def _is_told(edge: Connection) -> bool:

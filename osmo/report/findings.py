@@ -40,12 +40,16 @@ class Findings(Struct, frozen=True):
             # A handful is quicker to read than to ask for.
             shown = found if verbose or len(self.found) <= 20 else found[: _SHOWN[rule.severity]]
             lines += [f"{rule.severity}: {rule.name} ({len(found):,})", f"  {rule.reason}"]
-            lines += [
-                f"    {': '.join(map(str, filter(None, (self.place(one), self.sentence(one)))))}" for one in shown
-            ]
-            lines += [f"    and {len(found) - len(shown):,} more"] * (len(shown) < len(found)) + [""]
-            is_cut |= len(shown) < len(found)
-        return "\n".join(lines + ["Run with --verbose to list them all, or --only RULE for one rule."] * is_cut)
+            for finding in shown:
+                place, sentence = self.place(finding), self.sentence(finding)
+                lines.append(f"    {place}: {sentence}" if place else f"    {sentence}")
+            if left := len(found) - len(shown):
+                lines.append(f"    and {left:,} more")
+                is_cut = True
+            lines.append("")
+        if is_cut:
+            lines.append("Run with --verbose to list them all, or --only RULE for one rule.")
+        return "\n".join(lines)
 
     def as_data(self) -> list[dict[str, object]]:
         places = (self.place(finding) or Place("") for finding in self.found)
@@ -92,9 +96,9 @@ class Findings(Struct, frozen=True):
         if not place or place.line:
             return place
         word = finding.column or finding.about.rpartition(".")[2]
-        return place._replace(
-            line=_first_line(word, project.listing.text(project.file(node))) if word and node.raw_code else 1
-        )
+        if not word or not node.raw_code:
+            return place._replace(line=1)
+        return place._replace(line=_first_line(word, project.listing.text(project.file(node))))
 
 
 def _first_line(word: str, code: str) -> int:
@@ -104,7 +108,7 @@ def _first_line(word: str, code: str) -> int:
 
 def totals(found: Iterable[Finding], *, is_new: bool) -> str:
     counts = Counter(finding.severity for finding in found)
-    new = "new " * is_new
+    new = "new " if is_new else ""
     parts = [
         f"{counted(counts[severity], f'{new}piece')} of advice"
         if severity == "advice"

@@ -12,9 +12,11 @@ from osmo.errors import OsmoError
 from osmo.report.github import annotation
 from osmo.review.github import GitHub, Refused
 
+_REFUSED = " A fork's token cannot comment; other jobs need `pull-requests: write`."
+
 
 def report() -> int:
-    offline = ["--offline"] * (_input("ONLINE") != "true")
+    offline = [] if _input("ONLINE") == "true" else ["--offline"]
     command = _osmo("yaml", "refactor", "--dry-run", "--format=markdown", *offline, *_words("REFACTOR_ARGS"))
     done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     _report_file().write_bytes(done.stdout)
@@ -27,19 +29,20 @@ def comment() -> int:
     """Never fails the job: the report is in its summary anyway."""
     event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
     number = (event.get("pull_request") or {}).get("number")
-    if not number or not _report_file().is_file() or not (text := _report_file().read_text(encoding="utf-8")):
+    text = _report_file().read_text(encoding="utf-8") if _report_file().is_file() else ""
+    if not number or not text:
         return 0
     github = GitHub(os.environ["GITHUB_API_URL"], os.environ["GITHUB_REPOSITORY"], _input("TOKEN"))
     try:
         github.keep_comment(int(number), f"<!-- osmo {_key()} -->", text)
     except OsmoError as error:
-        cause = " A fork's token cannot comment; other jobs need `pull-requests: write`." * isinstance(error, Refused)
+        cause = _REFUSED if isinstance(error, Refused) else ""
         print(annotation("warning", f"No comment was written: {error}.{cause} See the job summary.", title="osmo"))
     return 0
 
 
 def check() -> int:
-    online = ["--online"] * (_input("ONLINE") == "true")
+    online = ["--online"] if _input("ONLINE") == "true" else []
     return subprocess.run(_osmo("check", "--format=github", *online, *_words("CHECK_ARGS")), check=False).returncode
 
 
@@ -48,8 +51,11 @@ def _osmo(*arguments: str) -> list[str]:
     base = _input("BASE") or (target and f"origin/{target}")
     # With -P, a folder named osmo in the checkout is not taken for the package.
     command = [sys.executable, "-P", "-m", "osmo", *arguments, *_words("ARGS")]
-    folder = _input("PROJECT_DIR")
-    return command + [f"--base={base}"] * bool(base) + [f"--project-dir={folder}"] * bool(folder)
+    if base:
+        command.append(f"--base={base}")
+    if folder := _input("PROJECT_DIR"):
+        command.append(f"--project-dir={folder}")
+    return command
 
 
 def _input(name: str) -> str:

@@ -18,8 +18,8 @@ from osmo.project.project import Project, open_project
 from osmo.project.scope import Scope, home_of
 from osmo.questions.web import Web
 from osmo.resolving import traced
+from osmo.review.base_files import changed_inputs, lay_out, prime_cache
 from osmo.review.commits import former_files, merge_base
-from osmo.review.export import changed_inputs, export, seed
 from osmo.review.matching import Matching
 from osmo.review.rollback import rolled_back
 from osmo.workspace import Workspace, joined_graph
@@ -35,9 +35,9 @@ class Base(Struct, frozen=True):
         return Matching(Web(self.resolver.graph, self.resolver.lineage), now) if self.resolver else None
 
     def knowledge(self) -> Knowledge:
-        return (
-            self.resolver.resolve(glossary=self.resolver.graph.projects[0].settings.glossary) if self.resolver else {}
-        )
+        if not self.resolver:
+            return {}
+        return self.resolver.resolve(glossary=self.resolver.graph.projects[0].settings.glossary)
 
 
 class Fork(Struct, frozen=True):
@@ -82,9 +82,9 @@ def _former(
     if PROJECT_FILE in changed and not changed[PROJECT_FILE]:
         return None
     stack.enter_context(now.cache.lock("base"))
-    folder = read_folder(export(now, fork.top, changed, now.cache.folder / "base-files"))
+    folder = read_folder(lay_out(now, fork.top, changed, now.cache.folder / "base-files"))
     cache = now.cache.within("base")
-    seed(cache, now, fork.commit)
+    prime_cache(cache, now, fork.commit)
     asked = structs.replace(
         now.invocation, profiles_dir=profiles_dir(now.root, now.invocation), offline=True, catalog=None
     )

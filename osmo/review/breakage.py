@@ -21,19 +21,26 @@ def broken_by_columns(matching: Matching, lost: Iterable[Point]) -> list[Break]:
     """`lost` are columns of the branch's nodes, under the names that they no longer have."""
     web, found = matching.now, {}
     points = list(dict.fromkeys(lost))
+    seen = set(points)
+
+    def follow(point: Point) -> None:
+        if point not in seen:
+            seen.add(point)
+            points.append(point)
+
     for point in points:
         for child in web.graph.children[point.node]:
             passed = Point(child, point.column)
             if web.graph.nodes[child].source:
-                points += [passed] * (passed not in points)
+                follow(passed)
                 if any(column.name.lower() == point.column.lower() for column in web.lineage.listed[child]):
                     found[child] = _node_break(matching, child)
             elif _still_reads(matching, child, point):
                 if mentions(web.lineage.sql.get(child, ""), [point.column]):
                     found[child] = _node_break(matching, child)
-                elif passed not in points:
+                else:
                     # A star over a source shows the warehouse's columns, which lag behind the producer's code.
-                    points.append(passed)
+                    follow(passed)
     tests = {test.id: test for point in points for test in _tests(matching, point)}
     return [*found.values(), *tests.values()]
 
@@ -49,9 +56,8 @@ def broken_by_table(matching: Matching, former: str) -> list[Break]:
         if child.source:
             is_broken = child.key == then.nodes[old].key and not now.parents[child.id]
         else:
-            is_broken = child.raw_code == then.nodes[old].raw_code and len(now.parents[child.id]) < len(
-                then.parents[old]
-            )
+            has_fewer_parents = len(now.parents[child.id]) < len(then.parents[old])
+            is_broken = has_fewer_parents and child.raw_code == then.nodes[old].raw_code
         if is_broken:
             found.append(_node_break(matching, child.id))
     return found
@@ -83,11 +89,9 @@ def _tests(matching: Matching, point: Point) -> Iterator[Break]:
     web = matching.now
     for test in web.consumers_by_parent.get(point.node, ()):
         if test.kind == "test" and is_tested_by(test, point.node, [point.column]):
-            name = (
-                f"{test.test} on {web.name(Point(test.attached, test.column))}"
-                if test.attached and test.test
-                else test.name
-            )
+            name = test.name
+            if test.attached and test.test:
+                name = f"{test.test} on {web.name(Point(test.attached, test.column))}"
             yield Break(test.id, "test", name, test.package)
 
 

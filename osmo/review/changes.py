@@ -1,6 +1,6 @@
 """What a branch changed, each change with what it breaks and reaches."""
 
-from collections.abc import Collection
+from collections.abc import Iterator
 from typing import get_args
 
 from msgspec import Struct
@@ -10,7 +10,11 @@ from osmo.questions.impact import Impact, impact
 from osmo.questions.web import Point, Web
 from osmo.review.breakage import Break, broken_by_columns, broken_by_table
 from osmo.review.differences import Difference, What, differences
+from osmo.review.downstream import Downstream
 from osmo.review.matching import Matching
+
+# Of what one change reaches. The branch's impact has all, each once.
+_MOST_NAMES = 50
 
 
 class Change(Struct, frozen=True):
@@ -25,8 +29,9 @@ class Change(Struct, frozen=True):
     # The models that pass the column on, and so change in the same way.
     also_in: list[str] = []
     breaks: list[Break] = []
-    # The models that lie past what breaks, or whose values change; and the exposures on any of these.
+    # The first models that lie past what breaks, or whose values change; their number; the exposures on any.
     reaches: list[str] = []
+    reach_count: int = 0
     exposures: list[str] = []
 
 
@@ -44,8 +49,10 @@ def compare(ref: str, commit: str, matching: Matching | None, now: Web) -> Branc
         added = [Change("added", node, now.graph.label(node), now.project(node)) for node in now.graph.order]
         return Branch(ref, commit, added, impact(now, []))
     changes, subjects = [], set[Point]()
-    for first, *followers in _by_cause(matching):
-        change, touched = _with_effects(matching, first, followers)
+    groups = _by_cause(matching)
+    downstream = Downstream(now, (first.point for first, *_ in groups if first.what == "redefined"))
+    for first, *followers in groups:
+        change, touched = _with_effects(matching, downstream, first, followers)
         changes.append(change)
         subjects.update(touched)
     changes.sort(key=lambda change: (not change.breaks, get_args(What).index(change.change)))
@@ -60,31 +67,34 @@ def _by_cause(matching: Matching) -> list[list[Difference]]:
         what, (node, column) = difference.what, difference.point
         group = None
         if column and what != "redefined":
-            holders = _holders(matching, difference)
-            group = next(
-                (group_of[key] for holder in holders if (key := (what, Point(holder, column.lower()))) in group_of),
-                None,
-            )
+            keys = ((what, Point(holder, column.lower())) for holder in _holders(matching, difference))
+            group = next((group_of[key] for key in keys if key in group_of), None)
         if group is None:
-            groups.append(group := [])
+            group = []
+            groups.append(group)
         group.append(difference)
         group_of[what, Point(node, column.lower())] = group
     return groups
 
 
-def _holders(matching: Matching, difference: Difference) -> list[str]:
+def _holders(matching: Matching, difference: Difference) -> Iterator[str]:
     """The nodes from which a column is passed down under one name, nearest first."""
     node, column = difference.point
     is_former = difference.what == "removed"
     web = matching.then if is_former else matching.now
     points = [Point(matching.former[node] if is_former else node, column)]
+    seen = set(points)
     for point in points:
-        steps = (step for step in web.above(point) if step.kind != str(Kind.INDIRECT))
-        points += [step.to for step in steps if step.to.column.lower() == column.lower() and step.to not in points]
-    return [matching.node(point.node) if is_former else point.node for point in points[1:]]
+        for source, kind in web.above(point):
+            if kind != str(Kind.INDIRECT) and source.column.lower() == column.lower() and source not in seen:
+                seen.add(source)
+                points.append(source)
+                yield matching.node(source.node) if is_former else source.node
 
 
-def _with_effects(matching: Matching, first: Difference, followers: list[Difference]) -> tuple[Change, list[Point]]:
+def _with_effects(
+    matching: Matching, downstream: Downstream, first: Difference, followers: list[Difference]
+) -> tuple[Change, list[Point]]:
     """The change, and the points of the branch's graph from which its impact spreads."""
     web, what, (node, column) = matching.now, first.what, first.point
     breaks, touched = [], []
@@ -96,11 +106,11 @@ def _with_effects(matching: Matching, first: Difference, followers: list[Differe
     elif what != "added":
         touched = [first.point]
     broken = {one.id for one in breaks if one.type != "test"}
-    reached = web.graph.descendants(broken) - broken
     if what == "redefined":
-        reached = {step.to.node for _, step, _ in web.walk(first.point, upward=False)}
-    elif what in ("edited", "uncompared"):
-        reached = web.graph.descendants([node])
+        reached = downstream.of_column(first.point)
+    else:
+        reached = downstream.of_nodes([node] if what in ("edited", "uncompared") else broken)
+    reaches, reach_count = downstream.models(reached, _MOST_NAMES)
     shown = web if node in web.graph.nodes else matching.then
     change = Change(
         what,
@@ -112,14 +122,8 @@ def _with_effects(matching: Matching, first: Difference, followers: list[Differe
         first.now,
         also_in=[web.graph.label(one.point.node) for one in followers],
         breaks=breaks,
-        reaches=[
-            web.graph.label(n) for n in sorted(reached, key=web.graph.rank.__getitem__) if not web.graph.nodes[n].source
-        ],
-        exposures=_exposures(web, reached | broken | {point.node for point in touched}),
+        reaches=reaches,
+        reach_count=reach_count,
+        exposures=downstream.exposures(reached | downstream.bits([*broken, *(point.node for point in touched)])),
     )
     return change, [*touched, *map(Point, broken)]
-
-
-def _exposures(web: Web, nodes: Collection[str]) -> list[str]:
-    readers = (reader for node in nodes for reader in web.consumers_by_parent.get(node, ()))
-    return sorted({reader.name for reader in readers if reader.kind == "exposure"})

@@ -40,7 +40,8 @@ def differences(matching: Matching) -> Iterator[Difference]:
             yield Difference("renamed", Point(node), *(".".join(g.nodes[node].key[1:]) for g in (then, now)))
         is_edited = _is_edited(matching, node)
         if not matching.is_comparable(node):
-            yield from [Difference("uncompared", Point(node))] * is_edited
+            if is_edited:
+                yield Difference("uncompared", Point(node))
             continue
         found = list(_columns(matching, node, is_edited))
         yield from found
@@ -53,14 +54,16 @@ def _columns(matching: Matching, node: str, is_edited: bool) -> Iterator[Differe
     renamed = matching.renamed.get(node, {})
     former = {to: name for name, to in renamed.items()}
     for column in matching.then.lineage.traces[matching.former[node]].columns:
-        if (name := column.name.lower()) not in new and name not in renamed and not _is_field(name, old):
+        name = column.name.lower()
+        if name not in new and name not in renamed and not _is_field(name, old):
             yield Difference("removed", Point(node, column.name))
     for column in matching.now.lineage.traces[node].columns:
         name, point = column.name.lower(), Point(node, column.name)
         if name in former:
             yield Difference("renamed", point, old[former[name]].name)
         elif name not in old:
-            yield from [Difference("added", point)] * (not _is_field(name, new))
+            if not _is_field(name, new):
+                yield Difference("added", point)
         elif is_edited and not (column.problem or old[name].problem) and not _is_same(matching, old[name], column):
             yield Difference("redefined", point, *_definitions(matching, old[name], column))
 

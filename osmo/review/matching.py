@@ -44,7 +44,7 @@ class Matching:
 
     def is_same(self, old: Column, new: Column) -> bool:
         """Whether they are defined alike, be the branch's inputs under their old names or their new."""
-        return not {self._definition(old, translated=True), self._definition(old)}.isdisjoint([self._definition(new)])
+        return self._definition(new) in (self._definition(old, translated=True), self._definition(old))
 
     def _definition(self, column: Column, *, translated: bool = False) -> object:
         edges = tuple(Edge(self.node(edge.node), edge.column.lower(), edge.kind) for edge in column.edges)
@@ -58,7 +58,8 @@ class Matching:
 
     def _match_columns(self, node: str) -> None:
         old, new = self.then.columns(self.former[node]), self.now.columns(node)
-        if not (gone := old.keys() - new.keys()) or not (fresh := new.keys() - old.keys()):
+        gone, fresh = old.keys() - new.keys(), new.keys() - old.keys()
+        if not gone or not fresh:
             return
         defined: dict[object, list[str]] = {}
         for name in fresh:

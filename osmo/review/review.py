@@ -7,7 +7,7 @@ from msgspec import Struct
 from osmo.checks.findings import Coverage
 from osmo.checks.runner import coverage
 from osmo.checks.survey import Survey
-from osmo.knowledge.values import Known, Value
+from osmo.knowledge.values import Known
 from osmo.questions.web import Point
 from osmo.refactor import Outcome
 from osmo.report.patch import patch
@@ -87,13 +87,11 @@ def review(outcomes: Sequence[Outcome], whole: Survey, selected: Collection[str]
     else:
         columns = [known for outcome in outcomes for known, _ in outcome.tally.tagged]
     sensitive = [one for known in columns for one in _spreads(whole, known, former, is_branch=bool(base))]
-    touched = {one.id for one in (*sensitive, *(branch.changes if branch else ()), *(i for i in inherited if i.is_new))}
+    touched = {spread.id for spread in sensitive} | {one.id for one in inherited if one.is_new}
+    if branch:
+        touched.update(change.id for change in branch.changes)
     refactored = Coverage(now.columns, min(now.columns, now.documented + gain))
     return Review(Coverages(at_base, now, refactored), inherited, sensitive, branch, _files(outcomes, touched))
-
-
-def _origin(survey: Survey, value: Value) -> str:
-    return survey.web.name(Point(value.origin.node, value.origin.column))
 
 
 def _inherited(outcome: Outcome, whole: Survey, former: dict[Point, Known]) -> Iterator[Inherited]:
@@ -101,23 +99,30 @@ def _inherited(outcome: Outcome, whole: Survey, former: dict[Point, Known]) -> I
     for known in sorted(outcome.tally.described, key=lambda known: whole.graph.rank[known.node]):
         if said := known.description:
             old = former.get(Point(known.node, known.name.lower()))
-            was_waiting = old and old.description and old.description.value == said.value
-            was_waiting = was_waiting and old and (old.outdated or not (old.listed and old.listed.description))
-            origin = _origin(whole, said) if said.parent else f"a {said.way}"
+            was_waiting = old is not None and _awaits(old, said.value)
+            origin = whole.origin(said) if said.parent else f"a {said.way}"
             replaces = meaning(known.listed.description, known.node) if known.listed else ""
             text, model = meaning(said.value, known.node), whole.graph.label(known.node)
             yield Inherited(known.node, model, known.name, text, origin, replaces, not was_waiting)
 
 
+def _awaits(known: Known, text: object) -> bool:
+    """Whether a column is offered this text, and its YAML has yet to say it."""
+    is_offered = known.description is not None and known.description.value == text
+    return is_offered and (known.outdated or not (known.listed and known.listed.description))
+
+
 def _spreads(survey: Survey, known: Known, former: dict[Point, Known], *, is_branch: bool) -> Iterator[Spread]:
     node, old = survey.graph.nodes[known.node], former.get(Point(known.node, known.name.lower()))
     written = {tag.lower() for tag in known.listed.tags} if known.listed else set()
-    had = {tag.lower() for tag in old.tags} if old else set() if is_branch else written
+    had = set() if is_branch else written
+    if old:
+        had = {tag.lower() for tag in old.tags}
     for tag in known.sensitive_tags:
         if tag.value.lower() not in had and (known.traced or not survey.lineage.traces[node.id].complete):
             yield Spread(
                 tag.value,
-                _origin(survey, tag),
+                survey.origin(tag),
                 node.id,
                 node.label,
                 survey.web.project(node.id),

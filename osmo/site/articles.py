@@ -8,7 +8,8 @@ from osmo.knowledge.values import Knowledge
 from osmo.project.folder import mapping
 from osmo.project.manifest import Consumer, Macro, Node
 from osmo.project.project import Project
-from osmo.site.author import TEST_KINDS, Author
+from osmo.questions.descriptions import written_description
+from osmo.site.author import Author
 from osmo.site.columns import ColumnWriter, add_readers
 from osmo.site.shapes import Article, Code, Column, Entry, Page
 
@@ -70,13 +71,13 @@ def _page_and_code(node: Node, author: Author, resolver: Resolver, columns: Colu
     meta = node.meta | mapping(node.config.get("meta"))
     page = Page(
         id=node.id,
-        text=_description(node, author),
+        text=author.prose(written_description(author.project, node), node.package, node.description),
         facts=author.facts(
             {
                 "Table": "" if node.ephemeral else node.relation_name,
                 "Access": node.access,
                 "Group": node.config.get("group"),
-                "Version": node.version and node.version + " (latest)" * node.latest,
+                "Version": f"{node.version} (latest)" if node.version and node.latest else node.version,
                 "Contract": node.contracted and "enforced",
                 "Freshness": node.has_freshness and "checked",
                 "Last run": result and result.status,
@@ -93,23 +94,16 @@ def _page_and_code(node: Node, author: Author, resolver: Resolver, columns: Colu
     if not shows_compiled:
         return page, Code(node.raw_code, withheld=True) if author.sql else Code()
     compiled = resolver.lineage.sql.get(node.id, "")
-    if compiled != node.compiled_code and (timeless := discretion.timeless(compiled, node)) != compiled:
-        compiled = timeless
+    # Only SQL that osmo compiled holds a moment that would differ from build to build.
+    if compiled != node.compiled_code and discretion.reads_clock(node):
+        compiled = discretion.timeless(compiled, node)
         for column in page.columns:
             column.expression = discretion.timeless(column.expression, node)
     return page, Code(node.raw_code, discretion.text(compiled))
 
 
-def _description(node: Node, author: Author) -> str:
-    entry = author.project.entry(node)
-    # A version may have a description of its own, which only dbt has put together.
-    if entry and not (node.version and node.description):
-        return author.prose(str(entry.data.get("description") or ""), node.package, node.description)
-    return author.discretion.text(node.description).strip()
-
-
 def _beside_nodes(author: Author) -> Iterator[Article]:
-    yield from (_consumer(one, author) for one in author.details.consumers.values() if one.kind not in TEST_KINDS)
+    yield from (_consumer(one, author) for one in author.details.consumers.values() if not one.is_test)
     yield from (_macro(macro, author) for macro in author.details.macros.values())
 
 
@@ -137,7 +131,7 @@ def _consumer(consumer: Consumer, author: Author) -> Article:
         consumer.package,
         consumer.path,
         consumer.parents,
-        consumer.tags,
+        tuple(map(author.discretion.text, consumer.tags)),
     )
     code = consumer.raw_code or author.discretion.text(str(parameters.get("expr") or ""))
     return Article(entry, page, Code(code if author.sql else ""))

@@ -12,7 +12,6 @@ from osmo.project.project import Project
 from osmo.site.discretion import Discretion
 from osmo.site.shapes import Test
 
-TEST_KINDS = ("test", "unit_test")
 # Any other argument of a test may be SQL.
 _PLAIN_ARGUMENTS = ("values", "field", "combination_of_columns")
 
@@ -33,28 +32,27 @@ class Author:
 
     @cached_property
     def tests(self) -> dict[str, Test]:
-        return {key: self._test(test) for key, test in self.details.consumers.items() if test.kind in TEST_KINDS}
+        return {key: self._test(test) for key, test in self.details.consumers.items() if test.is_test}
 
     @cached_property
     def tests_by_node(self) -> dict[str, list[Consumer]]:
         """A singular test belongs to all that it reads."""
         tests = defaultdict(list)
         for _, test in sorted(self.details.consumers.items()):
-            if test.kind in TEST_KINDS:
+            if test.is_test:
                 for node in [test.attached] if test.attached else test.parents:
                     tests[node].append(test)
         return dict(tests)
 
     def _test(self, test: Consumer) -> Test:
         result = self.results.get(test.id)
-        arguments = {
-            key: value
-            for key, value in test.arguments.items()
-            if key != "column_name" and (self.sql or key in _PLAIN_ARGUMENTS)
-        }
+        column = test.column or (test.tested_column if test.tested_column.isidentifier() else "")
+        arguments = {key: value for key, value in test.arguments.items() if self.sql or key in _PLAIN_ARGUMENTS}
+        if column:
+            arguments.pop("column_name", None)
         return Test(
             name=test.test or test.name,
-            column=test.column,
+            column=column,
             status=result.status.replace("success", "pass") if result else "",
             failures=(result.failures or 0) if result else 0,
             description=self.discretion.text(test.description),

@@ -30,11 +30,12 @@ def build(contents: Contents, out: Path, version: str = "", *, api: bool = True)
         synchronize(out, front_door(labels, contents.title), labels)
     size = synchronize(out / version, {**_pages(contents, version), **(api_files(contents) if api else {})})
     articles = contents.articles.values()
-    untraced = sum(bool(article.page.problem) for article in articles)
-    return (
-        f"Built {counted(len(articles), 'page')} with {counted(sum(len(a.page.columns) for a in articles), 'column')} "
-        f"({size / 1e6:,.1f} MB): {os.path.relpath(out / version / 'index.html')}"
-    ) + f"\n{counted(untraced, 'model')} could not be traced; the site says why." * bool(untraced)
+    pages, columns = len(articles), sum(len(article.page.columns) for article in articles)
+    index = os.path.relpath(out / version / "index.html")
+    said = f"Built {counted(pages, 'page')} with {counted(columns, 'column')} ({size / 1e6:,.1f} MB): {index}"
+    if untraced := sum(bool(article.page.problem) for article in articles):
+        said += f"\n{counted(untraced, 'model')} could not be traced; the site says why."
+    return said
 
 
 def default_folder(workspace: Workspace, scope: Scope) -> Path:
@@ -48,7 +49,9 @@ def default_folder(workspace: Workspace, scope: Scope) -> Path:
 
 def _pages(contents: Contents, version: str) -> Files:
     chunks = cut(contents)
-    scripts = [*["../versions.js"] * bool(version), chunks[0].path, "assets/app.js"]
+    scripts = [chunks[0].path, "assets/app.js"]
+    if version:
+        scripts.insert(0, "../versions.js")
     head = ['<link rel="stylesheet" href="assets/app.css">', *(f'<script defer src="{s}"></script>' for s in scripts)]
     return {
         **{chunk.path: chunk.script for chunk in chunks},

@@ -78,7 +78,7 @@ def cut(contents: Contents) -> list[Chunk]:
     return [Chunk.of("index", index), *chunks.values()]
 
 
-def summary(page: Page) -> str:
+def _summary(page: Page) -> str:
     line = " ".join(page.text.lstrip("# ").partition("\n\n")[0].split())
     return line if len(line) <= _SUMMARY_LENGTH else f"{line[: _SUMMARY_LENGTH - 1]}…"
 
@@ -87,10 +87,22 @@ def _row(article: Article, numbers: dict[str, int]) -> tuple[object, ...]:
     entry, page = article.entry, article.page
     statuses = {test.status for test in page.tests}
     return (
-        *(entry.id, entry.kind, entry.label, entry.project, entry.package, entry.path),
-        *([numbers[parent] for parent in entry.parents], entry.tags),
-        *(entry.database, entry.schema, entry.community, entry.materialized, summary(page)),
-        *(len(page.columns), sum(bool(column.text) for column in page.columns), len(page.tests)),
+        entry.id,
+        entry.kind,
+        entry.label,
+        entry.project,
+        entry.package,
+        entry.path,
+        [numbers[parent] for parent in entry.parents],
+        entry.tags,
+        entry.database,
+        entry.schema,
+        entry.community,
+        entry.materialized,
+        _summary(page),
+        len(page.columns),
+        sum(bool(column.text) for column in page.columns),
+        len(page.tests),
         next((status for status in _STATUSES if status in statuses), ""),
     )
 

@@ -15,13 +15,8 @@ _KINDS: tuple[EdgeKind, ...] = get_args(EdgeKind)
 
 class ColumnWriter:
     def __init__(self, resolver: Resolver, knowledge: Knowledge, authors: Mapping[Project, Author]) -> None:
-        self._graph, self._lineage, self._knowledge, self._authors = (
-            resolver.graph,
-            resolver.lineage,
-            knowledge,
-            authors,
-        )
-        self._wording = resolver.wording
+        self._graph, self._lineage, self._wording = resolver.graph, resolver.lineage, resolver.wording
+        self._knowledge, self._authors = knowledge, authors
         self._texts: dict[Value, str] = {}
 
     def columns(self, node: str, *, expressions: bool) -> list[Column]:
@@ -48,17 +43,18 @@ class ColumnWriter:
         if traced:
             column.inputs = self._inputs(traced.edges)
             column.expression, column.problem = traced.expression if expressions else "", traced.problem
+        discretion = self._authors[self._graph.homes[known.node]].discretion
         if known.tags:
-            column.tags = {tag: _origin(held) for tag, held in known.tags.items()}
+            column.tags = {discretion.text(tag): _origin(held) for tag, held in known.tags.items()}
         if known.meta or (listed and listed.meta):
             meta = (listed.meta if listed else {}) | {key: held.origin.value for key, held in known.meta.items()}
-            column.meta = self._authors[self._graph.homes[known.node]].discretion.data(meta)
+            column.meta = discretion.data(meta)
         return column
 
     def _inputs(self, edges: tuple[Edge, ...]) -> list[Link]:
         """Of several edges from one column, the closest kind counts."""
         closest: dict[tuple[str, str], Link] = {}
-        for edge in sorted(edges, key=lambda edge: edge.kind) if edges[1:] else edges:
+        for edge in sorted(edges, key=lambda edge: edge.kind):
             name = self._spelt(edge)
             closest.setdefault((edge.node, name), Link(edge.node, name, _KINDS[edge.kind]))
         return list(closest.values())
@@ -76,8 +72,11 @@ class ColumnWriter:
         node = self._graph.nodes.get(origin.node)
         if not node:
             return self._wording.rendered(origin.value, origin.node).strip()
-        namesakes = (c for c in (node.columns if "{" in origin.value else ()) if c.get("name") == origin.column)
-        rendered = next(namesakes, {}).get("description", "")
+        # Reading the manifest's columns is slow, and only Jinja needs dbt's rendering.
+        columns = node.columns if "{" in origin.value else ()
+        rendered = next(
+            (column.get("description", "") for column in columns if column.get("name") == origin.column), ""
+        )
         return self._authors[self._graph.homes[node.id]].prose(origin.value, node.package, rendered)
 
 

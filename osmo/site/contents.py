@@ -37,8 +37,9 @@ def gather(
     graph = resolver.graph
     authors = {project: Author(project, sql=sql) for project in graph.projects}
     ordered = lanes(graph, authors, labels, settings.layers)
+    names = ", ".join(lane.label for lane in ordered[:3])
     return Contents(
-        title=settings.title or ", ".join(lane.label for lane in ordered[:3]) + " and more" * (len(ordered) > 3),
+        title=settings.title or (f"{names} and more" if len(ordered) > 3 else names),
         graph=graph,
         lanes=ordered,
         articles=write_articles(resolver, knowledge, authors),

@@ -69,10 +69,11 @@ class Discretion:
             self._verdicts[node.id] = self.reads_environment(node.raw_code) or any(map(self.withholds, inlined))
         return self._verdicts[node.id]
 
+    def reads_clock(self, node: Node) -> bool:
+        return self._clock.includes(node.raw_code)
+
     def timeless(self, sql: str, node: Node) -> str:
         """SQL that osmo compiled, without the moment at which it did."""
-        if not self._clock.includes(node.raw_code):
-            return sql
         return _MOMENT.sub(lambda moment: moment[0] if moment[0] in node.raw_code else "<at run time>", sql)
 
     def text(self, text: str) -> str:

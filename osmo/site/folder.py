@@ -11,12 +11,14 @@ from msgspec import Struct
 from osmo.errors import OsmoError
 
 LEDGER = ".osmo-site.json"
+# Of a file that is missing, or is still being written.
+_NO_SIZE = -1
 # A function stands for content that is slow to make and that the file's name already identifies.
 Files = Mapping[str, bytes | Callable[[], bytes]]
 
 
 class Ledger(Struct, omit_defaults=True):
-    # Sizes by path; -1 while a file is being written.
+    # Sizes by path.
     files: dict[str, int]
     # The labels of the sites in the folders below, the newest first.
     versions: list[str] = []
@@ -52,7 +54,7 @@ def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int
                 f"{os.path.relpath(folder / path)} is in the site's way, and osmo did not write it. Move it."
             )
     # Claimed before they are written, so that a run that is killed leaves no file unaccounted for.
-    _record(folder, Ledger(dict.fromkeys(files, -1) | before, list(versions)))
+    _record(folder, Ledger(dict.fromkeys(files, _NO_SIZE) | before, list(versions)))
     for path in before.keys() - files.keys():
         _remove(folder, path)
     sizes = {}
@@ -60,8 +62,10 @@ def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int
         file = folder / path
         if isinstance(content, bytes):
             sizes[path] = _write(file, content)
+        elif before.get(path, _NO_SIZE) != _NO_SIZE and before[path] == _size(file):
+            sizes[path] = before[path]
         else:
-            sizes[path] = before[path] if _size(file) == before.get(path, -2) >= 0 else _write(file, content())
+            sizes[path] = _write(file, content())
     _record(folder, Ledger(sizes, list(versions)))
     return sum(sizes.values())
 
@@ -71,9 +75,10 @@ def _record(folder: Path, ledger: Ledger) -> None:
 
 
 def _write(file: Path, content: bytes) -> int:
-    if (size := _size(file)) != len(content) or file.read_bytes() != content:
+    size = _size(file)
+    if size != len(content) or file.read_bytes() != content:
         # Writing in place would write through a link.
-        if size >= 0:
+        if size != _NO_SIZE:
             file.unlink()
         file.write_bytes(content)
     return len(content)
@@ -83,7 +88,7 @@ def _size(file: Path) -> int:
     try:
         return file.lstat().st_size
     except FileNotFoundError:
-        return -1
+        return _NO_SIZE
 
 
 def _remove(folder: Path, path: str) -> None:

@@ -44,12 +44,13 @@ class Diagram(Struct):
 def diagram(graph: Graph, authors: Mapping[Project, Author]) -> Diagram:
     keys: dict[str, Keys] = {}
     relations: dict[tuple[object, ...], Relation] = {}
+    tables = {project: _tables_by_name(project) for project in authors}
     for _, node in sorted(graph.nodes.items()):
         author = authors[graph.homes[node.id]]
         rules = [*_constraints(node, author), *_tests(node, author)]
         own = keys[node.id] = _keys(rules)
         for rule in (rule for rule in rules if rule["type"] == "foreign_key"):
-            parent, fields = _referenced(rule, node, author.project)
+            parent, fields = _referenced(rule, node, tables[author.project])
             columns = rule["columns"]
             if parent in graph.nodes:
                 is_unique = any(set(key) <= set(columns) for key in own.unique)
@@ -71,7 +72,7 @@ def _constraints(node: Node, author: Author) -> Iterator[dict[str, Any]]:
 def _tests(node: Node, author: Author) -> Iterator[dict[str, Any]]:
     """Tests, as the constraints that they stand for."""
     for test in author.tests_by_node.get(node.id, ()):
-        columns = _names(test.column or test.arguments.get("column_name"))
+        columns = _names(test.tested_column or None)
         if test.test in ("unique", "not_null"):
             yield {"type": test.test, "columns": columns}
         elif test.test == "unique_combination_of_columns":
@@ -98,7 +99,16 @@ def _keys(rules: list[dict[str, Any]]) -> Keys:
     return Keys(primary[0], unique, required)
 
 
-def _referenced(rule: dict[str, Any], node: Node, project: Project) -> tuple[str, Names]:
+def _tables_by_name(project: Project) -> dict[str, list[Node]]:
+    """Each node under its own name and its table's, in lower case."""
+    tables: dict[str, list[Node]] = {}
+    for node in project.manifest.nodes.values():
+        for name in {node.name.lower(), node.identifier.lower()}:
+            tables.setdefault(name, []).append(node)
+    return tables
+
+
+def _referenced(rule: dict[str, Any], node: Node, tables: Mapping[str, list[Node]]) -> tuple[str, Names]:
     """A constraint names its table by `ref`, by `source` or outright, and in older dbt as `table (columns)`."""
     fields = _names(rule.get("to_columns"))
     if "parent" in rule:
@@ -108,15 +118,17 @@ def _referenced(rule: dict[str, Any], node: Node, project: Project) -> tuple[str
         target, fields = parts[1], _names(parts[2].split(",") if parts[2] else None)
     call = _CALL.search(target)
     names = re.findall(r"""(?<!=)['"]([^'"]+)['"]""", call[2]) if call else name_parts(target)
-    wanted = [name.lower() for name in names]
+    if not names:
+        return "", fields
+    name = names[-1].lower()
+    holder = names[-2].lower() if len(names) > 1 else None
 
     def fit(other: Node) -> tuple[bool, ...]:
         holders = (other.source, other.package) if call else (other.schema,)
-        is_held = wanted[-2:-1] in ([holder.lower()] for holder in holders)
+        is_held = holder in [one.lower() for one in holders]
         return is_held, other.id in node.parents, not other.source, other.latest
 
-    nodes = project.manifest.nodes.values()
-    named = [other for other in nodes if [(other.name if call else other.identifier).lower()] == wanted[-1:]]
+    named = [other for other in tables.get(name, ()) if (other.name if call else other.identifier).lower() == name]
     return max(named, key=fit).id if named else "", fields
 
 

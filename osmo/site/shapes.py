@@ -94,7 +94,7 @@ class Code(Shape):
     withheld: bool = False
 
 
-class Entry(Struct, array_like=True, gc=False):
+class Entry(Struct, gc=False):
     """What lists, the search and the graph need of a node."""
 
     id: str

@@ -1,14 +1,11 @@
 """The whole site in one file, which opens on the graph."""
 
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge
 from osmo.site.chunks import cut
-from osmo.site.contents import gather
+from osmo.site.contents import Contents
 from osmo.site.shell import asset, html_page, mount, permit
 
 
-def graph_page(resolver: Resolver, knowledge: Knowledge, *, sql: bool = True) -> str:
-    contents = gather(resolver, knowledge, resolver.graph.projects[0].settings, {}, sql=sql)
+def graph_page(contents: Contents) -> str:
     chunks = cut(contents)
     style = asset("app.css")
     # Inside a script element, these two would end it or change how it is read.

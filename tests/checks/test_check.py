@@ -38,7 +38,7 @@ FILES = {
             description: Orders.
             data_tests: [{unique: {column_name: id}}]
         exposures:
-          - {name: board, type: dashboard, owner: {name: Ann}, depends_on: ["ref('fct_mail')"]}
+          - {name: board, type: dashboard, owner: {name: Sales}, depends_on: ["ref('fct_mail')"]}
     """,
     "models/staging/stg_people.sql": select("raw.people", columns="id, email"),
     "models/staging/stg_orders.sql": select("raw.orders", columns="id"),
@@ -246,3 +246,20 @@ def test_base_fails_only_on_what_is_new_whatever_moved(project):
     found = checked(project, "--base", "main", status=1)
     assert names(found, "untagged-sensitive-column") == {"fct_mail.shouted"}
     assert found["at_base"] > 50
+
+
+def test_a_key_counts_wherever_its_tests_and_constraints_are_declared(tmp_path):
+    schema = """
+        models:
+          - name: mixed
+            data_tests: [{unique: {arguments: {column_name: id}}}]
+            columns: [{name: id, data_tests: [not_null]}]
+          - name: constrained
+            constraints: [{type: unique, columns: [id]}]
+            columns: [{name: id, constraints: [{type: not_null}]}]
+          - name: apart
+            data_tests: [{unique: {arguments: {column_name: id}}}, {not_null: {arguments: {column_name: code}}}]
+    """
+    files = {f"models/{name}.sql": "select 1 as id, 2 as code" for name in ("mixed", "constrained", "apart")}
+    project = Project.create(tmp_path, files | {"models/schema.yml": schema})
+    assert [finding["name"] for finding in checked(project, "--only", "no-primary-key-test")["findings"]] == ["apart"]

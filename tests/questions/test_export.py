@@ -82,3 +82,14 @@ def test_unbalanced_markers_are_refused(copy, markers):
     copy.write({"AGENTS.md": text})
     assert "AGENTS.md:3" in copy.osmo("graph", "export", "--instructions", "AGENTS.md", status=2).err
     assert copy.text("AGENTS.md") == text and not (copy.root / "graphify-out").exists()
+
+
+def test_a_link_in_the_export_is_replaced_and_a_linked_instructions_file_is_followed(copy):
+    copy.write({"notes.txt": "Mine.", "AGENTS.md": "# Rules"})
+    (copy.root / "graphify-out").mkdir(exist_ok=True)
+    (copy.root / "graphify-out/graph.json").unlink(missing_ok=True)
+    (copy.root / "graphify-out/graph.json").symlink_to(copy.root / "notes.txt")
+    (copy.root / "LINKED.md").symlink_to("AGENTS.md")
+    copy.osmo("graph", "export", "--instructions", "LINKED.md")
+    assert copy.text("notes.txt").strip() == "Mine."
+    assert "osmo start" in copy.text("AGENTS.md")

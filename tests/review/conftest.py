@@ -31,7 +31,7 @@ MAIL = {
             schema: main
             tables: [{name: customers}, {name: legacy}]
         exposures:
-          - {name: newsletter, type: application, owner: {name: Ann}, depends_on: ["ref('sent')"]}
+          - {name: newsletter, type: application, owner: {name: Marketing}, depends_on: ["ref('sent')"]}
     """,
     "models/audience.sql": "select id, email, next_age from {{ source('core', 'customers') }}",
     "models/sent.sql": "select * from {{ ref('audience') }}",

@@ -106,3 +106,13 @@ def test_a_shallow_clone_is_told_how_to_deepen(core, tmp_path):
     core.run("git", "clone", "-q", "--depth=1", "--no-single-branch", core.root.parent.as_uri(), tmp_path / "shallow")
     said = Project(tmp_path / "shallow/core").osmo("impact", "--base", "main", status=2).err
     assert "share no commit" in said and "fetch-depth: 0" in said
+
+
+def test_a_change_names_the_first_models_that_it_reaches_and_counts_all(core):
+    parents = ["cities", *(f"link_{n}" for n in range(59))]
+    core.write({f"models/link_{n}.sql": f"select * from {{{{ ref('{parent}') }}}}" for n, parent in enumerate(parents)})
+    core.commit()
+    core.replace("models/cities.sql", "count(*)", "count(id)")
+    (change,) = json.loads(core.osmo("impact", "--base", "HEAD", "--format", "json").out)["changes"]
+    assert (change["reaches"], change["reach_count"]) == ([f"link_{n}" for n in range(50)], 60)
+    assert "Reaches 60 models: link_0, " in core.osmo("impact", "--base", "HEAD").out

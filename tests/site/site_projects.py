@@ -45,6 +45,7 @@ FILES = {
                   - unique
                   - relationships: {arguments: {to: "ref('customers')", field: customer_id}}
           - name: refunds
+            data_tests: [{not_null: {arguments: {column_name: order_id}}}]
             columns:
               - name: order_id
                 constraints: [{type: foreign_key, to: "ref('orders')", to_columns: [order_id]}]
@@ -52,7 +53,8 @@ FILES = {
           - name: till
             type: dashboard
             description: "For {{ env_var('BAKERY_REGION') }}."
-            owner: {name: Ann}
+            owner: {name: Sales}
+            config: {tags: ["{{ env_var('BAKERY_REGION') }}"]}
             depends_on: ["ref('customers')"]
     """,
 }

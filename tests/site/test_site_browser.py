@@ -200,7 +200,7 @@ def test_the_erd_comes_from_tests_and_constraints(page, bakery):
         ("node/model.bakery.orders?tab=code&compiled=1", '"warehouse"."raw"."sales"'),
         ("node/model.bakery.by_var?tab=code&compiled=1", "reads the environment"),
         ("node/macro.bakery.region", "endmacro"),
-        ("node/exposure.bakery.till", "Ann"),
+        ("node/exposure.bakery.till", "Sales"),
         ("node/%gone", "Nothing here"),
     ],
 )

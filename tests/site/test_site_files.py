@@ -78,6 +78,16 @@ def test_no_environment_value_is_published(bakery):
     assert REGION not in readable(bakery.root / "site")
 
 
+def test_no_environment_value_is_exported(bakery, tmp_path):
+    bakery.osmo("graph", "export", "--columns", "--out", tmp_path, env=ENV)
+    assert "For *****." in (tmp_path / "GRAPH_REPORT.md").read_text()
+    assert [name for name, body in files(tmp_path).items() if REGION.encode() in body] == []
+
+
+def test_a_test_on_a_model_is_shown_at_the_column_that_it_names(bakery):
+    assert api(bakery, "nodes/model.bakery.refunds")["columns"][0]["tests"] == ["not_null"]
+
+
 def test_compiled_code_is_withheld_even_where_the_value_is_not_known(bakery, tmp_path):
     bakery.osmo("docs", "build", "--manifest", "target/manifest.json", "--out", tmp_path)
     for name in ("tagged", "inlines", "by_var", "customers"):

@@ -69,13 +69,9 @@ async function trailOf(centre: Node, name: string, showsFilters: boolean): Promi
     shown.map((node) => [node, pages.get(node.id)?.columns?.filter((one) => onTrail.has(one)) ?? []]),
   );
   const focus = columnOf(pages.get(centre.id), name);
-  return {
-    scene: columnScene({ pages, columns, showsFilters, isFocus: (_, column) => column === focus }),
-    legend: columnLegend(),
-    notice: !focus
-      ? `${centre.label} has no column ${name}.`
-      : up.isCut || down.isCut
-        ? "The trail goes on beyond what is drawn."
-        : undefined,
-  };
+  const scene = columnScene({ pages, columns, showsFilters, isFocus: (_, column) => column === focus });
+  const drawing: Drawing = { scene, legend: columnLegend() };
+  if (!focus) drawing.notice = `${centre.label} has no column ${name}.`;
+  else if (up.isCut || down.isCut) drawing.notice = "The trail goes on beyond what is drawn.";
+  return drawing;
 }

@@ -31,7 +31,8 @@ export const lanes = (): string[] | undefined => (isMesh() ? site.projects.map((
 
 export function edgeKey(parent: Node, child: Node): Key {
   const why = child.inferred?.get(parent);
-  return why ? { ...INFERRED, meaning: INFERENCES[why] } : parent.lane === child.lane ? WITHIN : ACROSS;
+  if (why) return { ...INFERRED, meaning: INFERENCES[why] };
+  return parent.lane === child.lane ? WITHIN : ACROSS;
 }
 
 export function boxOf(node: Node, rows: Row[] = []): Box {

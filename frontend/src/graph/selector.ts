@@ -33,8 +33,8 @@ const below = (start: Iterable<Node>, depth?: number) => reach(start, (node) => 
 
 /** As in dbt: a space unites, a comma intersects, and `--exclude` takes away what follows it. */
 export function select(selector: string): Set<Node> {
-  const [included = "", excluded = ""] = selector.replace(/^\s*(-s|--select)\s/, "").split("--exclude");
-  const unwanted = new Set(union(excluded));
+  const [included = "", ...excluded] = selector.replace(/^\s*(-s|--select)\s/, "").split("--exclude");
+  const unwanted = new Set(excluded.flatMap(union));
   return new Set((included.trim() ? union(included) : drawable()).filter((node) => !unwanted.has(node)));
 }
 

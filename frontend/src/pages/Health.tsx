@@ -41,15 +41,12 @@ function Report({ route, verdicts }: { route: Route; verdicts: Verdict[] }) {
   const failed = shown.filter((verdict) => verdict.findings.length);
   failed.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const clean = shown.filter((verdict) => verdict.checked && !verdict.findings.length);
+  const applied = verdicts.filter((verdict) => verdict.checked);
+  const groups = groupBy(applied, (verdict) => verdict.group);
   return (
     <>
       <div class="tiles small">
-        {[
-          ...groupBy(
-            verdicts.filter((verdict) => verdict.checked),
-            (verdict) => verdict.group,
-          ),
-        ].map(([group, rules]) => (
+        {[...groups].map(([group, rules]) => (
           <Tile
             key={group}
             label={capitalized(group)}

@@ -92,7 +92,10 @@ class Health(Document):
 
 
 class NodeColumn(Struct, omit_defaults=True, gc=False):
-    """`origin` is where an inherited description was written. `indirect` columns only steer the value."""
+    """`origin` is where an inherited description was written. `indirect` columns only steer the value.
+
+    An `expression` that is only the column's own name is left out.
+    """
 
     name: str
     type: str

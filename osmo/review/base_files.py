@@ -29,7 +29,7 @@ def changed_inputs(project: Project, former: Mapping[str, str | None]) -> dict[s
     }
 
 
-def export(project: Project, top: Path, changed: Mapping[str, str | None], tree: Path) -> Path:
+def lay_out(project: Project, top: Path, changed: Mapping[str, str | None], tree: Path) -> Path:
     """Unchanged files, ignored ones and installed packages are links to the work tree's. Gives the new root."""
     shutil.rmtree(tree, ignore_errors=True)
     root = tree / project.root.relative_to(top)
@@ -47,7 +47,7 @@ def export(project: Project, top: Path, changed: Mapping[str, str | None], tree:
     return root
 
 
-def seed(cache: Cache, project: Project, commit: str) -> None:
+def prime_cache(cache: Cache, project: Project, commit: str) -> None:
     """Start from what is known of the work tree. Every entry is keyed by its inputs, so none can mislead."""
     if cache.load("commit", str) == commit:
         return
@@ -73,4 +73,5 @@ def _link(target: Path, place: Path) -> None:
         place.symlink_to(target, target_is_directory=target.is_dir())
     except OSError:
         # Windows grants links only to some users.
-        shutil.copytree(target, place) if target.is_dir() else shutil.copy2(target, place)
+        copy = shutil.copytree if target.is_dir() else shutil.copy2
+        copy(target, place)
