@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 from typing import Literal
 
 from osmo.project.manifest import Node
@@ -44,7 +45,7 @@ class Graph:
     def levels(self) -> list[list[str]]:
         """Every node, each in a later level than its parents. A cycle is entered at a source, if it has one."""
         waiting = {node: len(parents) for node, parents in self.parents.items()}
-        level = sorted(node for node, count in waiting.items() if not count)
+        level = sorted(node for node, parents_left in waiting.items() if not parents_left)
         levels = []
         while waiting:
             level = level or [self._way_into_cycle(waiting)]
@@ -106,12 +107,20 @@ def generations(start: Iterable[str], edges: Edges, depth: int | None = None) ->
     """The nodes one step from the start, then two, and so on; each once."""
     generation = list(start)
     seen = set(generation)
-    while depth is None or (depth := depth - 1) >= 0:
+    for _ in count() if depth is None else range(depth):
         generation = sorted({following for node in generation for following in edges[node]} - seen)
         if not generation:
             return
         seen.update(generation)
         yield generation
+
+
+def ranks_in(mask: int) -> Iterator[int]:
+    """The nodes of a set that is kept as bits, the latest first."""
+    while mask:
+        rank = mask.bit_length() - 1
+        yield rank
+        mask ^= 1 << rank
 
 
 def build_graph(projects: Sequence[Project]) -> Graph:

@@ -17,18 +17,30 @@ _SYNONYMS = {"identifier": "id", "if": "whether"}
 _REVERSALS = frozenset(("not", "no", "non", "never", "without", "excluding", "except", "t"))
 
 
+# A filler counts after all where the other text has its opposite: "ship to" is not "ship from".
+_OPPOSITES = {"in": "out", "on": "off", "to": "from"}
+# The A of "Part A" names something; it is no article.
+_LETTER_A = re.compile(r"(?<=\w )A\b")
+
+
 @lru_cache(maxsize=1 << 14)
 def key_words(text: str) -> dict[str, None]:
     """In order, each once, and without plural endings."""
-    words = (_SYNONYMS.get(word, word) for word in _WORD.findall(text.lower()) if word not in _FILLERS)
+    found = _WORD.findall(_LETTER_A.sub("letter_a", text).lower())
+    words = (_SYNONYMS.get(word, word) for word in found if word not in _FILLERS)
     return dict.fromkeys(word.removesuffix("s") if len(word) > 3 else word for word in words)
 
 
 def agree(first: str, second: str) -> bool:
     shorter, longer = sorted((first, second), key=lambda text: len(key_words(text)))
     few, many = key_words(shorter), key_words(longer)
-    if not few or not few.keys() <= many.keys():
+    if not few or not few.keys() <= many.keys() or _are_opposed(shorter, longer):
         return False
     # "Count of claims with an end date" holds every word of "End date of the claim", and is about something else.
     opening = key_words(re.split(r"[.;(] ", longer, maxsplit=1)[0])
     return next(iter(many)) in few and not _REVERSALS & (opening.keys() - few.keys())
+
+
+def _are_opposed(first: str, second: str) -> bool:
+    ours, theirs = (set(_WORD.findall(text.lower())) for text in (first, second))
+    return any(_OPPOSITES.get(word) in theirs - ours for word in ours - theirs)

@@ -30,12 +30,15 @@ class _Shelf(Struct):
     # Each entry's facts by column, packed until they are asked for.
     entries: dict[str, Raw] = {}
 
+    def facts(self, entry: str) -> dict[str, list[str]]:
+        return _FACTS.decode(self.entries[entry]) if entry in self.entries else {}
+
     def add(self, statements: Iterable[Statement]) -> None:
         new: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
         for entry, column, fact in statements:
             new[entry][column][fact] = None
         for entry, columns in new.items():
-            facts = _FACTS.decode(self.entries[entry]) if entry in self.entries else {}
+            facts = self.facts(entry)
             for column, added in columns.items():
                 facts[column] = list(dict.fromkeys(facts.get(column, ())) | added)
             self.entries[entry] = Raw(msgspec.msgpack.encode(facts))
@@ -73,7 +76,7 @@ class Archive:
         if entry not in self._opened:
             columns = self._opened[entry] = {}
             for shelf in (self._runs, self._commits):
-                for column, facts in _FACTS.decode(shelf.entries[entry]).items() if entry in shelf.entries else ():
+                for column, facts in shelf.facts(entry).items():
                     columns[column] = list(dict.fromkeys((*columns[column], *facts))) if column in columns else facts
         return self._opened[entry]
 
@@ -91,7 +94,8 @@ class Archive:
         known = shelf.commits if shelf.shallow == shallow else []
         if commit not in known:
             blobs = [blob for blob in git.blob_ids(root, commit, known, self._patterns) if blob not in shelf.versions]
-            if is_long := len(blobs) > _POOL_WORTHY:
+            is_long = len(blobs) > _POOL_WORTHY
+            if is_long:
                 self._project.progress.step("Reading former texts from git")
             # Neighbours in the list are versions of one file, and so have the most in common.
             size = 1 + len(blobs) // (2 * cores()) if is_long else _POOL_WORTHY

@@ -13,6 +13,7 @@ from osmo.knowledge.inputs import Input
 from osmo.knowledge.matchers import Matcher
 from osmo.knowledge.names import is_specific
 from osmo.knowledge.namesakes import Namesakes
+from osmo.knowledge.statements import text_fact
 from osmo.knowledge.values import WAYS, Known, Value, Way, is_draft
 from osmo.knowledge.wording import Wording
 from osmo.lineage.trace import Column, Kind
@@ -79,15 +80,25 @@ class Describer(Struct, frozen=True):
         if not traced.problem and is_specific(known.name):
             names = self.matcher.namesakes(known.name, known.settings)
             if not any(edge.column in names for edge in traced.edges):
-                found = self.namesakes.described(known.node, names)
-                offer = self._agreed([(other.description, "namesake") for other in found if other.description])
-                if offer.texts and not (
-                    is_draft(offer.texts[0][0].value) and self._through_rename(known, inputs).texts
-                ):
+                offer = self._from_namesakes(known, names)
+                is_drafted = offer.texts and is_draft(offer.texts[0][0].value)
+                if offer.texts and not (is_drafted and self._through_rename(known, inputs).texts):
                     return offer
             if self.glossary and (texts := self.glossary.texts(known)) and not self._is_computed(known):
                 return Offer([(text, "glossary") for text in texts if text.node != known.node])
         return self._through_rename(known, inputs)
+
+    def _from_namesakes(self, known: Known, names: Sequence[str]) -> Offer:
+        def texts(most: int | None) -> Candidates:
+            found = self.namesakes.described(known.node, names, most)
+            return [(other.description, "namesake") for other in found if other.description]
+
+        nearest = texts(most=2)
+        offer = self._agreed(nearest)
+        # Two authors who disagree settle it, however many more texts lie above them.
+        if len(nearest) < 2 or (offer.rivals and not is_draft(offer.rivals[0].value)):
+            return offer
+        return self._agreed(texts(most=None))
 
     def _through_rename(self, known: Known, inputs: Sequence[Input]) -> Offer:
         sources = _renamed(known.traced, inputs) if known.traced else []
@@ -162,11 +173,14 @@ class Describer(Struct, frozen=True):
     def _is_stale(self, own: str, known: Known, texts: Candidates, overruled: Candidates) -> bool:
         if overruled and self._saying(own, known, overruled):
             return True
-        places = [(link.node, link.column) for text, _ in texts for link in (text.origin, *text.chain())]
+        fact = text_fact(self.wording.meaning(own, known.node))
+        links = [text.origin for text, _ in texts]
+        links += [link for text, _ in texts for link in self.history.worth_asking(text.chain(), known.node, fact)]
+        places = [(link.node, link.column) for link in links]
         if known.listed and known.listed.is_renamed:
             # The origin may have been renamed and reworded in one go.
-            places += [(node, known.listed.written_name) for node, _ in places]
-        return any(self.history.said_text(node, column, own, known.node) for node, column in dict.fromkeys(places))
+            places += [(link.node, known.listed.written_name) for link in links]
+        return any(fact in self.history.facts(node, column) for node, column in dict.fromkeys(places))
 
 
 def _renamed(traced: Column, inputs: Sequence[Input]) -> list[Known]:
@@ -176,7 +190,8 @@ def _renamed(traced: Column, inputs: Sequence[Input]) -> list[Known]:
     sources = [source for source, kind, _ in inputs if kind == Kind.SAME]
     described = {source.name.lower() for source in sources if source.description}
     accounted = described | {traced.name.lower()}
-    return sources if all(edge.column.lower() in accounted or edge.kind for edge in traced.edges) else []
+    passed = (edge.column.lower() for edge in traced.edges if edge.kind == Kind.SAME)
+    return sources if accounted.issuperset(passed) else []
 
 
 def _is_forced(known: Known, own: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from osmo.errors import OsmoError, suggestion
-from osmo.files import read_text
+from osmo.files import MAX_BYTES, read_text
 from osmo.graph.graph import Graph
 from osmo.graph.selection import names_of
 from osmo.progress import Progress
@@ -20,7 +20,6 @@ from osmo.project.spelling import words
 
 # Stands where a node's id would, in values that come from the dictionary.
 DICTIONARY = "dictionary"
-MAX_BYTES = 50_000_000
 _HEADINGS = {
     "column": ("column", "columnname", "field", "fieldname", "name"),
     "model": ("model", "modelname", "table", "tablename"),
@@ -74,7 +73,8 @@ def read_dictionary(graph: Graph, progress: Progress) -> Dictionary:
                     f"{file}:{row.line}: line {first.line} says otherwise of '{row.key}'. Keep one of them."
                 )
     if strays:
-        stray, more = strays[0], f" {len(strays) - 1} more rows name no model." if strays[1:] else ""
+        stray = strays[0]
+        more = f" {len(strays) - 1} more rows name no model." if len(strays) > 1 else ""
         progress.notice(
             f"{file}:{stray.line}: there is no model '{stray.model}'.{suggestion(stray.model, named)}{more}"
         )
@@ -107,7 +107,8 @@ def read_rows(text: str, file: str) -> list[Row]:
         if row.description or row.tags:
             if not column and not model:
                 raise OsmoError(f"{file}:{line}: the row has no column name.")
-            rows += [row] if column else []
+            if column:
+                rows.append(row)
     return rows
 
 

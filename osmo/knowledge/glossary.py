@@ -6,6 +6,7 @@ from osmo.graph.graph import Graph
 from osmo.knowledge.history import History
 from osmo.knowledge.matchers import Matcher
 from osmo.knowledge.names import is_specific
+from osmo.knowledge.statements import text_fact
 from osmo.knowledge.values import Knowledge, Known, Value, is_draft
 from osmo.knowledge.wording import Wording
 from osmo.lineage.lineage import Lineage
@@ -48,7 +49,8 @@ class Glossary:
         return self._verdicts[key]
 
     def _verdict(self, votes: list[Value]) -> list[Value]:
-        return (len(votes) >= 2 and self._wording.agreed(votes)) or []
+        agreed = self._wording.agreed(votes) if len(votes) >= 2 else None
+        return agreed or []
 
     def _without_stale(self, votes: list[Value]) -> list[Value]:
         """What the glossary filled in looks like an author's text, until the authors change theirs."""
@@ -56,13 +58,12 @@ class Glossary:
         if not history or len(votes) < 3:
             return []
         meanings = {vote: self._wording.meaning(vote.value, vote.node) for vote in votes}
+        places = [(vote.node, vote.column, meaning) for vote, meaning in meanings.items()]
+        current = {text_fact(meaning): meaning for meaning in meanings.values()}
         abandoned = {
-            meaning
-            for meaning, vote in {meaning: vote for vote, meaning in meanings.items()}.items()
-            if any(
-                history.said_text(other.node, other.column, vote.value, vote.node)
-                for other in votes
-                if meanings[other] != meaning
-            )
+            current[fact]
+            for node, column, meaning in places
+            for fact in history.facts(node, column)
+            if fact in current and current[fact] != meaning
         }
         return [vote for vote in votes if meanings[vote] not in abandoned]

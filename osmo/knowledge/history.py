@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
+from typing import TypeVar
 
 from osmo.cache import digest
 from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
+from osmo.graph.upstream import UpstreamIndex
 from osmo.knowledge.archive import Archive, Reader
 from osmo.knowledge.dictionary import DICTIONARY, Dictionary, read_rows
 from osmo.knowledge.statements import (
@@ -14,7 +16,6 @@ from osmo.knowledge.statements import (
     Statement,
     block_statements,
     data_statements,
-    meta_fact,
     schema_statements,
     tag_fact,
     text_fact,
@@ -26,15 +27,18 @@ from osmo.project.listed import escaped_data
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 
+# Up to this many columns, asking each costs less than reading the history of all the ancestors.
+_SHORT_WALK = 50
+T = TypeVar("T")
+
 
 class History:
-    """Each question is about one column of a node, or with None about any of them."""
-
     def __init__(self, graph: Graph, wording: Wording, dictionary: Dictionary) -> None:
         self._graph, self._wording = graph, wording
         self._facts, self._readings = cache(self._find_facts), cache(self._find_readings)
         self._schemas = {p: _archive(p, "schema", ("yml", "yaml"), schema_statements) for p in graph.projects}
         self._blocks = {p: _archive(p, "docs", ("md",), block_statements) for p in graph.projects}
+        self._upstream = UpstreamIndex(graph, partial(self._find_facts, column=None))
         self._dictionary = None
         if dictionary.text:
             read = partial(_dictionary_statements, dictionary.file)
@@ -45,15 +49,20 @@ class History:
         """Keep what osmo has just written: a copy may be reworded by hand before the next run sees it."""
         self._schemas[project].remember_later(texts.values())
 
-    def said_text(self, node: str, column: str | None, text: str, holder: str) -> bool:
-        """`holder` is the node that has the text now."""
-        return TEXT + self._wording.meaning(text, holder) in self._facts(node, column)
+    def facts(self, node: str, column: str | None) -> set[str]:
+        """All that one column of a node, or with None any of them, has ever said."""
+        return self._facts(node, column)
 
-    def said_tag(self, node: str, column: str | None, tag: str) -> bool:
-        return tag_fact(tag) in self._facts(node, column)
+    def said_upstream(self, node: str, fact: str) -> bool:
+        """Whether any column of any ancestor has ever said this."""
+        return self._upstream.has(node, fact)
 
-    def said_meta(self, node: str, column: str | None, key: object, value: object) -> bool:
-        return meta_fact(key, value) in self._facts(node, column)
+    def worth_asking(self, walk: Iterable[T], node: str, fact: str) -> Iterator[T]:
+        """A walk up from a node, which is cut short if it is long and no ancestor has ever said this."""
+        for steps, place in enumerate(walk):
+            if steps == _SHORT_WALK and not self.said_upstream(node, fact):
+                return
+            yield place
 
     def _find_facts(self, node: str, column: str | None) -> set[str]:
         if node == DICTIONARY:
@@ -62,11 +71,10 @@ class History:
         else:
             project, package = self._graph.homes[node], self._graph.nodes[node].package
             columns = self._schemas[project].columns(".".join(self._graph.nodes[node].entry_names[1:]))
-        facts = (
-            {fact for said in columns.values() for fact in said}
-            if column is None
-            else {*columns.get(column.lower(), ())}
-        )
+        if column is None:
+            facts = {fact for said in columns.values() for fact in said}
+        else:
+            facts = set(columns.get(column.lower(), ()))
         for fact in [fact for fact in facts if "{" in fact and fact.startswith(TEXT)]:
             facts |= self._readings(project, package, fact)
         return facts
@@ -118,5 +126,7 @@ def _dictionary_statements(file: str, text: str, seen: set[int]) -> Iterator[Sta
     except OsmoError:
         return
     for row in rows:
-        facts = [text_fact(escaped(row.description))] * bool(row.description) + list(map(tag_fact, row.tags))
-        yield from ((DICTIONARY, row.key.lower(), fact) for fact in facts)
+        if row.description:
+            yield DICTIONARY, row.key.lower(), text_fact(escaped(row.description))
+        for tag in row.tags:
+            yield DICTIONARY, row.key.lower(), tag_fact(tag)

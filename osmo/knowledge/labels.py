@@ -1,6 +1,7 @@
 """How tags, meta and other keys travel."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from osmo.graph.selection import names_of
 from osmo.knowledge.dictionary import DICTIONARY, Row
 from osmo.knowledge.history import History
 from osmo.knowledge.inputs import Input
+from osmo.knowledge.statements import meta_fact, tag_fact
 from osmo.knowledge.values import WAYS, Known, Value, Way
 from osmo.knowledge.wording import Wording, holds_jinja
 from osmo.project.blocks import escaped
@@ -68,7 +70,8 @@ class Labeller(Struct, frozen=True):
             if was_copied and not is_sensitive:
                 known.retired_tags += (tag,)
                 continue
-            known.stranded_tags += (tag,) if was_copied else ()
+            if was_copied:
+                known.stranded_tags += (tag,)
             if tag.lower() not in dropped:
                 known.tags[tag] = Value(tag, known.node, known.name)
         for folded in dict.fromkeys(tag.value.lower() for tag, _ in offers):
@@ -80,13 +83,14 @@ class Labeller(Struct, frozen=True):
         if not known.settings.inherit:
             return False
         rows = (known.name, *(f"{name}.{known.name}" for name in names_of(self.graph.nodes[known.node])))
-        if any(self.history.said_tag(DICTIONARY, row, tag) for row in rows):
+        fact = tag_fact(tag)
+        if any(fact in self.history.facts(DICTIONARY, row) for row in rows):
             return True
         # Beyond a column that drops the tag, nothing can have passed it on.
         upstream = _upstream(known, lambda column: tag.lower() in map(str.lower, column.settings.drop_tags))
         return any(
-            tag in column.retired_tags or self.history.said_tag(column.node, column.name, tag)
-            for column in (*upstream, *others)
+            tag in column.retired_tags or fact in self.history.facts(column.node, column.name)
+            for column in (*self.history.worth_asking(upstream, known.node, fact), *others)
         )
 
     def _merge_meta(self, known: Known, carriers: Carriers) -> None:
@@ -98,7 +102,8 @@ class Labeller(Struct, frozen=True):
         for key in own | offers:
             offer = self._nearest(known, key, offers.get(key, []))
             if key not in own or (offer and (offer.value == own[key] or self._was_meta(offer, key, own[key]))):
-                known.meta.update({key: offer} if offer else {})
+                if offer:
+                    known.meta[key] = offer
             elif key not in offers and self._was_dropped(known, key, own[key]):
                 known.retired_meta += (key,)
             else:
@@ -115,13 +120,17 @@ class Labeller(Struct, frozen=True):
         return value.passed(carried, known.node, known.name, way) if carried is not None else None
 
     def _was_meta(self, offer: Value, key: Any, own: object) -> bool:
-        links = (link for link in offer.chain() if link is not offer)
-        return any(self.history.said_meta(link.node, link.column, key, own) for link in links)
+        fact = meta_fact(key, own)
+        links = self.history.worth_asking(islice(offer.chain(), 1, None), offer.node, fact)
+        return any(fact in self.history.facts(link.node, link.column) for link in links)
 
     def _was_dropped(self, known: Known, key: Any, own: object) -> bool:
+        fact = meta_fact(key, own)
+        upstream = self.history.worth_asking(_upstream(known), known.node, fact)
         # A column that still has the key has not dropped it: its value was lost to a tie on the way.
-        upstream = (column for column in _upstream(known) if key not in column.meta)
-        return any(self.history.said_meta(column.node, column.name, key, own) for column in upstream)
+        return any(
+            key not in column.meta and fact in self.history.facts(column.node, column.name) for column in upstream
+        )
 
 
 def _upstream(known: Known, is_last: Callable[[Known], bool] | None = None) -> Iterator[Known]:

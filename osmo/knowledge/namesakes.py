@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from osmo.graph.graph import Graph, generations
+from osmo.graph.graph import Graph, generations, ranks_in
 from osmo.knowledge.values import Columns, Known
 
 
 class _Holders:
-    """The columns that say one thing under one name, and their nodes as bits."""
+    """Columns by their node's rank, and those ranks as bits."""
 
     __slots__ = ("_mask", "_masked", "columns")
 
@@ -18,7 +19,7 @@ class _Holders:
 
     def mask(self) -> int:
         # Made on demand, since most names are never looked for.
-        for rank, _ in zip(reversed(self.columns), range(len(self.columns) - self._masked), strict=False):
+        for rank in islice(reversed(self.columns), len(self.columns) - self._masked):
             self._mask |= 1 << rank
         self._masked = len(self.columns)
         return self._mask
@@ -27,40 +28,60 @@ class _Holders:
 class Namesakes:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._holders: dict[str, dict[str | None, _Holders]] = defaultdict(lambda: defaultdict(_Holders))
+        self._by_name: dict[str, _Holders] = defaultdict(_Holders)
+        self._by_text: dict[tuple[str, str | None], _Holders] = defaultdict(_Holders)
         self._walk: tuple[str, list[int], Iterator[list[str]]] | None = None
 
     def add(self, node: str, columns: Columns, *, complete: bool) -> None:
         rank = self._graph.rank[node]
         for known in columns.values():
             if (known.description or known.tags or known.meta) and (known.traced or not complete):
-                text = known.description.value if known.description else None
-                self._holders[known.name][text].columns[rank] = known
+                self._by_name[known.name].columns[rank] = known
+                self._saying_the_same(known).columns[rank] = known
 
-    def described(self, node: str, names: Sequence[str]) -> list[Known]:
+    def described(self, node: str, names: Sequence[str], most: int | None = None) -> list[Known]:
         """For each text that an ancestor has under one of the names, the nearest column that has it."""
-        found = []
-        for name in names:
-            for text, holders in self._holders[name].items() if name in self._holders else ():
-                if text and (among := holders.mask() & self._graph.ancestry[node]):
-                    found.append(holders.columns[among.bit_length() - 1])
-        return found
+        found: list[Known] = []
+        for holders in self._named(names):
+            nearest = self._nearest_of_each_text(holders, self._graph.ancestry[node])
+            found += sorted(islice(nearest, most), key=self._first_said)
+        return found[:most]
 
     def by_generation(self, node: str, names: Sequence[str]) -> Iterator[list[Known]]:
         """The namesakes among the parents, then the grandparents and so on; in each, under the best name only."""
-        groups = [list(self._holders[name].values()) for name in names if name in self._holders]
+        groups = self._named(names)
         left = 0
-        for holders in (holders for group in groups for holders in group):
+        for holders in groups:
             left |= holders.mask() & self._graph.ancestry[node]
-        for generation in self._generations(node) if left else ():
-            for group in groups if generation & left else ():
-                if found := [held.columns[rank] for held in group for rank in _ranks(held.mask() & generation)]:
-                    yield found
+        walk = self._generations(node)
+        while left:
+            # The last one needs no walk, however far up it is.
+            generation = left if left.bit_count() == 1 else next(walk, left) & left
+            for holders in groups:
+                if found := [holders.columns[rank] for rank in ranks_in(holders.mask() & generation)]:
+                    yield sorted(found, key=self._first_said)
                     break
-            if not (left := left & ~generation):
-                return
+            left &= ~generation
+
+    def _named(self, names: Sequence[str]) -> list[_Holders]:
+        return [self._by_name[name] for name in names if name in self._by_name]
+
+    def _saying_the_same(self, known: Known) -> _Holders:
+        return self._by_text[known.name, known.description.value if known.description else None]
+
+    def _first_said(self, known: Known) -> int:
+        return next(iter(self._saying_the_same(known).columns))
+
+    def _nearest_of_each_text(self, holders: _Holders, ancestors: int) -> Iterator[Known]:
+        left = holders.mask() & ancestors
+        while left:
+            known = holders.columns[left.bit_length() - 1]
+            left &= ~self._saying_the_same(known).mask()
+            if known.description:
+                yield known
 
     def _generations(self, node: str) -> Iterator[int]:
+        """Each as bits. One node's columns are resolved together, so they share the walk."""
         if not self._walk or self._walk[0] != node:
             self._walk = node, [], generations([node], self._graph.parents)
         _, masks, rest = self._walk
@@ -68,9 +89,3 @@ class Namesakes:
         for generation in rest:
             masks.append(sum(1 << self._graph.rank[ancestor] for ancestor in generation))
             yield masks[-1]
-
-
-def _ranks(mask: int) -> Iterator[int]:
-    while mask:
-        yield (rank := mask.bit_length() - 1)
-        mask ^= 1 << rank

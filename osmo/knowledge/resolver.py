@@ -79,7 +79,8 @@ class Resolver:
                 names = self.matcher.namesakes(row.column, settings)
                 fits[row] = fits.get(row) or any(column.name in names for column in trace.columns)
         if strays := [row for row, fit in fits.items() if not fit]:
-            row, more = strays[0], f" {len(strays) - 1} more rows name no column." if strays[1:] else ""
+            row = strays[0]
+            more = f" {len(strays) - 1} more rows name no column." if len(strays) > 1 else ""
             progress.notice(f"{self.dictionary.file}:{row.line}: {row.model} has no column '{row.column}'.{more}")
 
     @cached_property

@@ -19,6 +19,7 @@ from osmo.schema.reading import load
 Statement = tuple[str, str, str]
 BLOCKS = "blocks"
 TEXT = "text:"
+_SILENT_KEYS = {"name", "data_type"}
 _ALIAS = re.compile(r"[:,\[-] *\*\w")
 
 
@@ -80,7 +81,7 @@ def data_statements(data: object) -> Iterator[Statement]:
         name = ".".join(names[1:])
         for holder in (entry, *(version for _, version in items(entry, "versions"))):
             for _, column in items(holder, "columns"):
-                if len(column) > 1 + ("data_type" in column):
+                if not column.keys() <= _SILENT_KEYS:
                     yield from _column_statements(name, column)
 
 

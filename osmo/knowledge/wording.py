@@ -1,6 +1,7 @@
 """Compare descriptions by what they say, and carry them to where their Jinja would mean something else."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -15,6 +16,7 @@ class Wording:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._meanings: dict[object, str] = {}
+        self._manifest_columns = cache(self._find_manifest_columns)
 
     def meaning(self, text: str, node: str) -> str:
         """What a reader of the docs would see, on one line."""
@@ -62,10 +64,11 @@ class Wording:
         return self._as_dbt_rendered(held.origin, key)
 
     def _as_dbt_rendered(self, origin: Value, key: Any) -> Any:
-        for column in self._graph.nodes[origin.node].columns:
-            if column["name"].lower() == origin.column.lower():
-                return escaped_data(column.get("description") if key is None else column.get("meta", {}).get(key))
-        return None
+        column = self._manifest_columns(origin.node).get(origin.column.lower(), {})
+        return escaped_data(column.get("description") if key is None else column.get("meta", {}).get(key))
+
+    def _find_manifest_columns(self, node: str) -> dict[str, dict[str, Any]]:
+        return {column["name"].lower(): column for column in reversed(self._graph.nodes[node].columns)}
 
     def _scope(self, node: str) -> object:
         return (self._graph.homes[node], self._graph.nodes[node].package) if node in self._graph.nodes else None

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from osmo.graph.upstream import UpstreamIndex
 from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge, Known
 from osmo.plan.departures import Departures
@@ -24,13 +25,22 @@ from osmo.schema.edits import Edit, Location
 _NO_CHANGE = Wish()
 
 
+class _Listing(NamedTuple):
+    """What a node's entry lists already."""
+
+    names: set[str]
+    has_jinja_names: bool
+    has_types: bool
+
+
 class ColumnPlanner:
     def __init__(self, project: Project, resolver: Resolver, knowledge: Knowledge, steps: Steps, tally: Tally) -> None:
         self.project, self.knowledge, self.tally = project, knowledge, tally
         self.lineage, self._graph = resolver.lineage, resolver.graph
         self._steps = replace(steps, retype=steps.retype and self.lineage.catalogs[project].current)
         self._habits = project_habits(project)
-        self._unseen = cache(self._find_unseen)
+        self._unseen = UpstreamIndex(self._graph, self._only_in_yaml)
+        self._listing = cache(self._find_listing)
         self._departures = Departures(resolver, knowledge)
         self._in_config = project.manifest.reads_column_config if steps.under_config is None else steps.under_config
 
@@ -76,6 +86,8 @@ class ColumnPlanner:
                 tally.columns += 1
                 tally.documented_before += is_documented
                 tally.documented_after += is_documented
+                if not is_documented:
+                    tally.undocumented.append(known)
             if known.rivals and not known.description:
                 tally.notes.append(Note("disputed", node.id, known.name))
             if known.traced and known.traced.problem:
@@ -86,11 +98,9 @@ class ColumnPlanner:
 
     def is_gone(self, known: Known) -> bool:
         """Offline, a star may still pass on a column that a source's YAML knows and an old catalog does not."""
-        return (
-            not known.traced
-            and self.lineage.traces[known.node].complete
-            and known.name.lower() not in self._unseen(known.node)
-        )
+        if known.traced or not self.lineage.traces[known.node].complete:
+            return False
+        return self.lineage.catalogs[self.project].current or not self._unseen.has(known.node, known.name.lower())
 
     def may_add(self, node: Node, known: Known) -> bool:
         settings = known.settings
@@ -116,7 +126,8 @@ class ColumnPlanner:
 
     def add(self, columns: ColumnList, sharers: Sequence[Known], wish: Wish, base: ListedColumn | None = None) -> None:
         columns.add(new_item(wish, in_config=self._in_config, base=base))
-        self.tally.counts["columns"] += not base
+        if not base:
+            self.tally.counts["columns"] += 1
         self._count(sharers, wish)
 
     def depart(self, columns: ColumnList, known: Known) -> None:
@@ -125,9 +136,7 @@ class ColumnPlanner:
         if node.has_fixed_columns or not self._steps.sync:
             reason = _why_fixed(node) if node.has_fixed_columns else "only `osmo yaml refactor` removes columns"
             self.tally.notes.append(Note("held", known.node, known.name, reason))
-        elif not known.settings.prune and (
-            work := "repeated entry" if columns.repeats(listed) else self._departures.own_work(known, listed)
-        ):
+        elif work := self._reason_to_keep(columns, known, listed):
             self.tally.notes.append(Note("gone", known.node, known.name, work))
         else:
             self.tally.notes.append(Note("removed", known.node, known.name))
@@ -153,13 +162,20 @@ class ColumnPlanner:
                 None if order == "alphabetical" else list(self.knowledge[node.id])
             )
 
-    def _find_unseen(self, node: str) -> set[str]:
-        if self.lineage.catalogs[self.project].current:
-            return set()
-        sources = (source for source in self._graph.ancestors([node]) if self._graph.nodes[source].source)
-        return {
-            name.lower() for source in sources for name, known in self.knowledge[source].items() if not known.traced
-        }
+    def _reason_to_keep(self, columns: ColumnList, known: Known, listed: ListedColumn) -> str:
+        if known.settings.prune:
+            return ""
+        return "repeated entry" if columns.repeats(listed) else self._departures.own_work(known, listed)
+
+    def _only_in_yaml(self, node: str) -> list[str]:
+        if not self._graph.nodes[node].source:
+            return []
+        return [name.lower() for name, known in self.knowledge[node].items() if not known.traced]
+
+    def _find_listing(self, node: str) -> _Listing:
+        listed = self.lineage.listed[node]
+        names = {column.name for column in listed}
+        return _Listing(names, any("{" in name for name in names), any("data_type" in column.data for column in listed))
 
     def _is_hearsay(self, node: Node, known: Known) -> bool:
         """Whether only a star and an ancestor's YAML speak for a column that a run with the warehouse left out."""
@@ -167,17 +183,17 @@ class ColumnPlanner:
             return False
         origin = self._graph.nodes[known.progenitor]
         is_presumed = origin is not node and bool(origin.source or self.lineage.traces[origin.id].problem)
-        was_online = any("data_type" in column.data for column in self.lineage.listed[node.id])
+        was_online = self._listing(node.id).has_types
         return is_presumed and was_online and not re.search(rf"(?i)\b{re.escape(known.name)}\b", node.raw_code)
 
     def _obstacle(self, node: Node, known: Known) -> str:
         if node.has_fixed_columns:
             return _why_fixed(node)
-        for column in self.lineage.listed[node.id]:
-            if "{" in column.name:
-                return "Jinja names some of its columns"
-            if column.name == known.name:
-                return "another column is listed under this name"
+        listing = self._listing(node.id)
+        if listing.has_jinja_names:
+            return "Jinja names some of its columns"
+        if known.name in listing.names:
+            return "another column is listed under this name"
         persists = mapping(node.config.get("persist_docs")).get("columns")
         is_kept = persists and node.materialized in ("incremental", "snapshot")
         is_bare = "policy_tags" not in known.settings.add_inheritance_for_specified_keys

@@ -45,20 +45,24 @@ class Customs:
     def target(self, node: Node) -> str:
         folder = posixpath.dirname(node.path)
         custom = _commonest(self._here.get((node.kind, folder))) or self._file_in(folder, node)
-        for above in _upward(folder) if not custom else ():
-            # A file of another branch of the tree is no place for this node.
-            fitting = {
-                custom: count
-                for custom, count in self._below.get((node.kind, above), {}).items()
-                if custom.startswith("./") or f"{folder}/".startswith(f"{posixpath.dirname(custom)}/")
-            }
-            if custom := _commonest(fitting):
-                break
+        custom = custom or self._custom_around(folder, node.kind)
         parent = posixpath.basename(folder)
         if not custom:
             custom = f"./_{parent}__{node.kind}s.yml" if "/" in folder else f"./_{node.kind}s.yml"
         custom = posixpath.join(folder, custom[2:]) if custom.startswith("./") else custom
         return custom.replace(_MODEL, node.name).replace(_PARENT, parent)
+
+    def _custom_around(self, folder: str, kind: str) -> str:
+        for above in _upward(folder):
+            # A file of another branch of the tree is no place for this node.
+            fitting = {
+                custom: count
+                for custom, count in self._below.get((kind, above), {}).items()
+                if custom.startswith("./") or f"{folder}/".startswith(f"{posixpath.dirname(custom)}/")
+            }
+            if fitting:
+                return _commonest(fitting)
+        return ""
 
     def _file_in(self, folder: str, node: Node) -> str:
         """A file that waits in the folder for such entries, or holds those of nodes that are disabled."""

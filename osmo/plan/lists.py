@@ -18,6 +18,9 @@ class ColumnList:
         self._holder = holder
         # A version's list may open with a nameless item.
         self._names = {index: unquoted(str(item.get("name", ""))) for index, item in items(holder, "columns")}
+        self._indexes: dict[str, list[int]] = {}
+        for index, name in self._names.items():
+            self._indexes.setdefault(name, []).append(index)
         self._length = len(self._names)
         self._position = 1 if self._names.get(0) == "" else 0
         self._added: list[tuple[int, dict[str, Any]]] = []
@@ -33,7 +36,10 @@ class ColumnList:
 
     def repeats(self, listed: ListedColumn) -> list[int]:
         """The earlier items of the same name, which dbt passes over."""
-        return [index for index, name in self._names.items() if name == listed.written_name and index < listed.at[-1]]
+        name = listed.written_name
+        return [
+            index for index in self._indexes.get(name, ()) if index < listed.at[-1] and self._names.get(index) == name
+        ]
 
     def add(self, item: dict[str, Any]) -> None:
         if "name" in item:

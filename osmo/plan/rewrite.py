@@ -3,7 +3,7 @@
 import posixpath
 import re
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -33,20 +33,13 @@ def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
     from osmo.schema.moving import move
 
     texts = _Texts(plan.project)
-    jobs = [(texts.opened(path), edits, path, texts.neighbour(path)) for path, edits in plan.edits.items()]
-    jobs.sort(key=lambda job: -len(job[0]) - 200 * len(job[1]))
-    is_long = sum(len(text) + 200 * len(edits) for text, edits, _, _ in jobs) > _POOL_WORTHY
-    with closing(Pool()) as pool:
-        for done, (job, text) in enumerate(zip(jobs, pool.map(_edited, jobs, is_worthwhile=is_long), strict=True)):
-            texts.new[job[2]] = text
-            if is_long:
-                plan.project.progress.step("Editing YAML", done, len(jobs))
-    for path, moves in (leaving for turn in plan.moves for leaving in turn.items()):
-        targets = {target: texts.opened(target) for target in dict.fromkeys(going.target for going in moves)}
-        texts.new[path], arrived = move(texts.opened(path), path, moves, targets)
-        texts.new |= arrived
-    for path in (plan.files | texts.new.keys()) if steps.strip_final_blank_lines else ():
-        texts.new[path] = _stripped(texts.opened(path), path) if texts.new.get(path) != "" else ""
+    texts.new |= _edited_files(plan, texts)
+    for leaving in plan.moves:
+        paths = {*leaving, *(going.target for moves in leaving.values() for going in moves)}
+        texts.new |= move(leaving, {path: texts.opened(path) for path in paths}, texts.opening)
+    if steps.strip_final_blank_lines:
+        emptied = {path for path, new in texts.new.items() if not new}
+        texts.new |= {path: _stripped(texts.opened(path), path) for path in (plan.files | texts.new.keys()) - emptied}
     # Deleting a link's file would leave the link dangling, and deleting the link would leave the entries in two places.
     texts.new |= {
         path: texts.opened(path)
@@ -57,7 +50,31 @@ def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
     return [change for change in rewrites if change.old != change.new]
 
 
-def _edited(job: tuple[str, list[Edit], str, str]) -> str:
+class _Job(NamedTuple):
+    text: str
+    edits: list[Edit]
+    path: str
+    neighbour: str
+
+    @property
+    def size(self) -> int:
+        return len(self.text) + 200 * len(self.edits)
+
+
+def _edited_files(plan: Plan, texts: "_Texts") -> dict[str, str]:
+    jobs = [_Job(texts.opened(path), edits, path, texts.neighbour(path)) for path, edits in plan.edits.items()]
+    jobs.sort(key=lambda job: -job.size)
+    is_long = sum(job.size for job in jobs) > _POOL_WORTHY
+    edited: dict[str, str] = {}
+    with closing(Pool()) as pool:
+        for job, text in zip(jobs, pool.map(_edited, jobs, is_worthwhile=is_long), strict=True):
+            if is_long:
+                plan.project.progress.step("Editing YAML", len(edited), len(jobs))
+            edited[job.path] = text
+    return edited
+
+
+def _edited(job: _Job) -> str:
     from osmo.schema.editor import edit
 
     return edit(*job)
@@ -74,7 +91,8 @@ class _Texts:
         for path in sorted(own, key=lambda path: (path.count("/"), abs(project.listing.files[path].stamp[-1] - 4000))):
             folder = path
             while folder and mapping(project.schemas.data[path]).keys() - {"version"}:
-                self._examples.setdefault(folder := posixpath.dirname(folder), path)
+                folder = posixpath.dirname(folder)
+                self._examples.setdefault(folder, path)
 
     def old(self, path: str) -> str | None:
         if path not in self._old and path in self._project.schemas.data:
@@ -83,8 +101,9 @@ class _Texts:
 
     def opened(self, path: str) -> str:
         """The file as the plan has left it so far, or the opening of a new one."""
-        if text := self.new.get(path, self.old(path)):
-            return text
+        return self.new.get(path, self.old(path)) or self.opening(path)
+
+    def opening(self, path: str) -> str:
         line_end = "\r\n" if "\r\n" in self.neighbour(path)[:500] else "\n"
         start = "---" + line_end if self._project.settings.yaml_settings.get("explicit_start") else ""
         return f"{start}version: 2{line_end}"
@@ -116,7 +135,6 @@ def _example(settings: dict[str, Any]) -> str:
 def _stripped(text: str, path: str) -> str:
     """Blank lines that a block scalar keeps are part of its value, and stay."""
     content = text.rstrip()
-    stripped = content + (
-        ending[0] if (ending := re.match(r"[ \t]*\r?\n", text[len(content) :])) else text[len(content) :]
-    )
+    ending = re.match(r"[ \t]*\r?\n", text[len(content) :])
+    stripped = content + ending[0] if ending else text
     return stripped if stripped == text or load(stripped, path) == load(text, path) else text

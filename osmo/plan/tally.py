@@ -30,3 +30,10 @@ class Tally(Struct):
     columns: int = 0
     documented_before: int = 0
     documented_after: int = 0
+    # Those that had no description before the plan.
+    undocumented: list[Known] = []
+
+    @property
+    def left_blank(self) -> list[Known]:
+        described = set(self.described)
+        return [known for known in self.undocumented if known not in described]

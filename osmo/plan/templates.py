@@ -48,8 +48,9 @@ class Rules:
             return None
         path = self._filled(template, node, posixpath.dirname(self._project.file(node)) or self._models)
         # A source's {parent} is the folder of its own YAML, so the place that it moves to must name itself.
-        for _ in range(2) if node.source and "{parent" in template else ():
-            path = self._filled(template, node, posixpath.dirname(path))
+        if node.source and "{parent" in template:
+            for _ in range(2):
+                path = self._filled(template, node, posixpath.dirname(path))
         return path
 
     def _filled(self, template: str, node: Node, folder: str) -> str:

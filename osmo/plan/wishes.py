@@ -149,7 +149,9 @@ class Wisher:
             if not gains_size and self._adapter in datatypes.SIZED_DECIMALS:
                 fresh = datatypes.spelt(actual, numeric_size=True, string_size=string)
             if not written or gains_size or not datatypes.is_same_type(written, actual, self._adapter):
-                upper = upper if not written else written.isupper() if written.isupper() or written.islower() else None
+                if written:
+                    is_one_case = written.isupper() or written.islower()
+                    upper = written.isupper() if is_one_case else None
                 wanted = fresh if upper is None or fresh.isupper() == upper else datatypes.recased(fresh, upper=upper)
         if wanted and (settings.output_to_upper or settings.output_to_lower):
             wanted = datatypes.recased(wanted, upper=settings.output_to_upper)

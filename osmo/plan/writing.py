@@ -1,6 +1,7 @@
 """Replace all the files or none, even across a crash."""
 
 import contextlib
+import math
 import os
 import shutil
 import stat
@@ -27,7 +28,7 @@ class _Swap(Struct, frozen=True):
 def write(root: Path, rewrites: Sequence[Rewrite], cache: Cache) -> None:
     swaps = [_Swap(change.path, _encoded(change.old), _encoded(change.new)) for change in rewrites]
     # Files that gain go first, so that a moving entry is at all times in at least one file.
-    swaps.sort(key=lambda swap: len(swap.old or b"") - len(swap.new or b"") if swap.old else -(1 << 60))
+    swaps.sort(key=lambda swap: len(swap.old) - len(swap.new or b"") if swap.old else -math.inf)
     with cache.lock("write"):
         for swap in swaps:
             _check(root, swap)

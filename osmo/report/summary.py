@@ -3,11 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from osmo.knowledge.values import Known
 from osmo.plan.tally import Count, Note, Topic
 from osmo.refactor import Outcome
 from osmo.report.words import counted, listing, percent, shortened
 
 _SHOWN = 5
+# Where a line is long, or a run changed nothing.
+_FEW = 3
+_HINT = "Run with --verbose to list them all, or `osmo explain MODEL.COLUMN` for one."
 
 
 def summary(outcome: Outcome, *, written: bool, verbose: bool) -> str:
@@ -47,13 +51,22 @@ def _coverage(outcome: Outcome) -> list[str]:
     before, after = (percent(count, tally.columns) for count in (tally.documented_before, tally.documented_after))
     change = f"{before} -> {after}" if tally.documented_before != tally.documented_after else after
     lines = [f"  Documented: {change} ({tally.documented_after:,} of {counted(tally.columns, 'column')})"]
-    if blank := tally.columns - tally.documented_after:
-        disputed = sum(note.topic == "disputed" for note in tally.notes)
-        reasons = [f"{blank - disputed:,} with no text to inherit"] * (blank > disputed)
-        reasons += [f"{disputed:,} whose inputs disagree"] * bool(disputed)
+    if blank := tally.left_blank:
         glossary = f"; --glossary would fill {outcome.glossary_gain:,}" if outcome.glossary_gain else ""
-        lines.append(f"  Left blank: {', '.join(reasons)}{glossary}")
+        lines.append(f"  Left blank: {_blank_reasons(outcome, blank)}{glossary}")
     return lines
+
+
+def _blank_reasons(outcome: Outcome, blank: list[Known]) -> str:
+    """Disputed columns are named further down, with their candidates."""
+    unoffered = [f"{outcome.resolver.graph.label(known.node)}.{known.name}" for known in blank if not known.rivals]
+    reasons = []
+    if unoffered:
+        names = f" ({', '.join(unoffered)})" if len(unoffered) <= _SHOWN else ""
+        reasons.append(f"{len(unoffered):,} with no text to inherit{names}")
+    if disputed := len(blank) - len(unoffered):
+        reasons.append(f"{disputed:,} whose inputs disagree")
+    return ", ".join(reasons)
 
 
 def _notes(outcome: Outcome, verbose: bool) -> list[str]:
@@ -89,12 +102,21 @@ def _notes(outcome: Outcome, verbose: bool) -> list[str]:
     notes = defaultdict(list)
     for note in outcome.tally.notes:
         notes[note.topic].append(note)
+    if not verbose and not outcome.rewrites and len(outcome.tally.notes) > _FEW:
+        # These were told in full when something last changed, so one line for each kind will do.
+        lines = [
+            f"{heading}: {listing([name(note) for note in notes[topic]], _FEW)}"
+            for topic, (heading, _) in headings.items()
+            if notes[topic]
+        ]
+        return [*lines, _HINT]
     lines, is_cut = [], False
     for topic, (heading, describe) in headings.items():
-        shown = notes[topic] if verbose else notes[topic][: _SHOWN if topic != "disputed" else 3]
+        most = _FEW if topic == "disputed" else _SHOWN
+        shown = notes[topic] if verbose else notes[topic][:most]
         is_cut |= len(shown) < len(notes[topic])
         lines += _section(heading, [describe(note) for note in shown], len(notes[topic]))
-    return lines + ["Run with --verbose to list them all, or `osmo explain MODEL.COLUMN` for one."] * is_cut
+    return [*lines, _HINT] if is_cut else lines
 
 
 def _section(heading: str, shown: Sequence[str], total: int) -> list[str]:

@@ -77,11 +77,14 @@ def _flow(document: Document, style: Style, contents: Contents, parts: list[Exte
     leads = [_without_comma(text[part.start : part.head]) for part in parts]
     tails = [text[part.entry.node.end : part.tail].partition("#") for part in parts]
     line_break = style.of(Trait.NEWLINE) + " " * document.column(parts[-1].head)
-    usual_lead = line_break if "\n" in leads[-1] else leads[-1] if len(parts) > 1 else " "
+    first_lead = line_break if "#" in leads[0] else leads[0]
+    usual_lead = leads[-1] if len(parts) > 1 else " "
+    if "\n" in leads[-1]:
+        usual_lead = line_break
     body = ""
     in_comment = parts[0].start > collection.opening + 1
     for place, slot in enumerate(slots):
-        lead = usual_lead if place else line_break if "#" in leads[0] else leads[0]
+        lead = usual_lead if place else first_lead
         if isinstance(slot, Addition):
             entry = _inline_entry(style, collection, slot).replace("\n", line_break)
             spacing, comment = "", ""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from osmo.errors import OsmoError
 from osmo.schema.changes import DataEdit, plan
-from osmo.schema.edits import Edit, Relocate, Remove, Set
+from osmo.schema.edits import Edit, Location, Relocate, Remove, Set
 from osmo.schema.excerpts import Clipping, Extents
 from osmo.schema.revision import Revision
 
@@ -23,7 +23,8 @@ def edit(text: str, edits: Sequence[Edit], name: str, like: str = "") -> str:
     if relocations:
         revision = Revision(text, name, like)
         text = _edited(revision, _as_data_edits(revision, relocations)) or text
-        others = [_following(edit, relocations) for edit in others]
+        destinations = {relocation.at: relocation.to for relocation in relocations}
+        others = [_following(edit, destinations) for edit in others]
     edited = _edited(Revision(text, name, like), others) if others else None
     return text if edited is None else edited
 
@@ -55,9 +56,9 @@ def _as_data_edits(revision: Revision, relocations: list[Relocate]) -> list[Data
     return edits
 
 
-def _following(edit: DataEdit, relocations: list[Relocate]) -> DataEdit:
+def _following(edit: DataEdit, destinations: dict[Location, Location]) -> DataEdit:
     """An edit within a relocated key applies at the key's new place."""
-    for relocation in relocations:
-        if edit.at[: len(relocation.at)] == relocation.at:
-            return replace(edit, at=relocation.to + edit.at[len(relocation.at) :])
+    for depth in range(1, len(edit.at) + 1):
+        if edit.at[:depth] in destinations:
+            return replace(edit, at=destinations[edit.at[:depth]] + edit.at[depth:])
     return edit

@@ -77,7 +77,7 @@ def inline_pair(style: Style, key: Any, value: Any) -> str:
 def key_gap(style: Style, key: Any, value: Any) -> int:
     """The number of blank lines before a new key that is not at the top level."""
     opens_block = isinstance(value, dict) or (isinstance(value, list | tuple) and not _suits_flow(style, key, value))
-    return style.of(Trait.KEY_GAP, key) or 0 if opens_block else 0
+    return (style.of(Trait.KEY_GAP, key) or 0) if opens_block else 0
 
 
 def _key(style: Style, key: Any, in_flow: bool) -> str:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from itertools import count
 from operator import getitem
@@ -19,31 +19,66 @@ from osmo.schema.revision import Revision
 
 
 def move(
-    source: str, source_name: str, moves: Sequence[Move], targets: Mapping[str, str]
-) -> tuple[str, dict[str, str]]:
-    """The new source text, empty if the file should go, and the new text of every target.
+    leaving: Mapping[str, Sequence[Move]], texts: Mapping[str, str], opening: Callable[[str], str]
+) -> dict[str, str]:
+    """The new text of each file that items leave or reach; an empty one if the file should go.
 
-    Each text is checked to read back as its old data less, or plus, the moved items.
+    `texts` has them all by name, and `opening` starts one that is empty. Each new text is checked to read back as its
+    old data less, or plus, the moved items.
     """
-    texts = dict(targets)
-    origin = Revision(source, source_name)
-    document, extents = origin.document, Extents(origin.document)
-    clippings = _clippings(origin, extents, moves)
-    removal = plan(origin.data, [Remove(move.at) for move in moves], source_name)
-    if removal is None or document.tree.root is None:
-        return source, texts
-    emptied = removal.removes or not _has_content(removal.new)
-    lost = (
-        [(0, len(document.text))] if emptied else list(_removed_ranges(document, extents, document.tree.root, removal))
-    )
-    _adopt_comments(document, lost, sorted(clippings, key=lambda clipping: clipping.start))
-    arrivals: dict[str, list[tuple[Move, Clipping]]] = defaultdict(list)
-    for move, clipping in zip(moves, clippings, strict=True):
-        arrivals[move.target].append((move, clipping))
-    anchors = {name: document.value(node) for name, node in document.tree.anchors.items()}
-    for target, arriving in arrivals.items():
-        texts[target] = _received(origin, source, anchors, targets[target], target, arriving)
-    return "" if emptied else origin.text(removal, keeps_notes=False), texts
+    mover = _Mover(texts, opening)
+    for name, moves in leaving.items():
+        mover.take_from(name, moves)
+    return mover.finished()
+
+
+class _Mover:
+    def __init__(self, texts: Mapping[str, str], opening: Callable[[str], str]) -> None:
+        self._texts, self._opening = dict(texts), opening
+        # Items wait here, by target, so that a file that gathers a thousand others is not parsed for each.
+        self._waiting: dict[str, list[Insert]] = {}
+
+    def take_from(self, name: str, moves: Sequence[Move]) -> None:
+        source = self._settled(name)
+        origin = Revision(source, name)
+        document, extents = origin.document, Extents(origin.document)
+        clippings = _clippings(origin, extents, moves)
+        removal = plan(origin.data, [Remove(move.at) for move in moves], name)
+        if removal is None or document.tree.root is None:
+            return
+        emptied = removal.removes or not _has_content(removal.new)
+        lost = [(0, len(document.text))] if emptied else _removed_ranges(document, extents, document.tree.root, removal)
+        _adopt_comments(document, lost, sorted(clippings, key=lambda clipping: clipping.start))
+        arrivals: dict[str, list[tuple[Move, Clipping]]] = defaultdict(list)
+        for move, clipping in zip(moves, clippings, strict=True):
+            arrivals[move.target].append((move, clipping))
+        anchors = {anchor: document.value(node) for anchor, node in document.tree.anchors.items()}
+        for target, arriving in arrivals.items():
+            # The first to arrive gives a new file its header and style, and anchors need names that are free there.
+            if target in self._waiting and not anchors:
+                self._waiting[target] += _inserts(origin, arriving)
+            else:
+                self._texts[target] = _received(origin, source, anchors, self._settled(target), target, arriving)
+                self._waiting[target] = []
+        self._texts[name] = "" if emptied else origin.text(removal, keeps_notes=False)
+
+    def finished(self) -> dict[str, str]:
+        for name in list(self._waiting):
+            self._settled(name)
+        return self._texts
+
+    def _settled(self, name: str) -> str:
+        """A file's text, with the items that wait for it."""
+        if inserts := self._waiting.pop(name, None):
+            target = Revision(self._texts[name], name)
+            change = plan(target.data, inserts, name)
+            assert change
+            self._texts[name] = target.text(change)
+        return self._texts[name] or self._opening(name)
+
+
+def _inserts(origin: Revision, arriving: list[tuple[Move, Clipping]]) -> list[Insert]:
+    return [Insert(move.to, clipping.excerpt(reduce(getitem, move.at, origin.data))) for move, clipping in arriving]
 
 
 def _has_content(data: dict[object, object] | None) -> bool:
@@ -76,7 +111,7 @@ def _removed_ranges(document: Document, extents: Extents, node: Node, change: Ch
                 yield from _removed_ranges(document, extents, entry.node, child)
 
 
-def _adopt_comments(document: Document, lost: list[tuple[int, int]], clippings: list[Clipping]) -> None:
+def _adopt_comments(document: Document, lost: Iterable[tuple[int, int]], clippings: list[Clipping]) -> None:
     """Give each comment that leaves the source outside any moved item to the item after it, or else before it."""
     starts = [clipping.start for clipping in clippings]
     for start, end in lost:
@@ -102,19 +137,17 @@ def _received(
     names = _free_names(origin.document, target.document)
     renames = sorted(_renames(origin.document, names)) if names else []
     header: list[Comment] = []
-    inserts = []
-    for move, clipping in arriving:
+    for _, clipping in arriving:
         clipping.renames = renames
         if not _has_content(target.data) and origin.document.tree.root:
             # The source's header heads a new file too.
             first_key = origin.document.tree.root.start
             header += [comment for comment in clipping.above if comment.start < first_key]
             clipping.above = [comment for comment in clipping.above if comment.start >= first_key]
-        inserts.append(Insert(move.to, clipping.excerpt(reduce(getitem, move.at, origin.data))))
     if header:
         lines = target.style.with_line_ends("".join(f"{comment.text.lstrip()}\n" for comment in header))
         target = Revision((BOM if text.startswith(BOM) else "") + lines + text.removeprefix(BOM), name, like=source)
-    change = plan(target.data, inserts, name)
+    change = plan(target.data, _inserts(origin, arriving), name)
     assert change
     return target.text(change, {names.get(old, old): value for old, value in anchors.items()} if names else anchors)
 

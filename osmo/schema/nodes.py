@@ -120,7 +120,7 @@ def _tree(text: str, parser: Any, events: ModuleType) -> Tree:
 
 
 def resolved(node: Node) -> Node:
-    return node.target or node if isinstance(node, Alias) else node
+    return (node.target or node) if isinstance(node, Alias) else node
 
 
 def block_header(text: str, scalar: Scalar) -> tuple[int, int]:

@@ -14,6 +14,13 @@ from osmo.knowledge.agreement import agree
         ("Amount with tax", "Amount without tax", False),
         ("End date of the claim", "Count of claims with an end date", False),
         ("Price in $", "Price in €", False),
+        ("Medicare Part A payment", "Medicare Part B payment", False),
+        ("Medicare Part A payment", "The Medicare Part A payment, in dollars.", True),
+        ("A claim ID", "The claim ID", True),
+        ("The ship to address", "The ship from address", False),
+        ("Check-in date", "Check-out date", False),
+        ("When alerts were turned on", "When alerts were turned off", False),
+        ("Distance to the store", "Distance to the store from home", True),
         ("The", "The price", False),
     ],
 )

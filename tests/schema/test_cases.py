@@ -5,11 +5,11 @@ from pathlib import Path
 import msgspec
 import pytest
 import yaml
+from one_move import move
 
 from osmo.errors import OsmoError
 from osmo.schema import edits
 from osmo.schema.editor import edit
-from osmo.schema.moving import move
 
 
 def cases(*names):

@@ -7,10 +7,10 @@ import yaml
 from house_styles import House, canonical, comments, planned, unshared
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from one_move import move
 
 from osmo.schema.editor import edit
 from osmo.schema.edits import Insert, Move, Relocate, Reorder, Set
-from osmo.schema.moving import move
 from osmo.schema.reading import load
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=150)
