@@ -70,10 +70,11 @@ class Cache:
                 draft.unlink()
 
     def create(self) -> Path:
+        ignore = self.folder / ".gitignore"
         # A full disk leaves the file empty.
-        if not any(stamp(self.folder / ".gitignore")[-1:]):
+        if not ignore.is_file() or not ignore.stat().st_size:
             self.folder.mkdir(parents=True, exist_ok=True)
-            (self.folder / ".gitignore").write_text("*\n")
+            ignore.write_text("*\n")
         return self.folder
 
     @contextlib.contextmanager

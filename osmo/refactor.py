@@ -53,10 +53,13 @@ def refactor(
     writable = [node for node in resolver.order if node in chosen and _is_writable(project, graph.nodes[node])]
     if synthesize:
         knowledge = resolver.resolve(glossary=glossary, drafts=draft(resolver, knowledge, writable, progress))
-    plan = make_plan(project, resolver, knowledge, chosen, steps, tally := Tally())
+    tally = Tally()
+    plan = make_plan(project, resolver, knowledge, chosen, steps, tally)
     if plan.journeys and not may_move(plan):
-        plan = make_plan(project, resolver, knowledge, chosen, replace(steps, move=False), tally := Tally())
-    tally.notes += [Note("repaired", k.node, k.name) for k in tally.described if (k.node, k.name) in strays]
+        tally = Tally()
+        plan = make_plan(project, resolver, knowledge, chosen, replace(steps, move=False), tally)
+    repaired = (known for known in tally.described if (known.node, known.name) in strays)
+    tally.notes += [Note("repaired", known.node, known.name) for known in repaired]
     gain = 0
     # The count needs every author's vote, which a run on a few models does not read.
     if len(chosen) == len(own) and steps.document and not glossary and tally.documented_after < tally.columns:

@@ -131,7 +131,8 @@ class _Opener:
                 raise
             self._progress.notice(f"{os.path.relpath(other.root)} is left out: {error}")
             return
-        self._homes += [project] * is_home
+        if is_home:
+            self._homes.append(project)
         self._labels[project] = other.label or project.name
 
     def add_what_homes_name(self) -> None:
@@ -152,7 +153,7 @@ class _Opener:
             raise OsmoError("None of the projects could be read.")
         homes = [home for home in self._homes if home in labels]
         graph = replace(joined_graph(list(labels), homes, settings, self._progress), has_home=bool(self._home))
-        if homes[1:]:
+        if len(homes) > 1:
             homes.sort(key=lambda home: len(_upstream_of(home, graph)))
         return Workspace(graph, tuple(homes), settings, labels, frozenset(self._sketched & labels.keys()))
 

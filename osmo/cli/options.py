@@ -37,17 +37,14 @@ def stacked(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def project_options(*, offline: bool) -> Callable[[F], F]:
     """`offline` is the default of a command that has no need of the warehouse."""
-    connection = (
-        [
-            click.option(
-                "--offline/--online", default=True, help="--online asks the warehouse for columns and types first."
-            )
-        ]
-        if offline
-        else [
-            click.option("--offline", "--disable-introspection", is_flag=True, help="Never connect to the warehouse.")
-        ]
-    )
+    if offline:
+        connection = click.option(
+            "--offline/--online", default=True, help="--online asks the warehouse for columns and types first."
+        )
+    else:
+        connection = click.option(
+            "--offline", "--disable-introspection", is_flag=True, help="Never connect to the warehouse."
+        )
     return stacked(
         click.option("--project-dir", type=FOLDER, help="The dbt project. Default: the one around this folder."),
         click.option("--profiles-dir", type=FOLDER, help="The folder with profiles.yml, as in dbt."),
@@ -56,7 +53,7 @@ def project_options(*, offline: bool) -> Callable[[F], F]:
         click.option("--vars", "variables", metavar="YAML", help="As in dbt."),
         click.option("--manifest", type=FILE, help="Trust this manifest.json, however old."),
         click.option("--catalog-path", type=FILE, help="Take columns and types from this catalog.json."),
-        *connection,
+        connection,
         click.option(
             "--project", "others", multiple=True, type=PATH, help="Also read this project, target folder or manifest."
         ),
@@ -86,7 +83,15 @@ selection_options = stacked(
 
 def format_option(*formats: str) -> Callable[[F], F]:
     choice = click.Choice(formats, case_sensitive=False)
-    return click.option("--format", "--output-format", "form", type=choice, default=formats[0], show_default=True)
+    return click.option(
+        "--format",
+        "--output-format",
+        "form",
+        type=choice,
+        default=formats[0],
+        show_default=True,
+        help="The form of the output.",
+    )
 
 
 def setting_options(*names: str) -> Callable[[F], F]:
@@ -97,7 +102,9 @@ def setting_options(*names: str) -> Callable[[F], F]:
 
 def _setting_option(declaration: Declaration) -> Callable[[Any], Any]:
     about, hint = declaration.about, declaration.type.__origin__
-    names = [f"-{about.short}"] * bool(about.short) + [f"--{declaration.key}", declaration.name]
+    names = [f"--{declaration.key}", declaration.name]
+    if about.short:
+        names.insert(0, f"-{about.short}")
     common: dict[str, Any] = {"help": about.help.replace("`", ""), "hidden": about.hidden}
     if hint is bool:
         # Not a `--x/--no-x` pair, which would double the length of the help.
@@ -105,8 +112,11 @@ def _setting_option(declaration: Declaration) -> Callable[[Any], Any]:
         return stacked(click.option(*names, is_flag=True, **common), opposite)
     if hint == Words:
         return click.option(*names, multiple=True, metavar="KEY", **common)
-    kind = click.IntRange(0, 100) if hint is int else click.Choice(get_args(hint)) if get_args(hint) else str
-    return click.option(*names, type=FILE if declaration.name == "dictionary" else kind, **common)
+    if hint is int:
+        return click.option(*names, type=click.IntRange(0, 100), **common)
+    if choices := get_args(hint):
+        return click.option(*names, type=click.Choice(choices), **common)
+    return click.option(*names, type=FILE if declaration.name == "dictionary" else str, **common)
 
 
 def scope_from(options: Options) -> Scope:

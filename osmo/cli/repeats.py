@@ -65,7 +65,8 @@ class Repeat:
         if project.dbt.is_volatile:
             return
         files = [str(self._cache.folder / name) for name in ("catalog", "journal")]
-        files += [str(project.root / project.settings.dictionary)] * bool(project.settings.dictionary)
+        if project.settings.dictionary:
+            files.append(str(project.root / project.settings.dictionary))
         files += _plugin_files()
         record = _Record(project.variables, files, _state(project.variables, files), self._progress.notices, summary)
         self._cache.store("repeat", record, self._key)

@@ -143,9 +143,9 @@ def _run(options: Options, steps: Steps) -> int:
     scope, dry_run = scope_from(options), options["dry_run"]
     with progress_from(options) as progress:
         repeat = Repeat(scope, (options, steps), progress)
-        said, changed = None if options.get("docs_out") or _is_review(options) else repeat.replayed(), False
-        if said is None:
-            said, changed = _refactor(options, steps, repeat, progress)
+        has_other_output = options.get("docs_out") or _is_review(options)
+        replayed = None if has_other_output else repeat.replayed()
+        said, changed = (replayed, False) if replayed else _refactor(options, steps, repeat, progress)
     # In a dry run the result is the diff.
     click.echo(said, err=dry_run)
     return int(changed and options["check"])
@@ -163,15 +163,17 @@ def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progre
 
     def may_move(plan: "Plan") -> bool:
         progress.clear()
-        if is_attended and not dry_run and not options["auto_apply"] and not _confirm_moves(plan):
+        is_allowed = not is_attended or dry_run or options["auto_apply"] or _confirm_moves(plan)
+        if not is_allowed:
             declined.append(plan)
-        return not any(plan is refused for refused in declined)
+        return is_allowed
 
     if site := options.get("docs_out"):
         from osmo.site.versions import check_destination
 
         check_destination(site, "")
-    scope, fork, is_review, repair = scope_from(options), None, _is_review(options), options.get("repair", False)
+    scope, is_review, repair = scope_from(options), _is_review(options), options.get("repair", False)
+    fork = None
     if is_review:
         from osmo.review.base import find_fork
 
@@ -201,7 +203,7 @@ def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progre
             apply(outcome, progress)
         elif not is_review:
             _show_diff(outcome, progress)
-        heading = f"{outcome.project.name}: " * (len(outcomes) > 1)
+        heading = f"{outcome.project.name}: " if len(outcomes) > 1 else ""
         summaries.append(heading + summary(outcome, written=not dry_run, verbose=options["verbose"]))
         summaries += _drift_lines(outcome, selected)
     said, changed = "\n".join(summaries), any(outcome.rewrites for outcome in outcomes)

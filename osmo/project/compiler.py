@@ -59,8 +59,8 @@ class Compiler:
         if known and known.sql:
             return known
         sql = node.compiled_code or self._users_sql.get(digest(node.id, node.raw_code), "")
-        problem = "" if sql else known.problem if known else self._failure or "it has not been compiled"
-        return Compiled(key, sql, problem, is_dated=True)
+        problem = known.problem if known else self._failure or "it has not been compiled"
+        return Compiled(key, sql, "" if sql else problem, is_dated=True)
 
     def save(self) -> None:
         kept = {node: compiled for node, compiled in self._compiled.items() if node in self._project.manifest.nodes}

@@ -51,7 +51,9 @@ def read_column(data: dict[str, Any], at: Location = ()) -> ListedColumn:
 
 
 def as_list(value: object) -> list[str]:
-    return [str(word) for word in value] if isinstance(value, list) else [] if value is None else [str(value)]
+    if value is None:
+        return []
+    return [str(word) for word in value] if isinstance(value, list) else [str(value)]
 
 
 def unquoted(name: str) -> str:

@@ -69,11 +69,10 @@ class Project:
 
     def orphan(self, name: str) -> Entry | None:
         """The root project's entry of this name, if no model, seed or snapshot answers to it."""
-        nodes = self.manifest.nodes.values()
+        if any(node.name == name and not node.source for node in self.manifest.nodes.values()):
+            return None
         entries = (self.schemas.entries.get((self.name, section, name)) for section in SECTIONS)
-        return (
-            None if any(node.name == name and not node.source for node in nodes) else next(filter(None, entries), None)
-        )
+        return next(filter(None, entries), None)
 
     def owns(self, node: Node) -> bool:
         """Whether a node's entry is, or would be, in the root project's files rather than a package's."""

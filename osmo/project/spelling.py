@@ -18,7 +18,9 @@ def words(name: str) -> tuple[str, ...]:
 
 
 def stored_name(name: str, adapter: str) -> str:
-    return name.upper() if adapter in _UPPER else name.lower() if adapter in _LOWER else name
+    if adapter in _UPPER:
+        return name.upper()
+    return name.lower() if adapter in _LOWER else name
 
 
 def needs_quotes(stored: str, adapter: str) -> bool:

@@ -12,6 +12,8 @@ from osmo.report.markup import code, table
 from osmo.report.words import counted
 
 Severity = Literal["safe", "moderate", "breaking"]
+# By whether the new type is wider; None is a type of another kind.
+_RETYPED: dict[bool | None, Severity] = {True: "safe", False: "moderate", None: "breaking"}
 
 
 class Difference(Struct, frozen=True):
@@ -78,8 +80,7 @@ def _of_column(resolver: Resolver, known: Known, rename_cutoff: int | None) -> I
     written, actual = str(listed.data.get("data_type") or ""), table.type_of(known.name) if table else ""
     adapter = graph.homes[known.node].manifest.adapter
     if written and actual and "{" not in written and not is_same_type(written, actual, adapter):
-        widening = is_widening(written, actual, adapter)
-        severity: Severity = "breaking" if widening is None else "safe" if widening else "moderate"
+        severity = _RETYPED[is_widening(written, actual, adapter)]
         yield Difference(*place, known.name, "retyped", least or severity, written, actual)
 
 

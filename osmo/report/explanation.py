@@ -9,7 +9,7 @@ from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge, Known, Value
 from osmo.lineage.trace import Kind
 from osmo.report.places import column_place, text_places
-from osmo.report.words import shortened
+from osmo.report.words import aligned, shortened
 
 _WAYS = {
     "namesake": "namesake among its ancestors",
@@ -80,7 +80,8 @@ def explain(resolver: Resolver, knowledge: Knowledge, known: Known) -> Explanati
         )
     blank = None if said else _blank_origin(known)
     places = text_places(resolver, knowledge, said) if said else []
-    places += filter(None, [column_place(resolver, knowledge, blank.node, blank.name)] if blank else [])
+    if blank and (place := column_place(resolver, knowledge, blank.node, blank.name)):
+        places.append(place)
     return Explanation(
         column=name(known),
         node=known.node,
@@ -105,45 +106,32 @@ def as_text(explanation: Explanation) -> str:
     ]
     if explanation.description and not explanation.written:
         lines.append("  (not in its YAML yet; `osmo yaml refactor` writes it)")
-    chain = explanation.chain
-    if len(chain) > 1:
-        lines += ["", "Its description came along:"]
-        ways = [f"{_WAYS.get(hop.kind, hop.kind)}" for hop in chain[:-1]] + ["origin"]
-        lines += _table(
-            [(hop.column, way, shortened(hop.expression, 100)) for hop, way in zip(chain, ways, strict=True)]
-        )
+    chain, inputs = explanation.chain, explanation.inputs
+    is_inherited = len(chain) > 1
+    if is_inherited:
+        ways = [*(_WAYS.get(hop.kind, hop.kind) for hop in chain[:-1]), "origin"]
+        hops = [(hop.column, way, shortened(hop.expression, 100)) for hop, way in zip(chain, ways, strict=True)]
+        lines += _section("Its description came along", hops)
     elif explanation.expression:
         lines += ["", f"SQL: {shortened(explanation.expression, 400)}"]
-    if explanation.inputs and (len(chain) < 2 or [source.column for source in explanation.inputs] != [chain[1].column]):
-        lines += ["", "Inputs:"]
-        lines += _table(
-            [(source.column, source.kind, shortened(source.description, 70)) for source in explanation.inputs]
-        )
-    if explanation.rivals:
-        lines += [
-            "",
-            "Candidates:",
-            *_table([(rival.column, shortened(rival.description, 100)) for rival in explanation.rivals]),
-        ]
-    for heading, labels in (("Tags", explanation.tags), ("Meta", explanation.meta)):
-        rows = [
-            (
-                label.name if heading == "Tags" else f"{label.name}: {shortened(str(label.value), 50)}",
-                f"from {label.origin}" if label.origin != explanation.column else "",
-            )
-            for label in labels
-        ]
-        lines += ["", f"{heading}:", *_table(rows)] if rows else []
-    return "\n".join(
-        lines + (["", f"Edit: {', and its doc block at '.join(explanation.edit)}"] if explanation.edit else [])
+    if not is_inherited or [source.column for source in inputs] != [chain[1].column]:
+        lines += _section("Inputs", [(one.column, one.kind, shortened(one.description, 70)) for one in inputs])
+
+    def origin(label: Label) -> str:
+        return f"from {label.origin}" if label.origin != explanation.column else ""
+
+    lines += _section("Candidates", [(rival.column, shortened(rival.description, 100)) for rival in explanation.rivals])
+    lines += _section("Tags", [(tag.name, origin(tag)) for tag in explanation.tags])
+    lines += _section(
+        "Meta", [(f"{key.name}: {shortened(str(key.value), 50)}", origin(key)) for key in explanation.meta]
     )
+    if explanation.edit:
+        lines += ["", f"Edit: {', and its doc block at '.join(explanation.edit)}"]
+    return "\n".join(lines)
 
 
-def _table(rows: Sequence[tuple[str, ...]]) -> list[str]:
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    return [
-        "  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
-    ]
+def _section(heading: str, rows: Sequence[Sequence[str]]) -> list[str]:
+    return ["", f"{heading}:", *aligned(rows)] if rows else []
 
 
 def _blank_origin(known: Known) -> Known:
@@ -170,8 +158,6 @@ def _why_blank(resolver: Resolver, known: Known, origin: str) -> str:
         return f"{known.traced.problem}."
     if not edges:
         return "the column starts here."
-    return (
-        "it is a new value, computed here."
-        if max(edge.kind for edge in edges) == Kind.DERIVED
-        else "it is picked from other columns under a new name."
-    )
+    if any(edge.kind == Kind.DERIVED for edge in edges):
+        return "it is a new value, computed here."
+    return "it is picked from other columns under a new name."

@@ -34,9 +34,10 @@ def project_settings(root: Path, variables: Mapping[str, Any], flags: Given, pro
     for name in reversed(FILES):
         if (root / name).is_file():
             data = load(read_text(root / name, name), name)
-            given |= (
-                _osmosis_section(data, name, progress) if "osmosis" in name else own_settings(data, name, "project")
-            )
+            if "osmosis" in name:
+                given |= _osmosis_section(data, name, progress)
+            else:
+                given |= own_settings(data, name, "project")
     return replace(Settings(), **given | flags)
 
 
@@ -81,6 +82,5 @@ def _osmosis_section(section: object, where: str, progress: Progress) -> Given:
         return {}
     for notice in misspellings(section, where, _ROUTING_KEYS):
         progress.notice(notice)
-    return osmosis_settings({"dbt-osmosis-options": section}, where, "project", bare=True) | osmosis_settings(
-        section, where, "project", bare=True
-    )
+    as_options = osmosis_settings({"dbt-osmosis-options": section}, where, "project", bare=True)
+    return as_options | osmosis_settings(section, where, "project", bare=True)

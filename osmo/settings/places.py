@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 
@@ -16,6 +16,15 @@ OWN_KEY = "osmo"
 OSMOSIS_KEYS = ("dbt-osmosis", "dbt_osmosis")
 _OPTION_KEYS = ("dbt-osmosis-options", "dbt_osmosis_options")
 _LEVELS = get_args(Level)
+# Of a setting's spellings, the first two have a prefix and the others are bare. The lowest rank wins.
+_SPELLINGS_EACH = 4
+_BARE_RANKS = (2, 3)
+
+
+class _Hit(NamedTuple):
+    rank: int
+    declaration: Declaration
+    value: object
 
 
 def own_settings(place: object, where: str, level: Level) -> Given:
@@ -40,24 +49,27 @@ def own_settings(place: object, where: str, level: Level) -> Given:
 
 def osmosis_settings(place: Mapping[str, Any], where: str, level: Level, *, bare: bool) -> Given:
     """From a place that dbt-osmosis reads, which also holds other people's keys."""
-    spellings = _spellings()
-    found = [(spellings[key], value) for key, value in place.items() if key in spellings]
-    found = [hit for hit in found if bare or hit[0][0] < 2]
-    for rank, key in enumerate(_OPTION_KEYS, start=1):
+    found = [hit for hit in _hits(place, 0) if bare or hit.rank not in _BARE_RANKS]
+    for depth, key in enumerate(_OPTION_KEYS, start=1):
         if isinstance(options := place.get(key), dict):
-            nested = ((spellings[name], value) for name, value in options.items() if name in spellings)
-            found += [((4 * rank + order, declaration), value) for (order, declaration), value in nested]
+            found += _hits(options, depth * _SPELLINGS_EACH)
     given = {}
-    for (order, declaration), value in sorted(found, key=lambda hit: -hit[0][0]):
+    for rank, declaration, value in sorted(found, key=lambda hit: -hit.rank):
         if value is None or not _reaches(declaration, level):
             continue
         try:
             given[declaration.name] = _converted(declaration, value, where)
         except OsmoError:
             # A bare key is someone else's, unless its value is nearly one of ours.
-            if order not in (2, 3) or get_close_matches(str(value).lower(), _choices(declaration), cutoff=0.7):
+            if rank not in _BARE_RANKS or get_close_matches(str(value).lower(), _choices(declaration), cutoff=0.7):
                 raise
     return given
+
+
+def _hits(place: Mapping[str, Any], first_rank: int) -> list[_Hit]:
+    spellings = _spellings()
+    known = ((*spellings[key], value) for key, value in place.items() if key in spellings)
+    return [_Hit(first_rank + rank, declaration, value) for rank, declaration, value in known]
 
 
 def misspellings(options: object, where: str, allowed: tuple[str, ...] = ()) -> list[str]:

@@ -16,8 +16,15 @@ def with_table(page: str) -> str:
 
 def _row(declaration: Declaration) -> str:
     about = declaration.about
-    flag = "" if not about.flag else f"yes, `-{about.short}`" if about.short else "yes"
-    cells = f"`{declaration.key}`", _shown(declaration.default), about.level, flag, "yes" * about.osmosis, about.help
+    flag = f"yes, `-{about.short}`" if about.short else "yes"
+    cells = (
+        f"`{declaration.key}`",
+        _shown(declaration.default),
+        about.level,
+        flag if about.flag else "",
+        "yes" if about.osmosis else "",
+        about.help,
+    )
     return f"| {' | '.join(cells)} |\n"
 
 

@@ -154,7 +154,7 @@ def read_manifest(path: Path, name: str | None = None, credentials: Iterable[str
     generated_at = artifact.metadata.generated_at
     own_macros = {macro.id: macro for macro in macros if not _is_internal(macro.package, adapter)}
     filed = (
-        *(r for r in (*built, *disabled) if r.resource_type in kinds[:3]),
+        *(r for r in (*built, *disabled) if r.resource_type in ("model", "seed", "snapshot")),
         *map(artifact.macros.__getitem__, own_macros),
     )
     return Manifest(

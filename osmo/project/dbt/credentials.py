@@ -38,10 +38,8 @@ def credentials_in(text: str) -> list[str]:
 
 def dotenv_path(root: Path) -> Path | None:
     """The file that dbt 1.12 and later add to the environment."""
-    return next(
-        (path for folder in (root, *root.parents) if os.access(path := folder / ".env", os.R_OK) and path.is_file()),
-        None,
-    )
+    paths = (folder / ".env" for folder in (root, *root.parents))
+    return next((path for path in paths if os.access(path, os.R_OK) and path.is_file()), None)
 
 
 def dotenv(root: Path) -> dict[str, str]:

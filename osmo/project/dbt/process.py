@@ -64,5 +64,6 @@ class Worker:
         self._process.kill()
         self._process.wait()
         for stream in (self._process.stdin, self._process.stdout, self._log):
-            with suppress(OSError):
-                stream and stream.close()
+            if stream:
+                with suppress(OSError):
+                    stream.close()
