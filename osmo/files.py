@@ -6,6 +6,11 @@ from osmo.errors import OsmoError
 MAX_BYTES = 50_000_000
 
 
+def expanded(path: str | Path) -> Path:
+    """As in a shell, a `~name` that is no user's stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises instead
+
+
 def read_bytes(path: Path, name: str | None = None) -> bytes:
     try:
         with path.open("rb") as file:

@@ -20,6 +20,7 @@ from osmo.project.spelling import words
 
 # Stands where a node's id would, in values that come from the dictionary.
 DICTIONARY = "dictionary"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _HEADINGS = {
     "column": ("column", "columnname", "field", "fieldname", "name"),
     "model": ("model", "modelname", "table", "tablename"),
@@ -115,6 +116,8 @@ def read_rows(text: str, file: str) -> list[Row]:
 def _cell(value: object, file: str, line: int) -> str:
     if isinstance(value, dict | list):
         raise OsmoError(f"{file}:{line}: a column, model, description or tag must be text.")
+    if _SURROGATE.search(str(value)):
+        raise OsmoError(f"{file}:{line}: a \\u escape gives only half of a character. Complete or remove it.")
     return "" if value is None else str(value).replace("\r\n", "\n").replace("\r", "\n").strip()
 
 

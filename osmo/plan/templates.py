@@ -56,6 +56,8 @@ class Rules:
     def _filled(self, template: str, node: Node, folder: str) -> str:
         try:
             path = _Template().format(template, **_names(node, folder)).replace("\\", "/")
+            if "\0" in path:
+                raise ValueError("a file name cannot hold a null character")
         except (LookupError, AttributeError, ValueError, TypeError) as error:
             raise OsmoError(
                 f"{node.label}: the path template '{template}' cannot be filled in ({error}). "

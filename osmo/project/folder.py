@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from osmo.errors import OsmoError
-from osmo.files import read_bytes, read_text
+from osmo.files import expanded, read_bytes, read_text
 from osmo.schema.reading import load
 
 PROJECT_FILE = "dbt_project.yml"
@@ -99,7 +99,7 @@ def find_root(project_dir: Path | None) -> Path | None:
     named = project_dir or dbt_variable("PROJECT_DIR")
     if not named:
         return nearest_root(Path.cwd())
-    root = Path(named).expanduser().resolve()
+    root = expanded(named).resolve()
     if not (root / PROJECT_FILE).is_file():
         raise OsmoError(f"{named} has no {PROJECT_FILE}. Point --project-dir at the root of a dbt project.")
     return root
@@ -107,7 +107,7 @@ def find_root(project_dir: Path | None) -> Path | None:
 
 def profiles_dir(root: Path, invocation: Invocation) -> Path:
     if named := invocation.profiles_dir or dbt_variable("PROFILES_DIR"):
-        return Path(named).expanduser().resolve()
+        return expanded(named).resolve()
     here = Path.cwd()
     # Another project's profiles say nothing about this one.
     places = (root, here) if nearest_root(here) not in (None, root) else (here, root)
@@ -130,5 +130,5 @@ def _read_mapping(path: Path) -> dict[str, Any]:
 
 
 def _plain_path(path: object) -> str:
-    expanded = _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(path))
-    return Path(os.path.normpath(expanded)).as_posix()
+    filled = _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(path))
+    return Path(os.path.normpath(filled)).as_posix()

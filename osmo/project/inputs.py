@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from osmo import cache
 from osmo.cache import Cache
+from osmo.errors import OsmoError
 from osmo.files import read_bytes, read_text
 from osmo.project.folder import PROJECT_FILE, Folder, read_folder
 
@@ -121,4 +122,7 @@ def _ignored(root: Path, stamp: tuple[int, ...]) -> Callable[[str], bool]:
         return lambda path: False
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(read_text(root / ".dbtignore").splitlines()).match_file
+    try:
+        return GitIgnoreSpec.from_lines(read_text(root / ".dbtignore").splitlines()).match_file
+    except (ValueError, re.error) as error:
+        raise OsmoError(f"{os.path.relpath(root / '.dbtignore')}: {error}. Correct that line.") from None

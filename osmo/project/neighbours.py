@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from osmo.errors import OsmoError
+from osmo.files import expanded
 from osmo.project.folder import PROJECT_FILE, nearest_root, read_folder
 from osmo.project.scope import Scope
 from osmo.settings.declarations import OtherProject, Settings
@@ -36,8 +37,8 @@ def find_neighbours(scope: Scope, settings: Settings, base: Path) -> list[Neighb
     """`base` is the folder from which the settings' paths start."""
     named = [OtherProject(str(path)) for path in scope.projects]
     named += [OtherProject(other) if isinstance(other, str) else other for other in settings.projects]
-    found = [_named(base / Path(other.path).expanduser(), other.label) for other in named]
-    for top in (*scope.search_roots, *(base / Path(path).expanduser() for path in settings.search_roots)):
+    found = [_named(base / expanded(other.path), other.label) for other in named]
+    for top in (*scope.search_roots, *(base / expanded(path) for path in settings.search_roots)):
         if not top.is_dir():
             raise OsmoError(f"{os.path.relpath(top)} is no folder, so it cannot be searched for projects.")
         found += search(top.resolve())
