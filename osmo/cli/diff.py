@@ -37,6 +37,7 @@ def diff() -> None:
 def schema(**options: Any) -> int:
     """List the columns that the YAML lacks, has in excess, or gives another type. Exits 1 if there are any."""
     from osmo.graph.selection import select
+    from osmo.questions.differences import differences
     from osmo.report import drift
     from osmo.resolving import resolver_for
     from osmo.workspace import open_graph
@@ -50,7 +51,7 @@ def schema(**options: Any) -> int:
         ]
         resolver = resolver_for(graph, progress, nodes)
         cutoff = options["fuzzy_match_threshold"] if options["detect_column_renames"] else None
-        found = drift.differences(resolver, resolver.resolve(glossary=False), nodes, cutoff)
+        found = differences(resolver, resolver.resolve(glossary=False), nodes, cutoff)
     found = [difference for difference in found if options["severity"] in ("all", difference.severity)]
     emit({"text": drift.as_text, "markdown": drift.as_markdown, "json": as_json}[options["form"]](found))
     return int(bool(found))

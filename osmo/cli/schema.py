@@ -56,7 +56,7 @@ def yaml() -> None:
     """Keep schema YAML in step with the SQL."""
 
 
-@yaml.command()
+@yaml.command(short_help="Add, move and update entries, and inherit.")
 @_writing_options
 @_documenting_options
 @click.option("--docs-out", type=click.Path(path_type=Path), metavar="DIR", help="Also build the docs site there.")
@@ -75,7 +75,7 @@ def refactor(**options: Any) -> int:
     return _run(options, Steps())
 
 
-@yaml.command()
+@yaml.command(short_help="Create missing entries, and move each to its file.")
 @_writing_options
 @setting_options("formatter", "scaffold_empty_configs")
 def organize(**options: Any) -> int:
@@ -91,7 +91,7 @@ def document(**options: Any) -> int:
     return _run(options, Steps(move=False, sync=False, retype=bool(options["catalog_path"])))
 
 
-@yaml.command()
+@yaml.command(short_help="List the blank columns to describe first.")
 @selection_options
 @click.option("-n", "--limit", type=click.IntRange(min=0), default=100, show_default=True, help="0 lists all.")
 @click.option(
@@ -107,7 +107,8 @@ def todo(**options: Any) -> None:
     """
     from osmo.errors import OsmoError
     from osmo.graph.selection import select
-    from osmo.report.todo import as_csv, as_json, blank_origins
+    from osmo.questions.blanks import blank_origins
+    from osmo.report.todo import as_csv, as_json
     from osmo.resolving import resolver_for
     from osmo.workspace import open_graph
 
