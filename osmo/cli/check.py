@@ -54,8 +54,8 @@ def check(**options: Any) -> int:
     from osmo.checks.findings import Severity
     from osmo.checks.rules import all_rules
     from osmo.plugins import Plugins
+    from osmo.report.annotations import annotation
     from osmo.report.findings import rules_text, totals
-    from osmo.report.github import annotation
     from osmo.report.words import counted, percent
 
     rules = all_rules(Plugins())

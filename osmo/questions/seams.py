@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from osmo.graph.graph import Graph
 from osmo.graph.seams import producers_by_table
 from osmo.lineage.lineage import Lineage
 from osmo.plan.datatypes import is_same_type
 from osmo.project.manifest import Node
+from osmo.questions.lineage import Connection
 
 _PARTS = ("database", "schema", "identifier")
 # How alike, out of 100, two names in one schema must be for one to pass as a slip of the other.
@@ -34,12 +35,6 @@ class Drift(Struct, frozen=True):
         return f"is declared, but {producer} has no such column"
 
 
-class Seam(Struct, frozen=True):
-    parent: str = field(name="source")
-    child: str = field(name="target")
-    kind: str = ""
-
-
 class NearMiss(Struct, frozen=True):
     id: str
     key: str
@@ -60,16 +55,16 @@ class Links(Struct, frozen=True):
     hard_coded: int
     cross_project: int
     # The inferred edges, and the declared ones between projects.
-    links: list[Seam]
+    links: list[Connection]
     unmatched: list[Unmatched]
     drift: list[Drift]
 
 
 def links(graph: Graph, lineage: Lineage | None) -> Links:
     edges = [
-        Seam(p, child, graph.undeclared.get((p, child), "declared"))
+        Connection(parent, child, graph.undeclared.get((parent, child), "declared"))
         for child in graph.order
-        for p in graph.parents[child]
+        for parent in graph.parents[child]
     ]
     crossing = {edge for edge in edges if graph.project_name(edge.parent) != graph.project_name(edge.child)}
     inferred = {edge for edge in edges if edge.kind in ("stitched", "forced")}

@@ -15,7 +15,7 @@ from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge
 from osmo.project.folder import PROJECT_FILE
 from osmo.project.git import repository_root
-from osmo.report.github import annotation
+from osmo.report.annotations import annotation
 from osmo.report.places import Place, column_place, node_place, place_in
 from osmo.report.words import aligned, counted
 

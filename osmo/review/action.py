@@ -9,7 +9,7 @@ from pathlib import Path
 
 from osmo.cache import digest
 from osmo.errors import OsmoError
-from osmo.report.github import annotation
+from osmo.report.annotations import annotation
 from osmo.review.github import GitHub, Refused
 
 _REFUSED = " A fork's token cannot comment; other jobs need `pull-requests: write`."

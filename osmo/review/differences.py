@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from osmo.lineage.trace import Column, Edge, Kind
@@ -12,6 +13,7 @@ from osmo.review.matching import Matching
 # shows, and "uncompared" if its columns are not known on both sides.
 What = Literal["removed", "renamed", "redefined", "edited", "uncompared", "added"]
 _TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|\{#.*?#\}|('[^']*'|"[^"]*"|\w+|\S)""", re.DOTALL)
+_CLAUSES = ("from", "where", "having", "qualify", "order", "limit", "union", "intersect", "select")
 # `run_started_at` makes each compilation differ from the last.
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+")
 
@@ -45,7 +47,7 @@ def differences(matching: Matching) -> Iterator[Difference]:
             continue
         found = list(_columns(matching, node, is_edited))
         yield from found
-        if is_edited and (_rows_differ(matching, node) or (not found and _sql_differs(matching, node))):
+        if is_edited and (_rows_differ(matching, node) or _sql_differs(matching, node, but_columns=bool(found))):
             yield Difference("edited", Point(node))
 
 
@@ -65,7 +67,8 @@ def _columns(matching: Matching, node: str, is_edited: bool) -> Iterator[Differe
             if not _is_field(name, new):
                 yield Difference("added", point)
         elif is_edited and not (column.problem or old[name].problem) and not _is_same(matching, old[name], column):
-            yield Difference("redefined", point, *_definitions(matching, old[name], column))
+            was, now = _definitions(matching, old[name], column)
+            yield Difference("redefined", point, matching.masked(node, was), matching.masked(node, now))
 
 
 def _is_field(name: str, columns: dict[str, Column]) -> bool:
@@ -99,8 +102,8 @@ def _is_edited(matching: Matching, node: str) -> bool:
     return (settings or old.macros != new.macros) and _sql_differs(matching, node)
 
 
-def _sql_differs(matching: Matching, node: str) -> bool:
-    """Beyond the new names of its parents and of their columns."""
+def _sql_differs(matching: Matching, node: str, *, but_columns: bool = False) -> bool:
+    """Beyond the new names of its parents and of their columns. `but_columns` leaves out the select lists."""
     then, now, former = matching.then, matching.now, matching.former[node]
     old, new = then.lineage.sql.get(former, ""), now.lineage.sql.get(node, "")
     if old == new:
@@ -111,6 +114,9 @@ def _sql_differs(matching: Matching, node: str) -> bool:
             names[then.graph.nodes[parent].identifier.lower()] = successor.identifier.lower()
             names |= matching.renamed.get(successor.id, {})
     before, after = ([token.strip('"`') for token in _tokens(sql)] for sql in (old, new))
+    if but_columns:
+        before, after = _without_select_lists(before), _without_select_lists(after)
+        names |= matching.renamed.get(node, {})
     # `new_name as old_name` only keeps a column what it was.
     kept = {
         n + 1
@@ -119,6 +125,23 @@ def _sql_differs(matching: Matching, node: str) -> bool:
     }
     after = [token for n, token in enumerate(after) if n not in kept and n - 1 not in kept]
     return len(before) != len(after) or any(b not in (a, names.get(a)) for a, b in zip(before, after, strict=True))
+
+
+def _without_select_lists(tokens: list[str]) -> list[str]:
+    """Also without what a `group by` lists, which must follow the select list."""
+    kept: list[str] = []
+    # The depth of brackets at which the list that is being left out began.
+    depth, list_depth = 0, None
+    for previous, token in pairwise(["", *tokens]):
+        depth += {"(": 1, ")": -1}.get(token, 0)
+        is_clause = token in _CLAUSES and (previous, token) != ("distinct", "from")
+        if list_depth is not None and (depth < list_depth or (depth == list_depth and is_clause)):
+            list_depth = None
+        if list_depth is None or (previous, token) == ("select", "distinct"):
+            kept.append(token)
+        if list_depth is None and (token == "select" or (previous, token) == ("group", "by")):
+            list_depth = depth
+    return kept
 
 
 def _rows_differ(matching: Matching, node: str) -> bool:

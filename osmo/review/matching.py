@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from osmo.lineage.renames import definition_of, one_to_one
 from osmo.lineage.trace import Column, Edge
+from osmo.project.discretion import Discretion
 from osmo.project.manifest import Node
 from osmo.questions.web import Point, Web
 
@@ -18,6 +19,7 @@ _MOST_PAIRS = 10_000
 class Matching:
     def __init__(self, then: Web, now: Web) -> None:
         self.then, self.now = then, now
+        self._discretions = {project: Discretion(project) for project in (*then.graph.projects, *now.graph.projects)}
         self._nodes = _renamed_nodes(then, now)
         # The base's id of each of the branch's nodes that it had.
         self.former = {node: node for node in now.graph.nodes if node in then.graph.nodes}
@@ -30,6 +32,12 @@ class Matching:
 
     def is_comparable(self, node: str) -> bool:
         return self.now.lineage.traces[node].complete and self.then.lineage.traces[self.former[node]].complete
+
+    def masked(self, node: str, text: str) -> str:
+        """Compiled SQL of a node on either side, without the environment's values."""
+        for home in (self.now.graph.homes[node], self.then.graph.homes[self.former[node]]):
+            text = self._discretions[home].text(text)
+        return text
 
     def node(self, old: str) -> str:
         return self._nodes.get(old, old)

@@ -17,9 +17,14 @@ def rolled_back(now: Project, sketched: Project, changed: Collection[str]) -> Ma
             nodes[node.id] = node
         elif former := then.get(node.id):
             nodes[node.id] = _with_code(replace(node, path=former.path), former, sketched)
+    # Nodes of one folder, package and source are equally near to any other, so the first stands for them all.
+    neighbours: dict[object, Node] = {}
+    for node in now.manifest.nodes.values():
+        if not node.ephemeral:
+            neighbours.setdefault(_neighbourhood(node), node)
     for former in then.values():
         if former.id not in nodes and sketched.file(former) in changed:
-            nodes[former.id] = _with_code(_placed(former, now.manifest), former, sketched)
+            nodes[former.id] = _with_code(_placed(former, neighbours.values()), former, sketched)
     return replace(now.manifest, nodes=nodes)
 
 
@@ -31,14 +36,17 @@ def _with_code(node: Node, former: Node, sketched: Project) -> Node:
     return replace(node, raw_code=code, compiled_code="", parents=former.parents, language=language)
 
 
-def _placed(node: Node, manifest: Manifest) -> Node:
+def _neighbourhood(node: Node) -> tuple[object, ...]:
+    return node.source, node.package, node.fqn[:-1]
+
+
+def _placed(node: Node, neighbours: Collection[Node]) -> Node:
     """A deleted node was most likely built where its nearest neighbour is."""
 
     def nearness(other: Node) -> tuple[bool, ...]:
-        return other.source == node.source, other.package == node.package, other.fqn[:-1] == node.fqn[:-1]
+        return tuple(ours == theirs for ours, theirs in zip(_neighbourhood(node), _neighbourhood(other), strict=True))
 
-    built = (other for other in manifest.nodes.values() if not other.ephemeral)
-    neighbour = max(built, key=nearness, default=node)
+    neighbour = max(neighbours, key=nearness, default=node)
     parts = neighbour.database, neighbour.schema, node.identifier
     name = ".".join(part for part in parts if part)
     return replace(node, database=parts[0], schema=parts[1], relation_name=name, key=relation_key(*parts))

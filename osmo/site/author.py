@@ -7,9 +7,10 @@ from typing import Any
 from osmo.errors import OsmoError
 from osmo.project.artifacts.runs import BUILDING_COMMANDS, Result, last_results
 from osmo.project.blocks import has_jinja
+from osmo.project.discretion import Discretion
+from osmo.project.listed import unquoted
 from osmo.project.manifest import Consumer
 from osmo.project.project import Project
-from osmo.site.discretion import Discretion
 from osmo.site.shapes import Test
 
 # Any other argument of a test may be SQL.
@@ -20,7 +21,7 @@ class Author:
     def __init__(self, project: Project, *, sql: bool) -> None:
         self.project, self.sql = project, sql
         self.details = project.manifest.details()
-        self.discretion = Discretion(project, self.details)
+        self.discretion = Discretion(project)
 
     @cached_property
     def results(self) -> dict[str, Result]:
@@ -52,7 +53,7 @@ class Author:
             arguments.pop("column_name", None)
         return Test(
             name=test.test or test.name,
-            column=column,
+            column=unquoted(column),
             status=result.status.replace("success", "pass") if result else "",
             failures=(result.failures or 0) if result else 0,
             description=self.discretion.text(test.description),

@@ -47,12 +47,13 @@ def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int
     for inner in {path.rpartition("/")[0] for path in files}:
         if not _stays_inside(folder, inner):
             raise OsmoError(f"{os.path.relpath(folder / inner)} is a link, which osmo does not write through.")
+        for step in (folder / inner, *(folder / parent for parent in PurePosixPath(inner).parents)):
+            if step.is_file():
+                raise _in_the_way(step)
         (folder / inner).mkdir(parents=True, exist_ok=True)
     for path in sorted(files.keys() - before.keys()):
         if os.path.lexists(f"{folder}/{path}") and not any(path.lower() == own.lower() for own in before):
-            raise OsmoError(
-                f"{os.path.relpath(folder / path)} is in the site's way, and osmo did not write it. Move it."
-            )
+            raise _in_the_way(folder / path)
     # Claimed before they are written, so that a run that is killed leaves no file unaccounted for.
     _record(folder, Ledger(dict.fromkeys(files, _NO_SIZE) | before, list(versions)))
     for path in before.keys() - files.keys():
@@ -68,6 +69,10 @@ def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int
             sizes[path] = _write(file, content())
     _record(folder, Ledger(sizes, list(versions)))
     return sum(sizes.values())
+
+
+def _in_the_way(file: Path) -> OsmoError:
+    return OsmoError(f"{os.path.relpath(file)} is in the site's way, and osmo did not write it. Move it.")
 
 
 def _record(folder: Path, ledger: Ledger) -> None:

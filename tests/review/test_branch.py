@@ -116,3 +116,17 @@ def test_a_change_names_the_first_models_that_it_reaches_and_counts_all(core):
     (change,) = json.loads(core.osmo("impact", "--base", "HEAD", "--format", "json").out)["changes"]
     assert (change["reaches"], change["reach_count"]) == ([f"link_{n}" for n in range(50)], 60)
     assert "Reaches 60 models: link_0, " in core.osmo("impact", "--base", "HEAD").out
+
+
+@pytest.mark.parametrize(("age", "expected"), [(17, ["added"]), (20, ["edited", "added"])])
+def test_a_filters_value_counts_beside_a_new_column(core, age, expected):
+    columns = "city, count(*) as people, max(age) is distinct from 0 as aged"
+    core.write(
+        {"models/cities.sql": f"select {columns} from {{{{ ref('customers') }}}} where age > {age} group by city"}
+    )
+    assert [change["change"] for change in changes(core).values()] == expected
+
+
+def test_an_environment_value_stays_out_of_a_definition(core):
+    core.replace("models/legacy.sql", "'old'", "'{{ env_var('ERA') }}'")
+    assert changes(core, env={"ERA": "Value-Of-The-Job"})["legacy.era"]["now"] == "'*****'"

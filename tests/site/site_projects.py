@@ -44,8 +44,9 @@ FILES = {
                 data_tests:
                   - unique
                   - relationships: {arguments: {to: "ref('customers')", field: customer_id}}
+          - name: inlines
+            data_tests: [{not_null: {arguments: {column_name: region}}}]
           - name: refunds
-            data_tests: [{not_null: {arguments: {column_name: order_id}}}]
             columns:
               - name: order_id
                 constraints: [{type: foreign_key, to: "ref('orders')", to_columns: [order_id]}]

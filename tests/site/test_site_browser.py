@@ -13,13 +13,7 @@ from playwright.sync_api import expect
 from site_projects import ENV, HOSTILE, build_oddities
 
 from benchmarks.browser import CHROMIUM, chromium
-from osmo.progress import Progress
-from osmo.project.folder import Invocation
-from osmo.project.scope import Scope
-from osmo.resolving import resolver_for
 from osmo.site.server import HOST, open_server
-from osmo.site.standalone import graph_page
-from osmo.workspace import open_graph
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH")
 MESH = Path(__file__).parents[2] / "sample_projects/mesh"
@@ -153,6 +147,7 @@ def test_the_graph_takes_selectors_clicks_and_saves_an_image(page, mesh):
     for selector, said in [
         ("+fct_orders", "2 nodes"),
         ("project:core --exclude raw_*", "3 nodes"),
+        ("project:core --exclude raw_* --exclude dim_customers", "2 nodes"),
         ("x:y", "not known"),
     ]:
         page.get_by_label("Selector").fill(selector)
@@ -237,12 +232,8 @@ def test_the_theme_is_remembered(page, mesh, server):
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
 
 
-def test_one_file_opens_on_the_graph(page, top, odd, monkeypatch):
-    monkeypatch.chdir(top / "odd")
-    scope = Scope(invocation=Invocation(manifest=top / "odd/down/manifest.json", offline=True))
-    with open_graph(scope, Progress(), detailed=True) as graph:
-        resolver = resolver_for(graph, Progress())
-        (top / "graph.html").write_text(graph_page(resolver, resolver.resolve(glossary=False)), encoding="utf-8")
+def test_one_file_opens_on_the_graph(page, top, odd):
+    Project(top / "odd").osmo("graph", "export", "--manifest", "down/manifest.json", "--out", top)
     page.goto((top / "graph.html").as_uri())
     expect(edges(page)).to_contain_text("base → reader")
     page.locator("canvas").press("Enter")

@@ -85,7 +85,7 @@ def test_no_environment_value_is_exported(bakery, tmp_path):
 
 
 def test_a_test_on_a_model_is_shown_at_the_column_that_it_names(bakery):
-    assert api(bakery, "nodes/model.bakery.refunds")["columns"][0]["tests"] == ["not_null"]
+    assert api(bakery, "nodes/model.bakery.inlines")["columns"][0]["tests"] == ["not_null"]
 
 
 def test_compiled_code_is_withheld_even_where_the_value_is_not_known(bakery, tmp_path):
@@ -195,3 +195,9 @@ def test_serve_gives_the_site_and_nothing_else(odd):
             assert status("/", Host="docs.example.com") == 403
         finally:
             server.terminate()
+
+
+def test_a_foreign_file_where_a_folder_belongs_is_named(odd):
+    build_oddities(odd, "--no-api")
+    odd.write({"site/api": "Mine."})
+    assert "api is in the site's way" in build_oddities(odd, status=2).err

@@ -47,7 +47,7 @@ export function Columns({ route, node, page }: { route: Route; node: Node; page:
 
 function ColumnRow({ node, page, column, isOpen }: { node: Node; page: Page; column: Column; isOpen: boolean }) {
   const row = useRef<HTMLElement>(null);
-  const tests = page.tests?.filter((test) => sameName(test.column?.replace(/^["`]|["`]$/g, "") ?? "", column.name));
+  const tests = page.tests?.filter((test) => sameName(test.column ?? "", column.name));
   useLayoutEffect(() => {
     const top = (isOpen && row.current?.getBoundingClientRect().top) || 100;
     if (top < 60 || top > innerHeight - 240) row.current?.scrollIntoView({ block: "start" });

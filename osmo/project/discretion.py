@@ -1,4 +1,4 @@
-"""Keep the environment out of the site, and the clock too, so that the same input gives the same bytes."""
+"""Keep the environment out of what is published, and the clock too, so that the same input gives the same bytes."""
 
 import math
 import os
@@ -47,14 +47,8 @@ def _shows(code: str, signs: Mapping[str, str]) -> bool:
 
 
 class Discretion:
-    def __init__(self, project: Project, details: Details) -> None:
-        self._project, self._details = project, details
-        self._variables: dict[str, str] = {}
-        for scope in (*(folder.vars for folder in project.listing.packages.values()), project.invocation.vars):
-            for holder in (scope, *(value for value in scope.values() if isinstance(value, dict))):
-                for name, value in holder.items():
-                    self._variables[str(name)] = f"{self._variables.get(str(name), '')} {value}"
-        self._environment = _Reach(_ENVIRONMENT, details, self._variables)
+    def __init__(self, project: Project) -> None:
+        self._project = project
         self._verdicts: dict[str, bool] = {}
 
     def reads_environment(self, jinja: str) -> bool:
@@ -91,6 +85,25 @@ class Discretion:
         if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
             return value
         return self.text(str(sorted(map(str, value)) if isinstance(value, set) else value))
+
+    @cached_property
+    def _variables(self) -> dict[str, str]:
+        """By name, all that any scope gives to a var, in one text."""
+        project = self._project
+        variables: dict[str, str] = {}
+        for scope in (*(folder.vars for folder in project.listing.packages.values()), project.invocation.vars):
+            for holder in (scope, *(value for value in scope.values() if isinstance(value, dict))):
+                for name, value in holder.items():
+                    variables[str(name)] = f"{variables.get(str(name), '')} {value}"
+        return variables
+
+    @cached_property
+    def _details(self) -> Details:
+        return self._project.manifest.details()
+
+    @cached_property
+    def _environment(self) -> _Reach:
+        return _Reach(_ENVIRONMENT, self._details, self._variables)
 
     @cached_property
     def _clock(self) -> _Reach:
