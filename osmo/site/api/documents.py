@@ -92,10 +92,7 @@ class Health(Document):
 
 
 class NodeColumn(Struct, omit_defaults=True, gc=False):
-    """`origin` is where an inherited description was written. `indirect` columns only steer the value.
-
-    An `expression` that is only the column's own name is left out.
-    """
+    """`origin` is where an inherited description was written. `indirect` columns only steer the value."""
 
     name: str
     type: str

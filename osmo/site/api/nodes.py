@@ -79,7 +79,7 @@ def _column(column: Column, tests: list[str]) -> NodeColumn:
         tests=tests,
         origin=column.origin,
         tag_origins={tag: origin for tag, origin in column.tags.items() if origin},
-        expression="" if column.expression == column.name else column.expression,
+        expression=column.expression,
         indirect=_by_node([link for link in column.inputs if link.kind == "indirect"]),
         meta=column.meta,
     )
