@@ -21,6 +21,8 @@ _REVERSALS = frozenset(("not", "no", "non", "never", "without", "excluding", "ex
 _OPPOSITES = {"in": "out", "on": "off", "to": "from"}
 # The A of "Part A" names something; it is no article.
 _LETTER_A = re.compile(r"(?<=\w )A\b")
+_RECEIVER = re.compile(r"\bto (?:the |an? )?(\w+)")
+_OWNER = re.compile(r"(\w+)['\u2019]s (\w+)")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -38,9 +40,19 @@ def agree(first: str, second: str) -> bool:
         return False
     # "Count of claims with an end date" holds every word of "End date of the claim", and is about something else.
     opening = key_words(re.split(r"[.;(] ", longer, maxsplit=1)[0])
+    # Nor is "key of a customer's order" the "key of a customer".
+    owned = (key_words(thing) for owner, thing in _OWNER.findall(longer.partition(". ")[0]) if owner.lower() in few)
+    if any(not thing.keys() <= few.keys() for thing in owned):
+        return False
     return next(iter(many)) in few and not _REVERSALS & (opening.keys() - few.keys())
 
 
 def _are_opposed(first: str, second: str) -> bool:
     ours, theirs = (set(_WORD.findall(text.lower())) for text in (first, second))
-    return any(_OPPOSITES.get(word) in theirs - ours for word in ours - theirs)
+    # "Paid by the plan to the member" has the words of "paid by the member to the plan".
+    is_turned = {"by", "from"} & ours and "to" in ours and _receiver(first) != _receiver(second)
+    return bool(is_turned) or any(_OPPOSITES.get(word) in theirs - ours for word in ours - theirs)
+
+
+def _receiver(text: str) -> list[str]:
+    return _RECEIVER.findall(text.lower())[:1]

@@ -13,7 +13,7 @@ from osmo.lineage.trace import ITSELF, Column, Edge, Kind, Relation, Trace
 from osmo.lineage.tracing import Job, Tracer
 from osmo.progress import Progress
 from osmo.project.catalog import Catalog, Table
-from osmo.project.compiler import Compiler, Known
+from osmo.project.compiler import Compiler, KnownColumns
 from osmo.project.listed import ListedColumn, listed_columns
 from osmo.project.manifest import Node, RelationKey, name_parts
 from osmo.project.project import Project
@@ -101,7 +101,7 @@ class _Pass:
             return "", "its SQL is in another project", True
         project = self._graph.homes[node.id]
 
-        def columns_of(key: RelationKey) -> Known:
+        def columns_of(key: RelationKey) -> KnownColumns:
             return self._known(project, key)
 
         catalog = self._lineage.catalogs[project]
@@ -111,14 +111,14 @@ class _Pass:
         is_sure = is_fixed and all(key == node.key or columns_of(key).complete for key, _ in compiled.asked)
         return compiled.sql, compiled.problem or "it compiles to nothing", is_sure
 
-    def _known(self, project: Project, key: RelationKey) -> Known:
+    def _known(self, project: Project, key: RelationKey) -> KnownColumns:
         table = self._lineage.catalogs[project].tables.get(key)
         types = {name.lower(): data_type for name, data_type in table.types.items()} if table else {}
         if node := self._by_key.get((project, key)):
             names, complete = self._relations[node.id].columns, self._relations[node.id].complete
         else:
             names, complete = tuple(split_fields(table.types if table else ())[0]), bool(table)
-        return Known([(name, types.get(name.lower(), "")) for name in names], complete)
+        return KnownColumns([(name, types.get(name.lower(), "")) for name in names], complete)
 
     def readable(self, node_id: str) -> tuple[Relation, ...]:
         node = self._graph.nodes[node_id]

@@ -1,6 +1,7 @@
 """Columns that the SQL has renamed while their YAML entries still have the old name."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import cache
 
@@ -29,6 +30,8 @@ class Renames:
     ) -> None:
         self._graph, self._traces, self._compilers, self._readable = graph, traces, compilers, readable
         self._since_commit = cache(self._then_and_now)
+        self._columns = cache(lambda node: _by_name(traces[node]))
+        self._vanished = cache(self._find_vanished)
         self._changed_files = cache(git.changed_files)
 
     def applied(self, node: str, listed: list[ListedColumn]) -> list[ListedColumn]:
@@ -36,18 +39,21 @@ class Renames:
         trace = self._traces[node]
         if not listed or not trace.complete:
             return listed
-        present, named = _by_name(trace), {column.name.lower() for column in listed}
-        gone = sorted(name for name in named - present.keys() if "{" not in name and "." not in name)
+        present, named = self._columns(node), {column.name.lower() for column in listed}
+        gone = {name for name in named - present.keys() if "{" not in name and "." not in name}
         new = [name for name in present if name not in named and "." not in name]
         if not gone or not new:
             return listed
-        renamed = one_to_one([(old, name) for name in new for old in self._former_names(node, name) if old in gone])
+        renamed = one_to_one([(old, name) for name in new for old in self._former_names(node, name) & gone])
         then = self._since_commit(node)[0]
+        candidates = defaultdict(list)
+        for name in set(new).difference(renamed.values()):
+            candidates[_outline(name)].append(name)
         alike = [
             (old, name)
-            for old in gone
-            for name in new
-            if old not in renamed and name not in renamed.values() and _is_reworded(old, name)
+            for old in gone - renamed.keys()
+            for name in candidates[_outline(old)]
+            if _is_reworded(old, name)
             # Two columns that stood side by side, here or in a parent, are not one.
             if not (old in then and name in then) and not self._stands_beside(old, present[name])
         ]
@@ -57,7 +63,7 @@ class Renames:
     def _stands_beside(self, old: str, column: Column) -> bool:
         """Whether the column now reads another column of a parent that still has one of the old name."""
         edges = [edge for edge in column.edges if edge.kind != Kind.INDIRECT and edge.node in self._traces]
-        parents = (_by_name(self._traces[edge.node]) for edge in edges)
+        parents = (self._columns(edge.node) for edge in edges)
         return all(edge.column.lower() != old for edge in edges) and any(old in columns for columns in parents)
 
     def _former_names(self, node: str, name: str) -> set[str]:
@@ -67,15 +73,23 @@ class Renames:
         for holder in holders:
             then, now = self._since_commit(holder)
             if name in now and name not in then and (definition := definition_of(now[name])):
-                found = {old for old in then if old not in now and definition_of(then[old]) == definition}
+                found = self._vanished(holder).get(definition, set())
                 olds |= found
                 if found:
                     continue
-            column = _by_name(self._traces[holder]).get(name) if holder in self._traces else None
+            column = self._columns(holder).get(name) if holder in self._traces else None
             edges = [edge for edge in column.edges if edge.kind != Kind.INDIRECT] if column else []
             if all(edge.kind == Kind.SAME and edge.column.lower() == name for edge in edges):
                 holders += {edge.node for edge in edges}.difference(holders)
         return olds
+
+    def _find_vanished(self, node: str) -> dict[object, set[str]]:
+        """The names that a model has lost since the last commit, by their definition."""
+        then, now = self._since_commit(node)
+        vanished = defaultdict(set)
+        for name in then.keys() - now.keys():
+            vanished[definition_of(then[name])].add(name)
+        return vanished
 
     def _then_and_now(self, node_id: str) -> tuple[Columns, Columns]:
         """A model's columns at the last commit and now, both sketched without dbt; nothing if it is unchanged."""
@@ -106,8 +120,8 @@ def definition_of(column: Column) -> object:
 
 
 def one_to_one(pairs: list[tuple[str, str]]) -> dict[str, str]:
-    olds, news = [old for old, _ in pairs], [new for _, new in pairs]
-    return {old: new for old, new in pairs if olds.count(old) == 1 and news.count(new) == 1}
+    olds, news = Counter(old for old, _ in pairs), Counter(new for _, new in pairs)
+    return {old: new for old, new in pairs if olds[old] == news[new] == 1}
 
 
 def _renamed(column: ListedColumn, renamed: dict[str, str], present: Columns) -> ListedColumn:
@@ -117,6 +131,11 @@ def _renamed(column: ListedColumn, renamed: dict[str, str], present: Columns) ->
         if holder.lower() in renamed
         else column
     )
+
+
+def _outline(name: str) -> tuple[str, ...]:
+    """What a rewording keeps: each word's first letter, and any word with a digit."""
+    return tuple(sorted(word[0] if word.isalpha() else word for word in words(name)))
 
 
 def _is_reworded(old: str, new: str) -> bool:

@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from osmo.project.rendering import Renderer
 
 
-class Known(NamedTuple):
+class KnownColumns(NamedTuple):
     columns: Columns
     complete: bool
 
 
-ColumnsOf = Callable[[RelationKey], Known]
+ColumnsOf = Callable[[RelationKey], KnownColumns]
 
 
 class Compiled(Struct, frozen=True, array_like=True):

@@ -21,6 +21,9 @@ from osmo.knowledge.agreement import agree
         ("Check-in date", "Check-out date", False),
         ("When alerts were turned on", "When alerts were turned off", False),
         ("Distance to the store", "Distance to the store from home", True),
+        ("Paid by the plan to the member", "Paid by the member to the plan", False),
+        ("Key of a customer", "Key of a customer's order", False),
+        ("The patient's name", "The patient's name, as on the card", True),
         ("The", "The price", False),
     ],
 )
