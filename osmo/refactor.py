@@ -47,12 +47,11 @@ def refactor(
     own = [node for node in graph.nodes if graph.homes[node] is project]
     chosen = {node for node in own if node in selected}
     resolver = resolver_for(graph, progress, None if repair or len(chosen) == len(graph.nodes) else chosen)
-    glossary = project.settings.glossary
-    strays = disown_strays(resolver, glossary=glossary) if repair else set()
-    knowledge = resolver.resolve(glossary=glossary)
+    strays = disown_strays(resolver) if repair else set()
+    knowledge = resolver.resolve()
     writable = [node for node in resolver.order if node in chosen and _is_writable(project, graph.nodes[node])]
     if synthesize:
-        knowledge = resolver.resolve(glossary=glossary, drafts=draft(resolver, knowledge, writable, progress))
+        knowledge = resolver.resolve(drafts=draft(resolver, knowledge, writable, progress))
     tally = Tally()
     plan = make_plan(project, resolver, knowledge, chosen, steps, tally)
     if plan.journeys and not may_move(plan):
@@ -62,7 +61,12 @@ def refactor(
     tally.notes += [Note("repaired", known.node, known.name) for known in repaired]
     gain = 0
     # The count needs every author's vote, which a run on a few models does not read.
-    if len(chosen) == len(own) and steps.document and not glossary and tally.documented_after < tally.columns:
+    if (
+        len(chosen) == len(own)
+        and steps.document
+        and not project.settings.glossary
+        and tally.documented_after < tally.columns
+    ):
         fuller = resolver.resolve(glossary=True)
         blanks = ((node, name) for node in writable for name, known in knowledge[node].items() if not known.description)
         gain = sum(bool(fuller[node][name].description) for node, name in blanks)

@@ -110,7 +110,7 @@ def _run(options: Options, skipped: set[str]) -> "tuple[Report, Findings]":
         graph, homes = workspace.graph, workspace.homes or workspace.graph.projects
         selected = {node for node in select(graph, selection_from(options)) if graph.homes[node] in homes}
         resolver = resolver_for(graph, progress)
-        knowledge = resolver.resolve(glossary=graph.projects[0].settings.glossary)
+        knowledge = resolver.resolve()
         report = run_checks(resolver, knowledge, selected, skipped)
         found = report.findings
         if fork and found:

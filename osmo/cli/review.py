@@ -24,7 +24,7 @@ def review_text(
     resolver, knowledge = outcomes[0].resolver, outcomes[0].knowledge
     if len(knowledge) < len(workspace.graph.nodes):
         resolver = resolver_for(workspace.graph, progress)
-        knowledge = resolver.resolve(glossary=workspace.graph.projects[0].settings.glossary)
+        knowledge = resolver.resolve()
     base = read_base(workspace, fork, progress) if fork else None
     facts = review(outcomes, Survey(resolver, knowledge), selected, base)
     progress.clear()

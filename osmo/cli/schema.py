@@ -118,7 +118,7 @@ def todo(**options: Any) -> None:
     with progress_from(options) as progress, open_graph(scope_from(options), progress) as graph:
         selected = select(graph, selection_from(options))
         resolver = resolver_for(graph, progress)
-        rows = blank_origins(resolver, resolver.resolve(glossary=graph.projects[0].settings.glossary), selected)
+        rows = blank_origins(resolver, resolver.resolve(), selected)
     rows = rows[: options["limit"] or None]
     text = as_json(rows) if options["form"] == "json" or (out and out.suffix.lower() == ".json") else as_csv(rows)
     if out:

@@ -31,7 +31,7 @@ def export(
         texts[instructions] = with_block(instructions, block(instructions, out, base, scope, columns=columns))
     with open_web(scope, progress, details=True) as web:
         resolver = Resolver(web.graph, web.lineage, progress)
-        knowledge = resolver.resolve(glossary=web.graph.projects[0].settings.glossary)
+        knowledge = resolver.resolve()
         contents = gather(resolver, knowledge, web.graph.projects[0].settings, {}, sql=True)
         items = inventory(web, contents.articles, base)
         files = {

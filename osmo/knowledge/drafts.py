@@ -56,7 +56,7 @@ class _Drafter:
             for name, known in columns.items()
             if not known.description and resolver.can_hold_text(known)
         }
-        self._rehearsal = resolver.resolve(glossary=self._graph.projects[0].settings.glossary, drafts=stand_ins)
+        self._rehearsal = resolver.resolve(drafts=stand_ins)
 
     def blank_origins(self, node_id: str) -> list[Known]:
         columns = self._rehearsal[node_id].values()

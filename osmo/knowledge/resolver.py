@@ -44,8 +44,9 @@ class Resolver:
         self._notice_stray_rows(progress)
         self._disowned: Collection[tuple[str, str]] = ()
 
-    def resolve(self, *, glossary: bool, drafts: Drafts | None = None) -> Knowledge:
-        if not glossary:
+    def resolve(self, *, glossary: bool | None = None, drafts: Drafts | None = None) -> Knowledge:
+        """`glossary` overrides the project's setting."""
+        if not (self.graph.projects[0].settings.glossary if glossary is None else glossary):
             return self._pass(None, drafts) if drafts else self._plain
         # A run that only counts what the glossary would fill is spared the reading of history.
         history = self.history if any(project.settings.glossary for project in self.graph.projects) else None

@@ -35,11 +35,11 @@ def find_strays(resolver: Resolver, knowledge: Knowledge) -> dict[Known, Stray]:
     return {stray.column: stray for text in texts for stray in text.strays()}
 
 
-def disown_strays(resolver: Resolver, *, glossary: bool) -> set[tuple[str, str]]:
+def disown_strays(resolver: Resolver) -> set[tuple[str, str]]:
     """Make the resolver give each stray its traced text, and name them. One repair can bring the next to light."""
     disowned: set[tuple[str, str]] = set()
     while True:
-        strays = find_strays(resolver, resolver.resolve(glossary=glossary))
+        strays = find_strays(resolver, resolver.resolve())
         fresh = {(known.node, known.name) for known in strays if is_repairable(resolver, known)} - disowned
         if not fresh:
             return disowned

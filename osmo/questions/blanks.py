@@ -28,7 +28,7 @@ def blank_origins(resolver: Resolver, knowledge: Knowledge, selected: Collection
         for number, known in enumerate(blanks)
         if known.traced and known.settings.inherit and not known.settings.ignores(known.name)
     }
-    rehearsal = resolver.resolve(glossary=graph.projects[0].settings.glossary, drafts=stand_ins)
+    rehearsal = resolver.resolve(drafts=stand_ins)
     fills: Counter[Known] = Counter()
     for known in blanks:
         text = rehearsal[known.node][known.name].description

@@ -11,5 +11,5 @@ def explain_column(scope: Scope, subject: str, progress: Progress) -> Explanatio
     with open_graph(scope, progress) as graph:
         node, column = find_subject(graph, subject)
         resolver = resolver_for(graph, progress, [node.id])
-        knowledge = resolver.resolve(glossary=graph.projects[0].settings.glossary)
+        knowledge = resolver.resolve()
         return explain(resolver, knowledge, find_column(knowledge, node, column))

@@ -59,7 +59,7 @@ def _text_of(resolver: Resolver, known: Known) -> str:
 def _candidates(web: Web, progress: Progress) -> Iterator[tuple[Hit, str, int]]:
     """Each node and column, its own part of its name, and how far its description has come."""
     resolver = Resolver(web.graph, web.lineage, progress)
-    for node_id, columns in resolver.resolve(glossary=web.graph.projects[0].settings.glossary).items():
+    for node_id, columns in resolver.resolve().items():
         node, project = web.graph.nodes[node_id], web.project(node_id)
         description = rendered_description(web.graph.homes[node_id], node)
         yield Hit(node_id, node.label, project, node.kind, description, list(node.tags)), node.name, 0

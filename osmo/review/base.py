@@ -37,7 +37,7 @@ class Base(Struct, frozen=True):
     def knowledge(self) -> Knowledge:
         if not self.resolver:
             return {}
-        return self.resolver.resolve(glossary=self.resolver.graph.projects[0].settings.glossary)
+        return self.resolver.resolve()
 
 
 class Fork(Struct, frozen=True):

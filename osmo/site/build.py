@@ -18,7 +18,7 @@ from osmo.workspace import Workspace
 
 def read_contents(workspace: Workspace, progress: Progress, *, sql: bool = True) -> Contents:
     resolver = resolver_for(workspace.graph, progress)
-    knowledge = resolver.resolve(glossary=workspace.graph.projects[0].settings.glossary)
+    knowledge = resolver.resolve()
     return gather(resolver, knowledge, workspace.settings, workspace.labels, sql=sql)
 
 

@@ -17,7 +17,7 @@ DROPPED = {
     "tagged": ("{name: size, tags: [mine]}", "tags"),
     "with_meta": ("{name: size, config: {meta: {unit: m}}}", "meta"),
     "with_false_key": ("{name: size, searchable: false}", "searchable"),
-    "commented": ("{name: size}  # Ask Ann before removing.", "comment"),
+    "commented": ("{name: size}  # Ask finance before removing.", "comment"),
     "repeated": ("{name: size, description: My words.}\n      - {name: size}", "repeated entry"),
     "own_policy": ("{name: size, policy_tags: [mine]}", "policy_tags"),
     "copied_policy": ("{name: size, policy_tags: [shared]}", None),
@@ -160,7 +160,7 @@ def test_prune_removes_the_rest_but_spares_a_contract(shop, tmp_path):
     project = shop.copy(tmp_path)
     project.refactor("--prune")
     assert {name for model in DROPPED for name in project.columns(model)} == {"id"}
-    assert "Ask Ann" not in project.text("models/dropped.yml")
+    assert "Ask finance" not in project.text("models/dropped.yml")
     assert "gone" in project.columns("promised")
     project.refactor("--prune", "--check")
 

@@ -51,7 +51,7 @@ SCHEMAS = {
           - name: lodger
         # Who reads it.
         exposures:
-          - {name: board, type: dashboard, owner: {name: Ann}}
+          - {name: board, type: dashboard, owner: {name: Finance}}
     """,
 }
 

@@ -3,7 +3,7 @@ import json
 import yaml
 from markdown_it import MarkdownIt
 
-HOSTILE = f"@octocat #1 </details><img src=x> | \\| `a` [b](https://example.com)\n```\n{'`' * 300}\n# @octocat $(id)"
+HOSTILE = f"@everyone #1 </details><img src=x> | \\| `a` [b](https://example.com)\n```\n{'`' * 300}\n# @everyone $(id)"
 
 
 def report(project, form, *arguments):
@@ -57,9 +57,9 @@ def test_a_selection_narrows_the_yaml_and_not_the_changes(core):
 
 def test_names_and_texts_stay_text(core):
     core.replace("seeds/seeds.yml", "Where mail goes.", json.dumps(HOSTILE))
-    core.replace("models/staged.sql", "next_age", '"@octocat | `<img src=x>"')
+    core.replace("models/staged.sql", "next_age", '"@everyone | `<img src=x>"')
     text = report(core, "markdown", "--base", "main")
-    assert text.count("@octocat") > 3 and "`" * 80 not in text
+    assert text.count("@everyone") > 3 and "`" * 80 not in text
     shown = outside_code(text)
     assert not any(mark in shown for mark in ("@", "#1", "<img", "example.com", "$("))
     assert shown.count("</details>") == shown.count("<details>") == 2
