@@ -30,7 +30,6 @@ frontend/node_modules: frontend/package-lock.json
 	cd frontend && npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
 
-# The dev group names dbt-osmo, which must resolve to this checkout and never to a registry.
 lock:
 	echo '--editable .' | uv pip compile - pyproject.toml --quiet --universal --python-version 3.11 --all-extras --group dev \
 		--no-emit-package dbt-osmo --no-header --no-annotate --output-file requirements.lock
