@@ -71,6 +71,9 @@ class Osmo(Tool):
         super().__init__(bench, commands.REFACTOR)
         self._repeat = repeat
 
+    def first_offline(self) -> Measurement:
+        return measure(self._bench.copy(), (*self._refactor, "--offline"))
+
     def unchanged_offline(self) -> Measurement:
         return self._warm(commands.UNCHANGED_OFFLINE)
 
@@ -131,6 +134,10 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _without_subject(command: tuple[str, ...]) -> str:
+    return " ".join(part for part in command if "{" not in part)
+
+
 @dataclass(frozen=True)
 class Case:
     title: str
@@ -140,6 +147,7 @@ class Case:
 
 CASES = {
     "first": Case("First run, artifacts exist", Osmo.first, Peer.first),
+    "first-offline": Case("First run, artifacts exist, offline", Osmo.first_offline, Peer.first),
     "from-nothing": Case("First run from nothing", Osmo.from_nothing, Peer.from_nothing),
     "unchanged-offline": Case("Nothing changed, offline", Osmo.unchanged_offline, lambda peer: peer.second),
     "unchanged-online": Case("Nothing changed, asking the warehouse", Osmo.unchanged_online, lambda peer: peer.second),
@@ -147,7 +155,7 @@ CASES = {
     "sql-edit": Case("Hook after an edit to plain SQL", Osmo.sql_edit, lambda peer: peer.one_model),
     "macro-edit": Case("Hook after an edit to SQL with a macro", Osmo.macro_edit, lambda peer: peer.one_model),
     **{
-        name: Case(f"`osmo {name}`, warm", partial(Osmo.ask, question=question))
+        name: Case(f"`{_without_subject(question)}`, warm", partial(Osmo.ask, question=question))
         for name, question in commands.QUESTIONS.items()
     },
 }

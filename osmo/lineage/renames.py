@@ -32,7 +32,6 @@ class Renames:
         self._since_commit = cache(self._then_and_now)
         self._columns = cache(lambda node: _by_name(traces[node]))
         self._vanished = cache(self._find_vanished)
-        self._changed_files = cache(git.changed_files)
 
     def applied(self, node: str, listed: list[ListedColumn]) -> list[ListedColumn]:
         """The same entries, each renamed one under its new name. Its `data` keeps the old."""
@@ -95,7 +94,7 @@ class Renames:
         """A model's columns at the last commit and now, both sketched without dbt; nothing if it is unchanged."""
         node, project = self._graph.nodes[node_id], self._graph.homes[node_id]
         path = project.file(node)
-        if node.language != "sql" or not path.endswith(".sql") or path not in self._changed_files(project.root):
+        if node.language != "sql" or not path.endswith(".sql") or path not in project.uncommitted_code:
             return {}, {}
         from osmo.lineage.sql.tracer import trace_sql
 

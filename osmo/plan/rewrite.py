@@ -2,17 +2,20 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from osmo.graph.graph import generations
 from osmo.parallel import Pool
 from osmo.plan.plan import Plan
 from osmo.plan.steps import Steps
 from osmo.project.folder import mapping
 from osmo.project.project import Project
-from osmo.schema.edits import Edit
+from osmo.schema.edits import Edit, Move
 from osmo.schema.reading import load
 
 # Below this much YAML, an edit counting as 200 characters, starting processes costs more than it saves.
@@ -30,13 +33,14 @@ class Rewrite(Struct, frozen=True):
 def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
     if not plan.edits and not any(plan.moves) and not steps.strip_final_blank_lines:
         return []
-    from osmo.schema.moving import move
-
     texts = _Texts(plan.project)
-    texts.new |= _edited_files(plan, texts)
-    for leaving in plan.moves:
-        paths = {*leaving, *(going.target for moves in leaving.values() for going in moves)}
-        texts.new |= move(leaving, {path: texts.opened(path) for path in paths}, texts.opening)
+    jobs = sorted(_jobs(plan, texts), key=lambda job: -job.size)
+    is_long = sum(job.size for job in jobs) > _POOL_WORTHY
+    with closing(Pool()) as pool:
+        for done, rewritten in enumerate(pool.map(_carried_out, jobs, is_worthwhile=is_long)):
+            if is_long:
+                plan.project.progress.step("Editing YAML", done, len(jobs))
+            texts.new |= rewritten
     if steps.strip_final_blank_lines:
         emptied = {path for path, new in texts.new.items() if not new}
         texts.new |= {path: _stripped(texts.opened(path), path) for path in (plan.files | texts.new.keys()) - emptied}
@@ -50,34 +54,55 @@ def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
     return [change for change in rewrites if change.old != change.new]
 
 
-class _Job(NamedTuple):
+class _File(NamedTuple):
     text: str
+    # How it starts again if all its entries leave before others arrive.
+    opening: str
     edits: list[Edit]
-    path: str
     neighbour: str
+
+
+class _Job(NamedTuple):
+    """Files that exchange entries with no others."""
+
+    files: dict[str, _File]
+    moves: list[dict[str, list[Move]]]
 
     @property
     def size(self) -> int:
-        return len(self.text) + 200 * len(self.edits)
+        return sum(len(file.text) + 200 * len(file.edits) for file in self.files.values())
 
 
-def _edited_files(plan: Plan, texts: "_Texts") -> dict[str, str]:
-    jobs = [_Job(texts.opened(path), edits, path, texts.neighbour(path)) for path, edits in plan.edits.items()]
-    jobs.sort(key=lambda job: -job.size)
-    is_long = sum(job.size for job in jobs) > _POOL_WORTHY
-    edited: dict[str, str] = {}
-    with closing(Pool()) as pool:
-        for job, text in zip(jobs, pool.map(_edited, jobs, is_worthwhile=is_long), strict=True):
-            if is_long:
-                plan.project.progress.step("Editing YAML", len(edited), len(jobs))
-            edited[job.path] = text
-    return edited
+def _jobs(plan: Plan, texts: "_Texts") -> Iterator[_Job]:
+    partners: dict[str, list[str]] = {path: [] for path in plan.edits}
+    for path, moves in (leaving for turn in plan.moves for leaving in turn.items()):
+        for target in {move.target for move in moves}:
+            partners.setdefault(path, []).append(target)
+            partners.setdefault(target, []).append(path)
+    turns = [{path: place for place, path in enumerate(turn)} for turn in plan.moves]
+    taken: set[str] = set()
+    for first in partners:
+        if first in taken:
+            continue
+        paths = [first, *chain.from_iterable(generations([first], partners))]
+        taken.update(paths)
+        files = {
+            path: _File(texts.opened(path), texts.opening(path), plan.edits.get(path, []), texts.neighbour(path))
+            for path in paths
+        }
+        # Entries arrive in the order in which the plan sends them.
+        leaving = [sorted(places.keys() & paths, key=places.__getitem__) for places in turns]
+        yield _Job(files, [{path: turn[path] for path in own} for turn, own in zip(plan.moves, leaving, strict=True)])
 
 
-def _edited(job: _Job) -> str:
+def _carried_out(job: _Job) -> dict[str, str]:
     from osmo.schema.editor import edit
+    from osmo.schema.moving import move
 
-    return edit(*job)
+    texts = {path: edit(file.text, file.edits, path, file.neighbour) for path, file in job.files.items()}
+    for leaving in job.moves:
+        texts = move(leaving, texts, lambda path: job.files[path].opening)
+    return texts
 
 
 class _Texts:

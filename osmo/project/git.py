@@ -45,10 +45,10 @@ def committed_text(root: Path, path: str, commit: str = "HEAD") -> str | None:
     return None if body is None else body.decode(errors="replace")
 
 
-def changed_files(root: Path, commit: str = "HEAD") -> set[str]:
+def changed_files(root: Path, commit: str = "HEAD", patterns: Sequence[str] = ()) -> set[str]:
     """The tracked files below `root` that differ from a commit's."""
     # `git diff` would rewrite the index. Counting lines leaves out the files that were only touched.
-    listed = git(root, "diff-index", "--numstat", "--no-renames", "--relative", "-z", commit, "--") or b""
+    listed = git(root, "diff-index", "--numstat", "--no-renames", "--relative", "-z", commit, "--", *patterns) or b""
     return {line.split("\t", 2)[2] for line in os.fsdecode(listed).split("\0") if line}
 
 

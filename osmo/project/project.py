@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from osmo.cache import Cache, digest
 from osmo.errors import OsmoError
 from osmo.progress import Progress
+from osmo.project import git
 from osmo.project.artifacts.freshness import Fingerprint, Freshness
 from osmo.project.blocks import Blocks
 from osmo.project.catalog import Warehouse
@@ -58,6 +59,11 @@ class Project:
         flags = mapping(self.folder.config.get("flags"))
         package_first = bool(flags.get("require_ref_searches_node_package_before_root"))
         return Blocks(self.listing, self.manifest, package_first=package_first)
+
+    @cached_property
+    def uncommitted_code(self) -> set[str]:
+        """The SQL files that differ from the last commit's."""
+        return git.changed_files(self.root, patterns=["*.sql"])
 
     def entry(self, node: Node) -> Entry | None:
         entries, names = self.schemas.entries, node.entry_names

@@ -101,9 +101,28 @@ def compile_node(config: Any, manifest: Any, node: Any) -> None:
         send(problem=explain(error))
 
 
+def compile_templates_once() -> None:
+    """dbt turns a model's Jinja into Python to parse it, and again to compile it. That is a third of its time."""
+    from jinja2 import Environment
+
+    compile_template = Environment.compile
+    compiled: dict[tuple[type, str], Any] = {}
+
+    def remembered(environment: Any, source: Any, *args: Any, **options: Any) -> Any:
+        if args or options or not isinstance(source, str):
+            return compile_template(environment, source, *args, **options)
+        key = type(environment), source
+        if key not in compiled:
+            compiled[key] = compile_template(environment, source)
+        return compiled[key]
+
+    Environment.compile = remembered  # type: ignore[assignment,method-assign]
+
+
 def serve_project(context: Any) -> None:
     from dbt.adapters.factory import get_adapter
 
+    compile_templates_once()
     config, manifest, current = context.obj["runtime_config"], parse(context), SimpleNamespace(node=None)
     cut_off(get_adapter(config), manifest, current)
     while True:
