@@ -46,10 +46,6 @@ class Workspace(Struct, frozen=True):
     # The projects that are known only from the `ref` and `source` calls in their files.
     sketched: frozenset[Project] = frozenset()
 
-    @property
-    def is_sketched(self) -> bool:
-        return bool(self.sketched)
-
     def writable(self, selected: Collection[str]) -> list[Project]:
         """The homes that hold any of these nodes. A sole home always counts."""
         if not self.homes or not any(home.folder.config for home in self.homes):

@@ -23,14 +23,16 @@ class Commit(Struct, frozen=True):
 
     def untracked(self, root: Path) -> set[Path]:
         """Work in progress below a folder, which the commit does not hold."""
-        return {root / name for name in _names(root, "ls-files", "--others", "--exclude-standard")} - self.changed
+        return {root / name for name in git.untracked_files(root)} - self.changed
 
 
 def read_commit(paths: Iterable[str]) -> Commit:
     top = git.repository_root(Path.cwd()) or Path.cwd()
     span = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     against = f"{span[0]}...{span[1]}" if all(span) else "--cached"
-    deleted = (top / name for name in _names(top, "diff", "--name-only", "--no-renames", "--diff-filter=D", against))
+    deleted = (
+        top / name for name in git.records(top, "diff", "--name-only", "--no-renames", "--diff-filter=D", against)
+    )
     return Commit(top, frozenset((*(Path(path).parent.resolve() / Path(path).name for path in paths), *deleted)))
 
 
@@ -38,7 +40,7 @@ def concerned_roots(commit: Commit, scope: Scope, progress: Progress) -> list[Pa
     """The projects of this repository that read a changed file: their own, a local package's or a neighbour's."""
     roots = {root for folder in {path.parent for path in commit.changed} if (root := nearest_root(folder))}
     if roots or any(path.suffix in (".csv", ".json") for path in commit.changed):
-        tracked = _names(commit.top, "ls-files", "--", f":(glob)**/{PROJECT_FILE}")
+        tracked = git.records(commit.top, "ls-files", "--", f":(glob)**/{PROJECT_FILE}")
         roots |= {(commit.top / name).parent for name in tracked if (commit.top / name).is_file()}
     folders = {root: read_folder(root) for root in sorted(roots)}
     concerned = []
@@ -59,7 +61,7 @@ def reads(folder: Folder, path: Path) -> bool:
     if not path.is_relative_to(folder.root):
         return False
     own = path.relative_to(folder.root).as_posix()
-    return is_setting_file(own) or any(top == "." or own.startswith(f"{top}/") for top in folder.resource_paths)
+    return is_setting_file(own) or folder.holds(own)
 
 
 def is_setting_file(path: str) -> bool:
@@ -69,7 +71,3 @@ def is_setting_file(path: str) -> bool:
 def _roots_read(folder: Folder, scope: Scope, settings: Settings) -> Iterator[Path]:
     yield from (link.resolve() for link in (folder.root / folder.packages_path).glob("*") if link.is_symlink())
     yield from (other.root for other in find_neighbours(scope, settings, folder.root))
-
-
-def _names(top: Path, command: str, *arguments: str) -> list[str]:
-    return [name for name in os.fsdecode(git.git(top, command, "-z", *arguments) or b"").split("\0") if name]

@@ -68,6 +68,10 @@ class Folder(Struct, frozen=True):
     def vars(self) -> dict[str, Any]:
         return mapping(self.config.get("vars")) | mapping(_read_mapping(self.root / "vars.yml").get("vars"))
 
+    def holds(self, path: str) -> bool:
+        """Whether a path from the root lies in one of the resource paths."""
+        return any(top == "." or path.startswith(f"{top}/") for top in self.resource_paths)
+
     def metas(self, kind: str, fqn: tuple[str, ...]) -> list[dict[str, Any]]:
         """The `+meta` of each level of the project file that applies to a node, outermost first."""
         level = mapping(self.config.get(f"{kind}s"))

@@ -27,6 +27,11 @@ def git(root: Path, *arguments: str, given: bytes | None = None) -> bytes | None
     return None if done.returncode else done.stdout
 
 
+def records(root: Path, command: str, *arguments: str) -> list[str]:
+    """What a command lists, with paths unquoted whatever their characters."""
+    return [record for record in os.fsdecode(git(root, command, "-z", *arguments) or b"").split("\0") if record]
+
+
 def repository_root(folder: Path) -> Path | None:
     return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
 
@@ -48,8 +53,13 @@ def committed_text(root: Path, path: str, commit: str = "HEAD") -> str | None:
 def changed_files(root: Path, commit: str = "HEAD", patterns: Sequence[str] = ()) -> set[str]:
     """The tracked files below `root` that differ from a commit's."""
     # `git diff` would rewrite the index. Counting lines leaves out the files that were only touched.
-    listed = git(root, "diff-index", "--numstat", "--no-renames", "--relative", "-z", commit, "--", *patterns) or b""
-    return {line.split("\t", 2)[2] for line in os.fsdecode(listed).split("\0") if line}
+    listed = records(root, "diff-index", "--numstat", "--no-renames", "--relative", commit, "--", *patterns)
+    return {line.split("\t", 2)[2] for line in listed}
+
+
+def untracked_files(root: Path) -> list[str]:
+    """Those below `root` that git does not ignore."""
+    return records(root, "ls-files", "--others", "--exclude-standard")
 
 
 def blob_ids(root: Path, commit: str, known_commits: Sequence[str], patterns: Sequence[str]) -> list[str]:

@@ -51,7 +51,7 @@ class Listing(Struct, frozen=True):
     def would_read(self, path: str) -> bool:
         """Whether dbt would find a new file of the root project there."""
         folder = next(iter(self.packages.values()))
-        inside = any(top == "." or path.startswith(f"{top}/") for top in folder.resource_paths)
+        inside = folder.holds(path)
         return inside and _is_input(path, _ignored(self.root, cache.stamp(self.root / ".dbtignore")))
 
 

@@ -8,6 +8,8 @@ from msgspec import Raw, Struct, field
 
 NodeKind = Literal["model", "seed", "snapshot", "source"]
 RelationKey = tuple[str, str, str]
+# What dbt puts before an ephemeral model's name when it inlines it.
+CTE_PREFIX = "__dbt__cte__"
 _NAME_PART = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^."`\[\]]+)')
 
 
@@ -66,7 +68,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def cte(self) -> str:
-        return f"__dbt__cte__{self.identifier}"
+        return CTE_PREFIX + self.identifier
 
     @property
     def contracted(self) -> bool:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from osmo.errors import OsmoError
-from osmo.project.git import changed_files, git
+from osmo.project.git import changed_files, git, records, untracked_files
 
 _DEEPEN = (
     "This clone is shallow. Run `git fetch --unshallow`, or check out with `fetch-depth: 0` (GitHub) "
@@ -30,13 +30,12 @@ def merge_base(top: Path, ref: str) -> str:
 def former_files(root: Path, commit: str) -> dict[str, str | None]:
     """The files below `root` that differ from the commit's, each with its blob there; None if it had none."""
     blobs = {}
-    for line in _lines(root, "ls-tree", "-r", "-z", commit):
+    for line in records(root, "ls-tree", "-r", commit):
         about, _, path = line.partition("\t")
         _, kind, blobs[path] = about.split()
         if kind != "blob":
             del blobs[path]
-    untracked = _lines(root, "ls-files", "--others", "--exclude-standard", "-z")
-    return {path: blobs.get(path) for path in (*changed_files(root, commit), *untracked)}
+    return {path: blobs.get(path) for path in (*changed_files(root, commit), *untracked_files(root))}
 
 
 def blob_bytes(root: Path, blob: str, path: str) -> bytes:
@@ -49,7 +48,3 @@ def blob_bytes(root: Path, blob: str, path: str) -> bytes:
 
 def _answer(root: Path, *arguments: str) -> str:
     return os.fsdecode(git(root, *arguments) or b"").strip()
-
-
-def _lines(root: Path, *arguments: str) -> list[str]:
-    return [line for line in os.fsdecode(git(root, *arguments) or b"").split("\0") if line]

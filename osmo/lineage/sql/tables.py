@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from osmo.lineage.sql.values import Field, Gap, Row, Value, unknown_columns
 from osmo.lineage.trace import ITSELF, Edge, Kind, Relation
-
-_INLINED = "__dbt__cte__"
+from osmo.project.manifest import CTE_PREFIX
 
 
 class Tables:
@@ -22,7 +21,7 @@ class Tables:
 
     def is_ephemeral(self, name: str) -> bool:
         """An ephemeral parent's own ephemeral parents are inlined too, and only it reads them."""
-        return name.lower().startswith(_INLINED) or any(
+        return name.lower().startswith(CTE_PREFIX) or any(
             relation.ephemeral for relation in self._by_identifier[name.lower()]
         )
 
