@@ -21,7 +21,7 @@ def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None
     if graph.projects[0].settings.glossary:
         nodes = None
     warehouses = [project.warehouse for project in graph.projects]
-    if any(warehouse.is_asking for warehouse in warehouses) and all(w.last_known().tables for w in warehouses):
+    if any(warehouse.is_asking for warehouse in warehouses) and all(w.last_known.tables for w in warehouses):
         # While the warehouse answers, fill the caches: it has seldom changed much since it was last seen.
         with suppress(OsmoError):
             Resolver(*traced(graph, progress, nodes, rehearsal=True), progress).resolve(glossary=False)

@@ -34,10 +34,10 @@ class Repeat:
     def __init__(self, scope: Scope, request: object, progress: Progress) -> None:
         self._progress = progress
         self._key: object = None
-        self._searches = bool(scope.search_roots or scope.projects or scope.config)
         root = home_of(scope)
         self._cache = cache_of(root)
-        if root and scope.invocation.offline:
+        reads_others = scope.search_roots or scope.projects or scope.config
+        if root and scope.invocation.offline and not reads_others:
             folder, asked = read_folder(root), scope.invocation
             artifacts = asked.manifest.parent if asked.manifest else folder.target
             others = [artifacts / "manifest.json", artifacts / "catalog.json", asked.manifest, asked.catalog]
@@ -60,7 +60,7 @@ class Repeat:
     def keep(self, graph: "Graph", summary: str) -> None:
         project, *others = graph.projects
         # A search may find another project tomorrow.
-        if not self._key or others or project.settings.search_roots or project.settings.projects or self._searches:
+        if not self._key or others or project.settings.search_roots or project.settings.projects:
             return
         if project.dbt.is_volatile:
             return

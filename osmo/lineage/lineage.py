@@ -47,7 +47,7 @@ def trace_graph(graph: Graph, progress: Progress, wanted: Collection[str] | None
     nodes = graph.nodes.keys() if wanted is None else wanted
     listed = {node: listed_columns(graph.homes[node], graph.nodes[node]) for node in nodes}
     compilers = {project: Compiler(project, progress) for project in graph.projects}
-    catalogs = {p: p.warehouse.last_known() if rehearsal else p.warehouse.answer for p in graph.projects}
+    catalogs = {p: p.warehouse.last_known if rehearsal else p.warehouse.answer for p in graph.projects}
     lineage = Lineage({}, {}, {}, listed, catalogs)
     final = _Pass(graph, lineage, compilers, start_dbt=not rehearsal)
     with closing(Tracer(graph.projects[0].cache)) as tracer:

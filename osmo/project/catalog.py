@@ -109,8 +109,9 @@ class Warehouse:
             return replace(live, tables=live.tables | self._given.tables) if live else self._given
         if live:
             self._cache.store("catalog", live, lasting=True)
-        return live or self.last_known()
+        return live or self.last_known
 
+    @cached_property
     def last_known(self) -> Catalog:
         """The newer of the last answer and the user's catalog, so that going offline undoes nothing."""
         if self._given:
