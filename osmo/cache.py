@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -45,6 +45,8 @@ class Cache:
     def __init__(self, folder: Path, code: str | None = None) -> None:
         self.folder = folder
         self._code = code or release()
+        # Called when the project closes, by whatever computes on demand and so cannot tell when it is done.
+        self.savers: list[Callable[[], None]] = []
 
     def within(self, name: str) -> "Cache":
         return Cache(self.folder / name, self._code)

@@ -31,6 +31,7 @@ class Pool:
     def close(self) -> None:
         if self._executor:
             self._executor.shutdown(cancel_futures=True)
+            self._executor = None
 
 
 def _prepare_worker() -> None:

@@ -12,12 +12,14 @@ from osmo.knowledge.strays import disown_strays
 from osmo.knowledge.values import Knowledge
 from osmo.plan.formatter import run_formatter
 from osmo.plan.plan import Plan, make_plan
+from osmo.plan.recording import recorded
 from osmo.plan.rewrite import Rewrite, rewrite
 from osmo.plan.steps import Steps
 from osmo.plan.tally import Note, Tally
 from osmo.plan.writing import write
 from osmo.progress import Progress
 from osmo.project.manifest import Node
+from osmo.project.orphans import orphans
 from osmo.project.project import Project
 from osmo.resolving import resolver_for
 
@@ -41,8 +43,9 @@ def refactor(
     synthesize: bool = False,
     repair: bool = False,
     may_move: Callable[[Plan], bool] = lambda plan: True,
+    deleted: Collection[str] = (),
 ) -> Outcome:
-    """Plan for the graph's first project."""
+    """Plan for the graph's first project. With a selection, only the `deleted` models' entries may be removed."""
     project = graph.projects[0]
     own = [node for node in graph.nodes if graph.homes[node] is project]
     chosen = {node for node in own if node in selected}
@@ -53,10 +56,11 @@ def refactor(
     if synthesize:
         knowledge = resolver.resolve(drafts=draft(resolver, knowledge, writable, progress))
     tally = Tally()
-    plan = make_plan(project, resolver, knowledge, chosen, steps, tally)
+    gone = [entry for entry in orphans(project) if len(chosen) == len(own) or entry.data["name"] in deleted]
+    plan = make_plan(project, resolver, knowledge, chosen, steps, tally, gone)
     if plan.journeys and not may_move(plan):
         tally = Tally()
-        plan = make_plan(project, resolver, knowledge, chosen, replace(steps, move=False), tally)
+        plan = make_plan(project, resolver, knowledge, chosen, replace(steps, move=False), tally, gone)
     repaired = (known for known in tally.described if (known.node, known.name) in strays)
     tally.notes += [Note("repaired", known.node, known.name) for known in repaired]
     gain = 0
@@ -75,11 +79,13 @@ def refactor(
 
 def apply(outcome: Outcome, progress: Progress) -> None:
     project = outcome.project
+    project.warehouse.keep_answer()
     if not outcome.rewrites:
         return
+    entries = recorded(project, outcome.resolver, outcome.tally)
     write(project.root, outcome.rewrites, project.cache)
+    project.record.store(entries)
     written = {change.path: change.new for change in outcome.rewrites if change.new is not None}
-    outcome.resolver.history.remember(project, written)
     if project.settings.formatter and written:
         run_formatter(project.settings.formatter, project.root, list(written), progress)
 

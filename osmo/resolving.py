@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from osmo.errors import OsmoError
+from osmo.graph.affected import naming_outright
 from osmo.graph.graph import Graph
+from osmo.lineage.build import CurrentLineage, trace_graph
 from osmo.lineage.hard_coded import HardCoded
-from osmo.lineage.lineage import Lineage, trace_graph
 from osmo.progress import Progress
 
 if TYPE_CHECKING:
@@ -24,13 +25,13 @@ def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None
     if any(warehouse.is_asking for warehouse in warehouses) and all(w.last_known.tables for w in warehouses):
         # While the warehouse answers, fill the caches: it has seldom changed much since it was last seen.
         with suppress(OsmoError):
-            Resolver(*traced(graph, progress, nodes, rehearsal=True), progress).resolve(glossary=False)
+            traced(graph, progress, nodes, rehearsal=True)
     return Resolver(*traced(graph, progress, nodes), progress)
 
 
 def traced(
     graph: Graph, progress: Progress, nodes: Collection[str] | None = None, *, rehearsal: bool = False
-) -> tuple[Graph, Lineage]:
+) -> tuple[Graph, CurrentLineage]:
     """The graph that comes back also has the edges from tables that models name outright."""
     hard_coded = HardCoded(graph)
     while True:
@@ -38,6 +39,15 @@ def traced(
         lineage = trace_graph(joined, progress, None if nodes is None else _needed(joined, nodes), rehearsal=rehearsal)
         if not hard_coded.learn(lineage):
             return joined, lineage
+
+
+def reached(graph: Graph, nodes: set[str], progress: Progress) -> set[str]:
+    """The nodes and all that lies downstream, also where a model names a table outright. Only tracing shows those."""
+    found, looked_at = nodes | graph.descendants(nodes), set[str]()
+    while suspects := naming_outright(graph, found) - found - looked_at:
+        looked_at |= suspects
+        found |= traced(graph, progress, looked_at)[0].descendants(found)
+    return found
 
 
 def _needed(graph: Graph, nodes: Collection[str]) -> set[str]:

@@ -18,7 +18,9 @@ from osmo.project.bootstrap import with_managed_sources
 from osmo.project.dbt.process import DbtError
 from osmo.project.dbt.refusals import refusal_remembered
 from osmo.project.folder import PROJECT_FILE, Folder, Invocation, read_folder
+from osmo.project.git import repository_root
 from osmo.project.neighbours import Neighbour, find_neighbours, search
+from osmo.project.orphans import with_renamed_entries
 from osmo.project.project import Project, open_project, read_settings
 from osmo.project.scope import Scope, cache_of, home_of
 from osmo.settings.declarations import Settings
@@ -183,11 +185,16 @@ class _Opener:
                 "An earlier run was killed while it wrote; its changes were undone, and are made again now."
             )
 
+    def _shared_flags(self, folder: Folder) -> dict[str, str]:
+        """The projects of one repository have one base."""
+        siblings = (home for home in self._homes if repository_root(home.root) == repository_root(folder.root))
+        return next(({"base": home.settings.base} for home in siblings), {})
+
     def _open(self, folder: Folder, asked: Invocation, settings: Settings | None, cache: Cache) -> Project:
         def opened(invocation: Invocation) -> Project:
-            own = settings or read_settings(folder, invocation, {}, self._progress)
+            own = settings or read_settings(folder, invocation, self._shared_flags(folder), self._progress)
             opening = open_project(folder, invocation, own, cache, self._progress, detailed=self._needs.details)
-            return self._stack.enter_context(opening)
+            return with_renamed_entries(self._stack.enter_context(opening))
 
         can_do_without = settings is None or self._needs.models_only
         memory = refusal_remembered(folder, asked, cache, detailed=self._needs.details)

@@ -20,6 +20,8 @@ class Finding(Struct, frozen=True):
     message: str
     # Tells apart one rule's findings on one subject. Unlike the message, it stays the same from commit to commit.
     about: str = ""
+    # For a finding that belongs to no node but has a place: its project, and a file and line there.
+    at: tuple[str, str, int] | None = None
 
 
 class Coverage(Struct, frozen=True):

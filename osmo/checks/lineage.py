@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from osmo.checks.rule import Flaw, Flaws, rule
-from osmo.checks.survey import Survey, columns, exposed_nodes, models, nodes, public_models, sources
-from osmo.knowledge.inputs import inputs_of
+from osmo.checks.survey import Survey, columns, exposed_nodes, models, nodes, projects, public_models, sources
 from osmo.knowledge.strays import Stray, find_strays, is_repairable
 from osmo.knowledge.values import Known
 from osmo.lineage.trace import NO_SUCH_COLUMN
+from osmo.project.folder import mapping
 from osmo.project.manifest import Node
+from osmo.project.orphans import orphans
+from osmo.project.project import Project
 from osmo.questions.seams import drift
 from osmo.questions.web import Point
 from osmo.report.words import listing, shortened
+from osmo.schema.edits import Location
 
 # Warehouses give these to a table without listing them.
 _PSEUDO_COLUMN = re.compile(
@@ -23,8 +27,8 @@ _PSEUDO_COLUMN = re.compile(
 
 def _sensitive_columns(survey: Survey, node: Node) -> Iterator[tuple[Known, str]]:
     for known in survey.columns_of(node):
-        if tags := known.sensitive_tags:
-            yield known, ", ".join(tag.value for tag in tags)
+        if labels := known.sensitive_labels:
+            yield known, ", ".join(labels)
 
 
 def _described_columns(survey: Survey) -> list[Known]:
@@ -42,17 +46,24 @@ def _stitched_sources(survey: Survey) -> list[Node]:
 @rule("lineage", "error", columns)
 def untagged_sensitive_column(survey: Survey, known: Known) -> Flaws:
     """Masking and access rules that go by tags miss a copy of the data that has no tag."""
-    tags = known.sensitive_tags
-    if not known.settings.inherit:
-        # Refusing to inherit does not stop the data.
-        inputs = inputs_of(known, survey.knowledge, survey.lineage, survey.resolver.matcher)
-        tags = [tag for one in inputs for tag in one.column.sensitive_tags]
-    if not tags:
-        return
-    settled = {tag.lower() for tag in (*(known.listed.tags if known.listed else ()), *known.settings.drop_tags)}
-    for folded, tag in {tag.value.lower(): tag for tag in reversed(tags)}.items():
-        if folded not in settled:
-            yield Flaw(f"holds {tag.value} data from {survey.origin(tag)}, but lacks the tag", folded)
+    # Refusing to inherit does not stop the data.
+    sources = [known] if known.settings.inherit else [source for source, _ in known.sensitive_inputs]
+    labels = {tag.value.lower(): (tag.value, tag, "tag") for one in sources[::-1] for tag in one.sensitive_tags[::-1]}
+    labels |= {str(key): (key, held, "meta key") for one in sources[::-1] for key, held in one.sensitive_meta.items()}
+    listed = known.listed
+    settled = {tag.lower() for tag in (*(listed.tags if listed else ()), *known.settings.drop_tags)}
+    for folded, (name, value, what) in labels.items():
+        if folded not in settled and not (listed and name in listed.meta):
+            yield Flaw(f"holds {name} data from {survey.origin(value)}, but lacks the {what}", folded)
+
+
+@rule("lineage", "warning", nodes)
+def untraced_sensitive_data(survey: Survey, node: Node) -> Flaws:
+    """Where sensitive data cannot be followed, a column may hold it and have no tag."""
+    if unchecked := survey.knowledge[node.id].unchecked:
+        read = [survey.web.name(Point(known.node, known.name)) for known in unchecked.reads]
+        labels = ", ".join(sorted({label for known in unchecked.reads for label in known.sensitive_labels}))
+        yield f"may read {labels} data from {listing(read, 3)}, and osmo cannot tell where it goes: {unchecked.reason}"
 
 
 @rule("lineage", "warning", public_models)
@@ -90,8 +101,68 @@ def missing_column(survey: Survey, node: Node) -> Flaws:
     for known in survey.knowledge[node.id].values():
         if known.listed and known.listed.is_renamed:
             yield Flaw(f"is still listed as {known.listed.written_name}", column=known.name)
-        elif not known.traced and "{" not in known.name and not known.settings.ignores(known.name):
+        elif "{" not in known.name and not known.settings.ignores(known.name) and survey.resolver.is_gone(known):
             yield Flaw("is in the YAML, but no longer exists", column=known.name)
+
+
+@rule("lineage", "error", projects)
+def missing_model(survey: Survey, project: Project) -> Flaws:
+    """dbt passes over the entry of a model that is gone or renamed, so its tests do not run and its tags are lost."""
+    found = [(entry, "no longer exists") for entry in orphans(project) if survey.is_whole(project)]
+    for node in (node for node in survey.nodes if survey.home(node) is project):
+        if (own := project.entry(node)) and own.data["name"] != node.name:
+            found.append((own, f"is now called {node.name}"))
+    for entry, fate in found:
+        place = entry.file, project.document(entry.file).line(entry.at)
+        yield Flaw(f"is in the YAML, but {fate}", str(entry.data["name"]), at=place)
+
+
+@rule("lineage", "error", nodes)
+def duplicate_column(survey: Survey, node: Node) -> Flaws:
+    """Of two items with one name, dbt reads only the last, and says nothing."""
+    for column in survey.lineage.listed[node.id]:
+        if column.twins:
+            yield Flaw("is listed twice", column=column.name)
+
+
+@rule("lineage", "error", projects)
+def duplicate_key(survey: Survey, project: Project) -> Flaws:
+    """Of two equal keys, dbt reads only the last, so whatever stands under the first has no effect."""
+    files = {entry.file for node in survey.nodes if survey.home(node) is project and (entry := project.entry(node))}
+    for file, keys in project.schemas.repeated.items():
+        if project.listing.files[file].package == project.name and (file in files or survey.is_whole(project)):
+            for key in keys:
+                yield Flaw(
+                    f"has the key '{key.at[-1]}' twice{_within(project.schemas.data[file], key.at)}",
+                    file,
+                    at=(file, key.line),
+                )
+
+
+def _within(data: Any, at: Location) -> str:
+    """The names of the entry and the column around a place."""
+    names = []
+    for key in at[:-1]:
+        data = (
+            data[key] if isinstance(data, list) and isinstance(key, int) and key < len(data) else mapping(data).get(key)
+        )
+        names += [str(data["name"])] if isinstance(key, int) and "name" in mapping(data) else []
+    return f" in {'.'.join(names)}" if names else ""
+
+
+@rule("lineage", "warning", columns)
+def stale_copy(survey: Survey, known: Known) -> Flaws:
+    """A copy that has not followed its origin or the SQL says what is no longer true."""
+    listed = known.listed
+    if not listed or not survey.resolver.can_hold_text(known):
+        return
+    if known.outdated and known.description:
+        yield Flaw(f"has an earlier description than {survey.origin(known.description)}", "description")
+    elif known.outdated:
+        yield Flaw("has a copied description that its SQL has made false", "description")
+    changed = [key for key, held in known.meta.items() if listed.meta.get(key, held.value) != held.value]
+    if labels := [*known.retired_tags, *map(str, (*known.retired_meta, *changed))]:
+        yield Flaw(f"has copies of {listing(labels, 3)} that no input gives any more", "labels")
 
 
 @rule("lineage", "error", models)
@@ -103,7 +174,8 @@ def missing_input(survey: Survey, node: Node) -> Flaws:
             name = column.problem.removeprefix(NO_SUCH_COLUMN)
             lost.setdefault(name, name)
     for name, shown in lost.items():
-        if not _PSEUDO_COLUMN.fullmatch(name):
+        parents = (parent for parent in survey.graph.parents[node.id] if parent in survey.lineage.traces)
+        if not _PSEUDO_COLUMN.fullmatch(name) and not any(survey.lineage.branches.may_give(p, name) for p in parents):
             yield Flaw(f"reads {shown}, which does not exist", name.lower())
 
 

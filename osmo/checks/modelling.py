@@ -1,6 +1,8 @@
 from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, models, sources
+from osmo.project.discretion import Discretion
 from osmo.project.manifest import Node, RelationKey
+from osmo.project.project import Project
 from osmo.report.words import listing
 
 _LATER_LAYERS = ("intermediate", "marts", "reports")
@@ -57,7 +59,12 @@ def hard_coded_table(survey: Survey, node: Node) -> Flaws:
             yield Flaw(f"reads {graph.label(parent)} without a ref or source", ".".join(graph.nodes[parent].key[1:]))
     for parts in survey.lineage.traces[node.id].strangers:
         if _SYSTEM_SCHEMAS.isdisjoint(map(str.lower, parts)):
-            yield Flaw(f"reads {'.'.join(parts)} without a ref or source", ".".join(parts[-2:]).lower())
+            shown = survey.once(_discretions)[survey.home(node)].text
+            yield Flaw(f"reads {shown('.'.join(parts))} without a ref or source", shown(".".join(parts[-2:])).lower())
+
+
+def _discretions(survey: Survey) -> dict[Project, Discretion]:
+    return {project: Discretion(project) for project in survey.graph.projects}
 
 
 @rule("modelling", "advice", models)

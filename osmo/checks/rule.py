@@ -20,6 +20,8 @@ class Flaw(NamedTuple):
     message: str
     about: str = ""
     column: str = ""
+    # A file of the project and a line in it, for what belongs to no node.
+    at: tuple[str, int] | None = None
 
 
 Flaws = Iterable[str | Flaw]

@@ -52,8 +52,10 @@ def _findings(survey: Survey, rule: Rule, subjects: list[Node | Known | Project]
                 known = survey.knowledge[node].find(column) if column else None
                 if known and _is_off(rule, known.settings.skip_rules):
                     continue
-            about = subject.name if isinstance(subject, Project) else flaw.about
-            yield Finding(rule.name, rule.group, rule.severity, node, column, flaw.message, about)
+            about, at = flaw.about, None
+            if isinstance(subject, Project):
+                about, at = (about, (subject.name, *flaw.at)) if flaw.at else (subject.name, None)
+            yield Finding(rule.name, rule.group, rule.severity, node, column, flaw.message, about, at)
 
 
 def _skips(survey: Survey, subject: Node | Known | Project) -> tuple[str, ...]:

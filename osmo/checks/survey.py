@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge, Known, Value
-from osmo.project.listed import PLACEHOLDERS
+from osmo.project.listed import is_placeholder
 from osmo.project.manifest import Consumer, Node
 from osmo.project.project import Project
 from osmo.questions.descriptions import written_description
@@ -24,6 +24,7 @@ class Survey:
         chosen = (self.graph.nodes[node] for node in resolver.order if selected is None or node in selected)
         # A package's nodes are its authors' business.
         self.nodes = [node for node in chosen if node.package == self.graph.homes[node.id].name]
+        self._selected = selected
         self._layers: dict[str, str] = {}
         self._computed: dict[object, object] = {}
 
@@ -36,8 +37,15 @@ class Survey:
         if node.ephemeral and not self.home(node).entry(node):
             return []
         is_open, settings = not self.lineage.traces[node.id].complete, self.settings(node)
-        found = [known for known in self.knowledge[node.id].values() if known.traced or is_open]
+        found = [
+            known for known in self.knowledge[node.id].values() if known.traced or known.in_other_branch or is_open
+        ]
         return [known for known in found if "{" not in known.name and not settings.ignores(known.name)]
+
+    def is_whole(self, project: Project) -> bool:
+        """Whether no selection leaves out any of its nodes."""
+        own = (node for node in self.graph.nodes if self.graph.homes[node] is project)
+        return self._selected is None or all(node in self._selected for node in own)
 
     def once(self, compute: "Callable[[Survey], T]") -> T:
         """For a rule that needs one index of the whole graph."""
@@ -76,7 +84,7 @@ class Survey:
         return self._constraints.get(node.id, [])
 
     def is_described(self, node: Node) -> bool:
-        return written_description(self.home(node), node).strip() not in PLACEHOLDERS
+        return not is_placeholder(written_description(self.home(node), node))
 
     def layer(self, node: Node) -> str:
         """The layer that a model's name shows, or else its folder; empty if neither does."""

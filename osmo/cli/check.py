@@ -26,7 +26,9 @@ _FAILING = {"error": 1, "warning": 2, "advice": 3, "never": 0}
 @click.command()
 @selection_options
 @format_option("text", "json", "github")
-@click.option("--base", metavar="REF", help="Report only what the branch has brought since it left this commit.")
+@click.option(
+    "--base", metavar="REF", help="Report only what the branch has brought since this commit, stale copies too."
+)
 @click.option(
     "--fail-on",
     type=click.Choice(list(_FAILING)),
@@ -46,7 +48,7 @@ _FAILING = {"error": 1, "warning": 2, "advice": 3, "never": 0}
 @click.option("--list-rules", is_flag=True, help="List the rules, and check nothing.")
 @click.option("-v", "--verbose", is_flag=True, help="List every finding.")
 @project_options(offline=True)
-@setting_options(*KNOWLEDGE_SETTINGS)
+@setting_options(*(name for name in KNOWLEDGE_SETTINGS if name != "base"))
 def check(**options: Any) -> int:
     """Find untagged sensitive data, docs that are wrong, and unhealthy models."""
     from typing import get_args

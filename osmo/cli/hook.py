@@ -38,24 +38,25 @@ def hook(**options: Any) -> int:
 
 def _refactored(commit: Commit, scope: Scope, progress: Progress, *, writes: bool) -> "Outcome | None":
     from osmo.graph.affected import affected, own_paths
-    from osmo.lineage.hard_coded import HardCoded
     from osmo.plan.steps import Steps
+    from osmo.project.orphans import orphans
     from osmo.refactor import refactor
+    from osmo.resolving import reached
     from osmo.workspace import Needs, open_workspace
 
     with open_workspace(scope, progress, Needs(writes=writes)) as workspace:
         graph, (project,) = workspace.graph, workspace.homes
-        deleted = own_paths(project, [path for path in commit.changed if not path.exists()])
-        for stem in sorted({Path(path).stem for path in deleted if path.endswith((".sql", ".py", ".csv"))}):
-            if entry := project.orphan(stem):
-                progress.notice(f"{entry.file} still describes {stem}, which is deleted. Remove its entry.")
+        deleted = {
+            Path(path).stem for path in own_paths(project, [path for path in commit.changed if not path.exists()])
+        }
         untracked = own_paths(project, commit.untracked(project.root))
         selected = {
             node
-            for node in affected(HardCoded(graph).joined(), commit.changed)
+            for node in reached(graph, affected(graph, commit.changed), progress)
             if graph.homes[node] is project and project.file(graph.nodes[node]) not in untracked
         }
-        return refactor(graph, selected, Steps(), progress) if selected else None
+        has_work = selected or any(entry.data["name"] in deleted for entry in orphans(project))
+        return refactor(graph, selected, Steps(), progress, deleted=deleted) if has_work else None
 
 
 def _finish(outcome: "Outcome", commit: Commit, progress: Progress, *, writes: bool, verbose: bool) -> None:

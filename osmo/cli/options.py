@@ -23,7 +23,7 @@ FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path
 PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 # The settings that change what is known, and so matter to commands that only read.
-KNOWLEDGE_SETTINGS = ("glossary", "dictionary", "inherit_by", "fuzzy_match")
+KNOWLEDGE_SETTINGS = ("glossary", "dictionary", "inherit_by", "fuzzy_match", "base")
 
 
 def stacked(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -116,7 +116,12 @@ def _setting_option(declaration: Declaration) -> Callable[[Any], Any]:
         return click.option(*names, type=click.IntRange(0, 100), **common)
     if choices := get_args(hint):
         return click.option(*names, type=click.Choice(choices), **common)
-    return click.option(*names, type=FILE if declaration.name == "dictionary" else str, **common)
+    return click.option(
+        *names,
+        type=FILE if declaration.name == "dictionary" else str,
+        metavar="REF" if declaration.name == "base" else None,
+        **common,
+    )
 
 
 def scope_from(options: Options) -> Scope:

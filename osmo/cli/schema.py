@@ -62,7 +62,6 @@ def yaml() -> None:
 @click.option("--docs-out", type=click.Path(path_type=Path), metavar="DIR", help="Also build the docs site there.")
 @click.option("--repair", is_flag=True, help="Replace descriptions that were copied from the wrong namesake.")
 @format_option("diff", "markdown", "json")
-@click.option("--base", metavar="REF", help="With --format markdown or json, also tell what the branch changed.")
 def refactor(**options: Any) -> int:
     """Add, move and update entries, and inherit descriptions, tags and meta.
 
@@ -70,14 +69,12 @@ def refactor(**options: Any) -> int:
     """
     if _is_review(options) and not options["dry_run"]:
         raise click.UsageError(f"--format {options['form']} tells what would change, so it needs --dry-run.")
-    if options["base"] and not _is_review(options):
-        raise click.UsageError("--base needs --dry-run and --format markdown or json.")
     return _run(options, Steps())
 
 
 @yaml.command(short_help="Create missing entries, and move each to its file.")
 @_writing_options
-@setting_options("formatter", "scaffold_empty_configs")
+@setting_options("formatter", "scaffold_empty_configs", "base")
 def organize(**options: Any) -> int:
     """Create missing entries, and move each to the file that its path rule names."""
     return _run(options, Steps(document=False, sync=False))
@@ -175,7 +172,7 @@ def _refactor(options: Options, steps: Steps, repeat: "Repeat", progress: Progre
         check_destination(site, "")
     scope, is_review, repair = scope_from(options), _is_review(options), options.get("repair", False)
     fork = None
-    if is_review:
+    if is_review or options["base"]:
         from osmo.review.base import find_fork
 
         fork = find_fork(scope, options["base"])

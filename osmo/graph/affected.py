@@ -1,24 +1,25 @@
-"""The nodes whose columns or docs some changed files can alter."""
+"""The nodes whose code or YAML some changed files hold."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
 from osmo.project import git
+from osmo.project.artifacts.macros import macros_in
 from osmo.project.blocks import blocks_in
 from osmo.project.commit import is_setting_file
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import entries_of
 from osmo.schema.edits import Location
-from osmo.schema.reading import load
+from osmo.schema.reading import load_if_valid
 
 # Past this many files, asking git what each held before costs more than it saves.
 _COMPARED = 50
-_MACRO = re.compile(r"\{%[-+]?\s*macro\s+(\w+)")
+# The last part of a dotted name after `from`, `join` or a comma, in which Jinja may give the other parts.
+_TABLE = re.compile(r"""(?:\bfrom|\bjoin|,)\s+(?:(?:\{\{[^}]*+\}\}|[\w"`\[\]-])++\.)++["`\[]?(\w++)""")
 K = TypeVar("K")
 
 
@@ -30,7 +31,23 @@ def affected(graph: Graph, changed: Collection[Path]) -> set[str]:
         is_everything = dictionary in changed or any(map(is_setting_file, paths))
         nodes = project.manifest.nodes.values() if is_everything else _touched(project, paths)
         touched.update(node.id for node in nodes)
-    return touched | graph.descendants(touched)
+    return touched
+
+
+def naming_outright(graph: Graph, nodes: Collection[str]) -> set[str]:
+    """The nodes whose code or macros may read one of these by its table's name, with no `ref` or `source`."""
+    tables = {graph.nodes[node].key[2] for node in nodes}
+
+    def names_one(code: str) -> bool:
+        return not tables.isdisjoint(_TABLE.findall(code.lower()))
+
+    found = {node.id for node in graph.nodes.values() if names_one(node.raw_code)}
+    for project in graph.projects:
+        own = (macros for name, macros in project.manifest.macro_sources().items() if name in project.listing.packages)
+        found |= _callers(
+            project, {name for macros in own for name, (_, source) in macros.items() if names_one(source)}
+        )
+    return found
 
 
 def own_paths(project: Project, files: Collection[Path]) -> set[str]:
@@ -54,7 +71,7 @@ def _touched(project: Project, paths: set[str]) -> Iterator[Node]:
                 blocks_in(then), blocks_in(project.text(path) if path in project.listing.files else "")
             )
         else:
-            names |= _differing(_entries(_lenient(then)), _entries(project.schemas.data.get(path)))
+            names |= _differing(_entries(load_if_valid(then)), _entries(project.schemas.data.get(path)))
     is_calling = re.compile("|".join(rf"['\"]{name}\\?['\"]" for name in blocks)).search
     callers = _macro_callers(project, paths)
     for node in project.manifest.nodes.values():
@@ -80,18 +97,16 @@ def _entries(data: Any) -> dict[tuple[str, ...], object]:
     return {names: (entry, source_of(at)) for names, at, entry in entries_of(data)}
 
 
-def _lenient(text: str) -> object:
-    try:
-        return load(text, "")
-    except OsmoError:
-        return None
-
-
 def _macro_callers(project: Project, paths: set[str]) -> set[str]:
     files = project.listing.files
     code = [path for path in paths if path.endswith(".sql") and (path not in files or files[path].role == "code")]
     texts = [project.text(path) if path in files else git.committed_text(project.root, path) or "" for path in code]
-    fresh = names = {name for text in texts for name in _MACRO.findall(text)}
+    return _callers(project, {name for text in texts for name in macros_in(text)})
+
+
+def _callers(project: Project, names: set[str]) -> set[str]:
+    """The nodes that call any of these macros, directly or through others."""
+    fresh = names
     if not names:
         return set()
     macros = project.manifest.details().macros.values()

@@ -10,7 +10,7 @@ from osmo.project.manifest import Node
 from osmo.project.project import Project
 
 Edges = Mapping[str, Sequence[str]]
-Reason = Literal["hard-coded", "stitched", "forced"]
+Reason = Literal["hard-coded", "conditional", "stitched", "forced"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,15 @@ class Graph:
         for parent, child in new:
             parents[child] += (parent,)
         return replace(self, parents=parents, undeclared={**self.undeclared, **new}) if new else self
+
+    def joined_without_cycles(self, edges: Mapping[tuple[str, str], Reason]) -> "Graph":
+        """A model may read what the last run left in a table downstream of it. That gives no edge."""
+        graph = self.joined(edges)
+        if graph is not self and any(graph.rank[parent] > graph.rank[child] for parent, child in edges):
+            return self.joined(
+                {edge: why for edge, why in edges.items() if edge[0] not in graph.descendants([edge[1]])}
+            )
+        return graph
 
     @cached_property
     def children(self) -> dict[str, list[str]]:
@@ -132,4 +141,21 @@ def build_graph(projects: Sequence[Project]) -> Graph:
             if node.id not in nodes or node.package == project.name or (node.path and not nodes[node.id].path):
                 nodes[node.id], homes[node.id] = node, project
     parents = {node.id: tuple(p for p in node.parents if p in nodes and p != node.id) for node in nodes.values()}
-    return Graph(tuple(projects), nodes, homes, parents)
+    graph = Graph(tuple(projects), nodes, homes, parents)
+    return graph.joined_without_cycles(_conditional_edges(graph))
+
+
+def _conditional_edges(graph: Graph) -> dict[tuple[str, str], Reason]:
+    """dbt records only the `ref` and `source` calls in the Jinja branches that it takes."""
+    named: dict[tuple[Project, str, str], list[str]] = {}
+    edges: dict[tuple[str, str], Reason] = {}
+    for node in (node for node in graph.nodes.values() if node.references and node.may_branch):
+        declared = {(graph.nodes[parent].source, graph.nodes[parent].name) for parent in graph.parents[node.id]}
+        for reference in sorted(node.references - declared):
+            if not named:
+                for other in (other for other in graph.nodes.values() if other.latest):
+                    named.setdefault((graph.homes[other.id], other.source, other.name), []).append(other.id)
+            found = named.get((graph.homes[node.id], *reference), [])
+            if len(found) == 1 and found[0] != node.id:
+                edges[found[0], node.id] = "conditional"
+    return edges

@@ -1,23 +1,27 @@
-"""The rules that offer a column a description, in their order."""
+"""The rules that offer a column a description, in their order, and what becomes of a copy."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from osmo.graph.graph import Graph
 from osmo.knowledge.computed import Computed
+from osmo.knowledge.copies import Copies, origin_text
 from osmo.knowledge.dictionary import DICTIONARY, Dictionary, Row
 from osmo.knowledge.glossary import Glossary
-from osmo.knowledge.history import History
 from osmo.knowledge.inputs import Input
+from osmo.knowledge.limits import is_about_rows, stops_text
 from osmo.knowledge.matchers import Matcher
 from osmo.knowledge.names import is_specific
 from osmo.knowledge.namesakes import Namesakes
-from osmo.knowledge.statements import text_fact
-from osmo.knowledge.values import WAYS, Known, Value, Way, is_draft
+from osmo.knowledge.values import WAYS, Knowledge, Known, Value, Way, is_draft
 from osmo.knowledge.wording import Wording
-from osmo.lineage.trace import Column, Kind
+from osmo.lineage.lineage import Lineage
+from osmo.lineage.trace import Column, Kind, Route
 from osmo.project.blocks import escaped, has_jinja
+from osmo.project.listed import text_fact
+from osmo.project.record import Copy
 
 Candidates = Sequence[tuple[Value, Way]]
 
@@ -26,38 +30,43 @@ class Offer(NamedTuple):
     # Texts that agree, the one to copy first.
     texts: Candidates = ()
     rivals: tuple[Value, ...] = ()
+    # Why an input's text does not reach the column.
+    obstacle: str = ""
 
 
 class Describer(Struct, frozen=True):
+    graph: Graph
+    lineage: Lineage
+    knowledge: Knowledge
     wording: Wording
     matcher: Matcher
     namesakes: Namesakes
-    history: History
     dictionary: Dictionary
     glossary: Glossary | None
     computed: Computed | None
+    # None where only the rules count, and no copy is brought up to date.
+    copies: Copies | None
     # The (node, column) of texts that give way to what the rules offer.
     disowned: Collection[tuple[str, str]]
 
     def describe(self, known: Known, inputs: Sequence[Input], named: Known | None, *, by_name: bool) -> None:
         offer = self._by_name(known) if by_name else self._by_lineage(known, inputs)
         offer = self._with_dictionary(known, offer) if self.dictionary.rows else offer
-        overruled: Candidates = ()
         if named and named.description:
-            offer, overruled = Offer([(named.description, "named")]), offer.texts
-        known.rivals = offer.rivals
+            offer = Offer([(named.description, "named")])
+        known.rivals, known.obstacle = offer.rivals, offer.obstacle
         own = known.listed.description if known.listed else ""
         if not own:
-            known.description = self._taken(known, offer.texts)
-            return
-        copy = offer.texts and self._copy(own, known, offer.texts, overruled)
-        if not copy and offer.texts and offer.texts[0][1] in ("namesake", "glossary") and not by_name:
-            # A copy made through a rename stays one when a namesake turns up later.
-            copy = self._copy(own, known, self._through_rename(known, inputs).texts, ())
-        known.passed_over = None if copy else self._taken(known, offer.texts)
-        if known.passed_over and (known.node, known.name) in self.disowned:
-            copy, known.outdated, known.passed_over = known.passed_over, True, None
-        known.description = copy or Value(own, known.node, known.name)
+            # An inherited text would hide the one in an earlier item of the same name.
+            is_hiding = known.listed and any(twin.description for twin in known.listed.twins)
+            known.description = None if is_hiding else self._taken(known, offer.texts)
+        elif copied := self._saying(own, known, offer.texts):
+            known.description = copied[0].passed(own, known.node, known.name, copied[1])
+        else:
+            offered = self._taken(known, offer.texts)
+            known.outdated = self._gives_way(own, known, offered, by_name)
+            known.description = offered if known.outdated else Value(own, known.node, known.name)
+            known.passed_over = None if known.outdated else offered
 
     def row(self, known: Known) -> Row | None:
         """The dictionary's row for a column. One for any model does not fit what is computed from its namesake."""
@@ -70,23 +79,38 @@ class Describer(Struct, frozen=True):
         traced = known.traced
         if traced is None:
             return Offer()
-        kept = [
-            (source.description, WAYS[kind])
-            for source, kind, keeps_name in inputs
-            if source.description and keeps_name and kind <= Kind.PICKED
-        ]
-        if kept:
-            return self._agreed(kept)
-        if not traced.problem and is_specific(known.name):
-            names = self.matcher.namesakes(known.name, known.settings)
-            if not any(edge.column in names for edge in traced.edges):
-                offer = self._from_namesakes(known, names)
-                is_drafted = offer.texts and is_draft(offer.texts[0][0].value)
-                if offer.texts and not (is_drafted and self._through_rename(known, inputs).texts):
-                    return offer
-            if self.glossary and (texts := self.glossary.texts(known)) and not self._is_computed(known):
-                return Offer([(text, "glossary") for text in texts if text.node != known.node])
-        return self._through_rename(known, inputs)
+        offer = self._from_inputs(traced, inputs)
+        if offer.texts or offer.rivals or offer.obstacle or traced.problem or not is_specific(known.name):
+            return offer
+        names = self.matcher.namesakes(known.name, known.settings)
+        is_coined = _is_constant_or_picked(traced) and not any(edge.column in names for edge in traced.edges)
+        if is_coined and (offer := self._from_namesakes(known, names)).texts:
+            return offer
+        return self._from_glossary(known)
+
+    def _from_inputs(self, traced: Column, inputs: Sequence[Input]) -> Offer:
+        """An input that keeps its name passes its text on even where it is picked. One that is renamed must be same."""
+        edges = traced.inputs
+        is_same = all(edge.kind == Kind.SAME for edge in edges)
+        described = [one for one in inputs if one.kind <= Kind.PICKED and one.column.passed_text]
+        if not any(is_same or one.keeps_name for one in described):
+            return Offer()
+        true = [one for one in described if not (traced.route and self._stops(traced, one))]
+        offer = self._agreed([(text, WAYS[one.kind]) for one in true if (text := one.column.passed_text)])
+        if not true:
+            return Offer(obstacle="its input's description would not be true of it")
+        if len(edges) == 1 and not traced.problem:
+            return offer
+        # All that is computed, and all that is not known, count as one more input each.
+        count = len({(edge.node, edge.column.lower()) for edge in edges if edge.kind <= Kind.PICKED})
+        count += any(edge.kind == Kind.DERIVED for edge in edges) + bool(traced.problem)
+        is_most = 2 * len({one.column for one in true}) > count
+        return offer if is_most or offer.rivals else Offer(obstacle="no more than half of its inputs are described")
+
+    def _stops(self, traced: Column, one: Input) -> bool:
+        text = one.column.passed_text
+        meaning = self.wording.meaning(text.value, text.node) if text else ""
+        return stops_text(traced, one.column, one.keeps_name, meaning, self.graph, self.lineage)
 
     def _from_namesakes(self, known: Known, names: Sequence[str]) -> Offer:
         def texts(most: int | None) -> Candidates:
@@ -96,20 +120,24 @@ class Describer(Struct, frozen=True):
         nearest = texts(most=2)
         offer = self._agreed(nearest)
         # Two authors who disagree settle it, however many more texts lie above them.
-        if len(nearest) < 2 or (offer.rivals and not is_draft(offer.rivals[0].value)):
-            return offer
-        return self._agreed(texts(most=None))
+        if len(nearest) == 2 and not (offer.rivals and not is_draft(offer.rivals[0].value)):
+            offer = self._agreed(texts(most=None))
+        return Offer(self._true_elsewhere(offer.texts))
 
-    def _through_rename(self, known: Known, inputs: Sequence[Input]) -> Offer:
-        sources = _renamed(known.traced, inputs) if known.traced else []
-        return self._agreed([(source.description, "same") for source in sources if source.description])
+    def _from_glossary(self, known: Known) -> Offer:
+        texts = self.glossary.texts(known) if self.glossary else ()
+        if not texts or self._is_computed(known):
+            return Offer()
+        return Offer(self._true_elsewhere([(text, "glossary") for text in texts if text.node != known.node]))
+
+    def _true_elsewhere(self, texts: Candidates) -> Candidates:
+        return [one for one in texts if not is_about_rows(self.wording.meaning(one[0].value, one[0].node))]
 
     def _by_name(self, known: Known) -> Offer:
         for generation in self.namesakes.by_generation(known.node, self.matcher.namesakes(known.name, known.settings)):
             if any(other.description for other in generation):
                 return self._agreed([(other.description, "name") for other in generation if other.description])
-        texts = self.glossary.texts(known) if self.glossary and not self._is_computed(known) else ()
-        return Offer([(text, "glossary") for text in texts if text.node != known.node])
+        return self._from_glossary(known)
 
     def _with_dictionary(self, known: Known, offer: Offer) -> Offer:
         row = self.row(known)
@@ -140,19 +168,32 @@ class Describer(Struct, frozen=True):
         agreed = self.wording.agreed(texts)
         return Offer([(text, ways[text]) for text in agreed]) if agreed else Offer(rivals=tuple(texts))
 
-    def _copy(self, own: str, known: Known, texts: Candidates, overruled: Candidates) -> Value | None:
-        """The column's text as a copy of one of these, brought up to date. None if it is its author's."""
-        if copied := self._saying(own, known, texts):
-            return copied[0].passed(own, known.node, known.name, copied[1])
-        if not texts:
-            return None
+    def _gives_way(self, own: str, known: Known, offered: Value | None, by_name: bool) -> bool:
+        """Whether a text that the rules do not offer is replaced by what they do, or else removed."""
         # A draft gives way to an author's text, and never takes the place of one.
-        gives_way = not is_draft(texts[0][0].value) and (is_draft(own) or _is_forced(known, own))
-        if not gives_way and not self._is_stale(own, known, texts, overruled):
-            return None
-        fresh = self._taken(known, texts)
-        known.outdated = bool(fresh)
-        return fresh
+        is_authors = offered and not is_draft(offered.value)
+        if is_authors and (is_draft(own) or _is_forced(known, own) or (known.node, known.name) in self.disowned):
+            return True
+        if not self.copies or (offered and not is_authors and not is_draft(own)):
+            return False
+        copy = self.copies.stale(known, text_fact(own))
+        if not copy or self._lacks_its_rule(copy, by_name):
+            return False
+        origin, is_rerouted = origin_text(copy, self.knowledge), self.copies.has_other_route(known, copy)
+        if not offered:
+            # While its origin has a text, removing a copy loses no words.
+            return is_rerouted and bool(origin or copy.node == DICTIONARY)
+        # Where the origin's text was erased, only another input's takes its place.
+        return is_rerouted or bool(origin) or copy.node == DICTIONARY or offered.way in (*WAYS.values(), "named")
+
+    def _lacks_its_rule(self, copy: Copy, by_name: bool) -> bool:
+        """Whether this run is without the flag or the dictionary that made the copy."""
+        if copy.node == DICTIONARY:
+            return not self.dictionary.file
+        if copy.way == "name":
+            # With no route, it was matched by name because its model could not be traced, and not on request.
+            return not by_name and bool(copy.route)
+        return copy.way == "glossary" and not self.graph.projects[0].settings.glossary
 
     def _taken(self, known: Known, texts: Candidates) -> Value | None:
         if not texts:
@@ -170,28 +211,10 @@ class Describer(Struct, frozen=True):
                 return text, way
         return None
 
-    def _is_stale(self, own: str, known: Known, texts: Candidates, overruled: Candidates) -> bool:
-        if overruled and self._saying(own, known, overruled):
-            return True
-        fact = text_fact(self.wording.meaning(own, known.node))
-        links = [text.origin for text, _ in texts]
-        links += [link for text, _ in texts for link in self.history.worth_asking(text.chain(), known.node, fact)]
-        places = [(link.node, link.column) for link in links]
-        if known.listed and known.listed.is_renamed:
-            # The origin may have been renamed and reworded in one go.
-            places += [(link.node, known.listed.written_name) for link in links]
-        return any(fact in self.history.facts(node, column) for node, column in dict.fromkeys(places))
 
-
-def _renamed(traced: Column, inputs: Sequence[Input]) -> list[Known]:
-    """The inputs whose text fits a new name. In a union with another kind of value, it would fit only some rows."""
-    if traced.problem or any(Kind.SAME < edge.kind < Kind.INDIRECT for edge in traced.edges):
-        return []
-    sources = [source for source, kind, _ in inputs if kind == Kind.SAME]
-    described = {source.name.lower() for source in sources if source.description}
-    accounted = described | {traced.name.lower()}
-    passed = (edge.column.lower() for edge in traced.edges if edge.kind == Kind.SAME)
-    return sources if accounted.issuperset(passed) else []
+def _is_constant_or_picked(traced: Column) -> bool:
+    kinds = {edge.kind for edge in traced.inputs}
+    return Route.COUNT not in traced.route and (not kinds or max(kinds) == Kind.PICKED)
 
 
 def _is_forced(known: Known, own: str) -> bool:

@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -15,7 +16,9 @@ from osmo.files import MAX_BYTES, read_text
 from osmo.graph.graph import Graph
 from osmo.graph.selection import names_of
 from osmo.progress import Progress
-from osmo.project.listed import PLACEHOLDERS
+from osmo.project.blocks import escaped
+from osmo.project.listed import is_placeholder, tag_fact, text_fact
+from osmo.project.project import Project
 from osmo.project.spelling import words
 
 # Stands where a node's id would, in values that come from the dictionary.
@@ -44,7 +47,6 @@ class Row(Struct, frozen=True):
 class Dictionary(Struct, frozen=True):
     # From the root of the first project.
     file: str = ""
-    text: str = ""
     # By node id, or "" for any node, and the column's name in lower case.
     rows: dict[tuple[str, str], Row] = {}
 
@@ -52,7 +54,7 @@ class Dictionary(Struct, frozen=True):
         return next((self.rows[node, name.lower()] for name in names if (node, name.lower()) in self.rows), None)
 
 
-def read_dictionary(graph: Graph, progress: Progress) -> Dictionary:
+def read_dictionary(graph: Graph, progress: Progress | None) -> Dictionary:
     project = graph.projects[0]
     if not project.settings.dictionary:
         return Dictionary()
@@ -60,7 +62,8 @@ def read_dictionary(graph: Graph, progress: Progress) -> Dictionary:
     file = os.path.relpath(path, project.root)
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise OsmoError(f"{file}: the dictionary is larger than {MAX_BYTES // 10**6} MB.")
-    text = read_text(path, file)
+    former = project.listing.texts.get(project.dictionary_path)
+    text = read_text(path, file) if former is None else former
     named = _nodes_by_name(graph)
     listed = read_rows(text, file)
     strays = [row for row in listed if row.model.lower() not in named]
@@ -73,13 +76,23 @@ def read_dictionary(graph: Graph, progress: Progress) -> Dictionary:
                 raise OsmoError(
                     f"{file}:{row.line}: line {first.line} says otherwise of '{row.key}'. Keep one of them."
                 )
-    if strays:
+    if strays and progress:
         stray = strays[0]
         more = f" {len(strays) - 1} more rows name no model." if len(strays) > 1 else ""
         progress.notice(
             f"{file}:{stray.line}: there is no model '{stray.model}'.{suggestion(stray.model, named)}{more}"
         )
-    return Dictionary(file, text, rows)
+    return Dictionary(file, rows)
+
+
+def former_facts(project: Project) -> set[str]:
+    """All that the dictionary has said in the commits since the base, if it has changed."""
+    path, facts = project.dictionary_path, set()
+    for blob in (step[path] for step in project.history.steps if step.get(path)):
+        with suppress(OsmoError):
+            for row in read_rows(project.history.text(blob), path):
+                facts |= {text_fact(escaped(row.description)), *(tag_fact(escaped(tag)) for tag in row.tags)}
+    return facts
 
 
 def _nodes_by_name(graph: Graph) -> dict[str, list[str]]:
@@ -104,7 +117,7 @@ def read_rows(text: str, file: str) -> list[Row]:
             _cell(tag, file, line)
             for tag in (tags if isinstance(tags, list | tuple) else re.split(r"[,;|\n]", str(tags)))
         ]
-        row = Row(column, model, "" if description in PLACEHOLDERS else description, tuple(filter(None, listed)), line)
+        row = Row(column, model, "" if is_placeholder(description) else description, tuple(filter(None, listed)), line)
         if row.description or row.tags:
             if not column and not model:
                 raise OsmoError(f"{file}:{line}: the row has no column name.")

@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from osmo.cache import digest
 from osmo.errors import OsmoError
-from osmo.knowledge.resolver import Drafts, Resolver
+from osmo.knowledge.resolution import Drafts
+from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import DRAFT_MARK, Knowledge, Known
 from osmo.progress import Progress
 from osmo.project.blocks import escaped

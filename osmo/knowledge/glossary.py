@@ -3,13 +3,13 @@
 from collections import defaultdict
 
 from osmo.graph.graph import Graph
-from osmo.knowledge.history import History
+from osmo.knowledge.copies import Copies
 from osmo.knowledge.matchers import Matcher
 from osmo.knowledge.names import is_specific
-from osmo.knowledge.statements import text_fact
 from osmo.knowledge.values import Knowledge, Known, Value, is_draft
 from osmo.knowledge.wording import Wording
 from osmo.lineage.lineage import Lineage
+from osmo.project.listed import text_fact
 
 
 class Glossary:
@@ -20,10 +20,11 @@ class Glossary:
         knowledge: Knowledge,
         matcher: Matcher,
         wording: Wording,
-        history: History | None,
+        copies: Copies | None,
     ) -> None:
-        """Without a `history`, a stale copy counts as dissent."""
-        self._graph, self._matcher, self._wording, self._history = graph, matcher, wording, history
+        """Without `copies`, a stale copy counts as dissent."""
+        self._graph, self._matcher, self._wording, self._copies = graph, matcher, wording, copies
+        self._knowledge = knowledge
         self._votes: dict[object, dict[object, Value]] = defaultdict(dict)
         for node, columns in knowledge.items():
             for known in columns.values():
@@ -54,16 +55,8 @@ class Glossary:
 
     def _without_stale(self, votes: list[Value]) -> list[Value]:
         """What the glossary filled in looks like an author's text, until the authors change theirs."""
-        history = self._history
-        if not history or len(votes) < 3:
+        copies = self._copies
+        if not copies or len(votes) < 3:
             return []
-        meanings = {vote: self._wording.meaning(vote.value, vote.node) for vote in votes}
-        places = [(vote.node, vote.column, meaning) for vote, meaning in meanings.items()]
-        current = {text_fact(meaning): meaning for meaning in meanings.values()}
-        abandoned = {
-            current[fact]
-            for node, column, meaning in places
-            for fact in history.facts(node, column)
-            if fact in current and current[fact] != meaning
-        }
-        return [vote for vote in votes if meanings[vote] not in abandoned]
+        found = ((vote, copies.stale(self._knowledge[vote.node][vote.column], text_fact(vote.value))) for vote in votes)
+        return [vote for vote, copy in found if not copy or copy.way != "glossary"]

@@ -7,8 +7,7 @@ from osmo.graph.graph import Graph
 from osmo.graph.selection import find_subject
 from osmo.knowledge.matchers import Matcher
 from osmo.knowledge.values import Knowledge, Known, find_column
-from osmo.lineage.lineage import Lineage
-from osmo.lineage.trace import Edge, Kind
+from osmo.lineage.trace import Kind
 
 
 class Input(NamedTuple):
@@ -17,27 +16,15 @@ class Input(NamedTuple):
     keeps_name: bool
 
 
-def inputs_of(known: Known, knowledge: Knowledge, lineage: Lineage, matcher: Matcher) -> list[Input]:
+def inputs_of(known: Known, knowledge: Knowledge, matcher: Matcher) -> list[Input]:
     inputs = []
     for edge in known.traced.edges if known.traced else ():
         # In a cycle, a parent may come later.
         columns = knowledge.get(edge.node) if edge.kind != Kind.INDIRECT else None
-        if columns is None:
-            continue
-        if source := columns.find(edge.column):
+        if columns and (source := columns.find(edge.column)):
             name = source.name if "." in known.name else source.name.rpartition(".")[2] or source.name
             inputs.append(Input(source, edge.kind, matcher.same(known.name, name, known.settings)))
-        if "." in edge.column or (edge.kind == Kind.DERIVED and edge.node in lineage.fields):
-            related = (columns.find(name) for name in _overlapping(edge, lineage))
-            inputs += [Input(other, Kind.DERIVED, False) for other in related if other]
     return inputs
-
-
-def _overlapping(edge: Edge, lineage: Lineage) -> list[str]:
-    """The structs that hold an input, and the fields that it holds: their sensitive tags apply to it too."""
-    holders = [edge.column[:place] for place, mark in enumerate(edge.column) if mark == "."]
-    fields = lineage.fields.get(edge.node, ()) if edge.kind == Kind.DERIVED else ()
-    return holders + [field for field in fields if field.lower().startswith(f"{edge.column.lower()}.")]
 
 
 def named_origin(known: Known, graph: Graph, knowledge: Knowledge, matcher: Matcher) -> Known | None:

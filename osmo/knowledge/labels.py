@@ -1,20 +1,17 @@
 """How tags, meta and other keys travel."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
 
 from osmo.graph.graph import Graph
-from osmo.graph.selection import names_of
+from osmo.knowledge.copies import Copies
 from osmo.knowledge.dictionary import DICTIONARY, Row
-from osmo.knowledge.history import History
-from osmo.knowledge.inputs import Input
-from osmo.knowledge.statements import meta_fact, tag_fact
-from osmo.knowledge.values import WAYS, Known, Value, Way
+from osmo.knowledge.values import Known, Value, Way, marks_sensitive
 from osmo.knowledge.wording import Wording, holds_jinja
 from osmo.project.blocks import escaped
+from osmo.project.listed import meta_fact, tag_fact
 from osmo.settings.places import is_setting
 
 Carriers = Sequence[tuple[Known, Way]]
@@ -32,18 +29,17 @@ def travels(key: object) -> bool:
 class Labeller(Struct, frozen=True):
     graph: Graph
     wording: Wording
-    history: History
+    copies: Copies | None
 
-    def label(self, known: Known, carriers: Carriers, inputs: Sequence[Input], row: Row | None) -> None:
+    def label(self, known: Known, carriers: Carriers, row: Row | None) -> None:
         if carriers:
             known.carriers = tuple([carrier for carrier, _ in carriers])
             known.progenitor = known.carriers[0].progenitor
-        listed = known.listed
-        is_offered = any(carrier.tags for carrier in known.carriers) or any(one.column.tags for one in inputs)
-        if row or is_offered or (listed and listed.tags):
-            self._tag(known, carriers, inputs, row)
-        if (listed and listed.meta) or any(carrier.meta for carrier in known.carriers):
-            self._merge_meta(known, carriers)
+        listed, sensitive = known.listed, known.sensitive_inputs if known.settings.inherit else ()
+        if row or sensitive or (listed and (listed.tags or listed.twins)) or any(one.tags for one in known.carriers):
+            self._tag(known, carriers, sensitive, row)
+        if sensitive or (listed and listed.meta) or any(carrier.meta for carrier in known.carriers):
+            self._merge_meta(known, carriers, sensitive)
         for key in known.settings.add_inheritance_for_specified_keys:
             if key in _OWN_BUSINESS or (known.settings.prefer_yaml_values and holds_jinja(_extra(known, key))):
                 continue
@@ -51,63 +47,77 @@ class Labeller(Struct, frozen=True):
             if (value := next((value for value in offered if value is not None), None)) is not None:
                 known.extras[key] = value
 
-    def _tag(self, known: Known, carriers: Carriers, inputs: Sequence[Input], row: Row | None) -> None:
-        sensitive = {tag.lower() for tag in known.settings.sensitive_tags}
+    def _tag(self, known: Known, carriers: Carriers, sensitive_inputs: Carriers, row: Row | None) -> None:
+        listed, sensitive = known.listed, {tag.lower() for tag in known.settings.sensitive_tags}
         dropped = {tag.lower() for tag in known.settings.drop_tags}
         offers = [(tag, way) for carrier, way in carriers for tag in carrier.tags.values()]
-        for source, kind, _ in inputs:
-            offers += [(tag, WAYS[kind]) for tag in source.tags.values() if tag.value.lower() in sensitive]
+        offers += [(tag, way) for source, way in sensitive_inputs for tag in source.sensitive_tags]
         if row:
             offers += [(Value(escaped(tag), DICTIONARY, row.key), "dictionary") for tag in row.tags]
-        offered = {tag.value.lower(): (tag, way) for tag, way in reversed(offers) if tag.value.lower() not in dropped}
-        for tag in known.listed.tags if known.listed else ():
-            if tag.lower() in offered:
-                source_tag, way = offered.pop(tag.lower())
-                known.tags[tag] = source_tag.passed(tag, known.node, known.name, way)
+        offered: dict[str, Value] = {}
+        for held, way in offers:
+            if (
+                written := self.wording.carried(held, known.node, is_description=False)
+            ) and written.lower() not in dropped:
+                offered.setdefault(written.lower(), held.passed(written, known.node, known.name, way))
+        # dbt passes over an earlier item of the same name, but its author knew what the column holds.
+        hidden = (tag for twin in (listed.twins if listed else ()) for tag in twin.tags if tag.lower() in sensitive)
+        for tag in (*(listed.tags if listed else ()), *hidden):
+            if value := offered.pop(tag.lower(), None):
+                known.tags[tag] = (value.parent or value).passed(tag, known.node, known.name, value.way)
                 continue
-            is_sensitive = tag.lower() in sensitive
-            was_copied = self._was_tagged(known, tag, [source for source, *_ in inputs] if is_sensitive else [])
-            if was_copied and not is_sensitive:
-                known.retired_tags += (tag,)
-                continue
-            if was_copied:
+            if self._is_dropped(known, tag_fact(tag), "tags"):
+                if tag.lower() not in sensitive:
+                    known.retired_tags += (tag,)
+                    continue
                 known.stranded_tags += (tag,)
             if tag.lower() not in dropped:
                 known.tags[tag] = Value(tag, known.node, known.name)
-        for folded in dict.fromkeys(tag.value.lower() for tag, _ in offers):
-            if folded in offered:
-                source_tag, way = offered[folded]
-                known.tags[source_tag.value] = source_tag.passed(source_tag.value, known.node, known.name, way)
+        known.tags |= {value.value: value for value in offered.values()}
 
-    def _was_tagged(self, known: Known, tag: str, others: list[Known]) -> bool:
-        if not known.settings.inherit:
-            return False
-        rows = (known.name, *(f"{name}.{known.name}" for name in names_of(self.graph.nodes[known.node])))
-        fact = tag_fact(tag)
-        if any(fact in self.history.facts(DICTIONARY, row) for row in rows):
-            return True
-        # Beyond a column that drops the tag, nothing can have passed it on.
-        upstream = _upstream(known, lambda column: tag.lower() in map(str.lower, column.settings.drop_tags))
-        return any(
-            tag in column.retired_tags or fact in self.history.facts(column.node, column.name)
-            for column in (*self.history.worth_asking(upstream, known.node, fact), *others)
-        )
-
-    def _merge_meta(self, known: Known, carriers: Carriers) -> None:
+    def _merge_meta(self, known: Known, carriers: Carriers, sensitive_inputs: Carriers) -> None:
         offers: dict[Any, list[tuple[Value, Way]]] = {}
         for carrier, way in carriers:
             for key, value in carrier.meta.items():
                 offers.setdefault(key, []).append((value, way))
-        own = {key: value for key, value in known.listed.meta.items() if travels(key)} if known.listed else {}
+        # One sensitive input is enough, however near another is that says it is not.
+        for key in {key: None for source, _ in sensitive_inputs for key in source.sensitive_meta}:
+            marks = [(source.meta[key], way) for source, way in sensitive_inputs if key in source.sensitive_meta]
+            offers[key] = [min(marks, key=lambda mark: mark[0].distance)]
+        listed = known.listed.meta if known.listed else {}
+        own = {
+            key: value for key, value in listed.items() if travels(key) or marks_sensitive(key, value, known.settings)
+        }
         for key in own | offers:
             offer = self._nearest(known, key, offers.get(key, []))
-            if key not in own or (offer and (offer.value == own[key] or self._was_meta(offer, key, own[key]))):
-                if offer:
-                    known.meta[key] = offer
-            elif key not in offers and self._was_dropped(known, key, own[key]):
-                known.retired_meta += (key,)
-            else:
-                known.meta[key] = Value(own[key], known.node, known.name)
+            held = (
+                offer
+                if key not in own or (offer and offer.value == own[key])
+                else self._settled(known, key, offer, key in offers)
+            )
+            if held:
+                known.meta[key] = held
+
+    def _settled(self, known: Known, key: Any, offer: Value | None, is_offered: bool) -> Value | None:
+        """The value of a listed meta key that differs from what the inputs give. None if the key is to go."""
+        assert known.listed
+        value = known.listed.meta[key]
+        own, fact = Value(value, known.node, known.name), meta_fact(key, value)
+        is_stale = (
+            bool(self.copies and self.copies.stale(known, fact))
+            if offer
+            else not is_offered and self._is_dropped(known, fact, "meta")
+        )
+        if not is_stale:
+            return own
+        if marks_sensitive(key, value, known.settings) and not (
+            offer and marks_sensitive(key, offer.value, known.settings)
+        ):
+            known.stranded_tags += (str(key),)
+            return own
+        if not offer:
+            known.retired_meta += (key,)
+        return offer
 
     def _nearest(self, known: Known, key: Any, offers: list[tuple[Value, Way]]) -> Value | None:
         """None where equally near values differ."""
@@ -116,31 +126,33 @@ class Labeller(Struct, frozen=True):
         if not nearest or any(value.value != nearest[0][0].value for value, _ in nearest):
             return None
         value, way = nearest[0]
-        carried = self.wording.carried(value, known.node, key)
+        carried = self.wording.carried(value, known.node, is_description=False)
         return value.passed(carried, known.node, known.name, way) if carried is not None else None
 
-    def _was_meta(self, offer: Value, key: Any, own: object) -> bool:
-        fact = meta_fact(key, own)
-        links = self.history.worth_asking(islice(offer.chain(), 1, None), offer.node, fact)
-        return any(fact in self.history.facts(link.node, link.column) for link in links)
-
-    def _was_dropped(self, known: Known, key: Any, own: object) -> bool:
-        fact = meta_fact(key, own)
-        upstream = self.history.worth_asking(_upstream(known), known.node, fact)
-        # A column that still has the key has not dropped it: its value was lost to a tie on the way.
-        return any(
-            key not in column.meta and fact in self.history.facts(column.node, column.name) for column in upstream
+    def _is_dropped(self, known: Known, fact: str, key: str) -> bool:
+        """Whether a value that no input gives is a copy, which its origin has dropped or the SQL has cut off."""
+        copy = self.copies and self.copies.stale(known, fact)
+        if not self.copies or not copy or not known.listed or not known.traced:
+            return False
+        project = self.graph.homes[known.node]
+        # The run may be without the dictionary or the other project, or unable to trace the column just now.
+        has_origin = project.settings.dictionary if copy.node == DICTIONARY else copy.node in self.graph.nodes
+        if not has_origin or bool(copy.route) != bool(self.copies.routes.of(known.node, known.name)):
+            return False
+        # A comment shows that a person has a use for it.
+        entry, at = project.entry(self.graph.nodes[known.node]), known.listed.at
+        return not (
+            entry and any(project.has_comment(entry.file, place) for place in ((*at, key), (*at, "config", key)))
         )
 
 
-def _upstream(known: Known, is_last: Callable[[Known], bool] | None = None) -> Iterator[Known]:
+def _upstream(known: Known) -> Iterator[Known]:
     """The columns that carry to this one, nearest first."""
     queue, seen = list(known.carriers), set(known.carriers)
     for column in queue:
         yield column
-        if not (is_last and is_last(column)):
-            queue += [carrier for carrier in column.carriers if carrier not in seen]
-            seen.update(column.carriers)
+        queue += [carrier for carrier in column.carriers if carrier not in seen]
+        seen.update(column.carriers)
 
 
 def _extra(known: Known, key: str) -> Any:

@@ -1,7 +1,7 @@
 """What is known about each column, and who said it."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -57,7 +57,7 @@ class Known(Struct, eq=False):
     node: str
     name: str
     settings: Settings
-    # None for a column that only the YAML names.
+    # None for a column that only the YAML or another Jinja branch names.
     traced: Column | None
     listed: ListedColumn | None
     # The columns whose tags and meta this one takes.
@@ -69,17 +69,32 @@ class Known(Struct, eq=False):
     extras: dict[str, Any] = {}
     # The texts that disagreed, where that left the column blank or would have.
     rivals: tuple[Value, ...] = ()
+    # Why an input's text does not reach the column, where it has one.
+    obstacle: str = ""
     # What the rules offered, where the column has a text of its own.
     passed_over: Value | None = None
-    # Whether the listed description is a copy that no longer says what its origin does.
+    # Whether the listed description is a copy that must give way: to `description`, or if that is None, to nothing.
     outdated: bool = False
     # Copies of tags and meta keys that their origin has dropped.
     retired_tags: tuple[str, ...] = ()
     retired_meta: tuple[Any, ...] = ()
-    # Sensitive tags that their origin has dropped; only a person removes those.
+    # Sensitive tags and meta keys that no longer reach the column; only a person removes those.
     stranded_tags: tuple[str, ...] = ()
+    # The sensitive columns whose data reaches this one, in any Jinja branch.
+    sensitive_inputs: "tuple[tuple[Known, Way], ...]" = ()
+    # Whether only a Jinja branch that this run does not take gives the column. Set only for sensitive ones.
+    in_other_branch: bool = False
     # The farthest node that the column comes from.
     progenitor: str = ""
+
+    @property
+    def passed_text(self) -> Value | None:
+        """The description that it passes on: none, if it is listed twice with different ones."""
+        listed = self.listed
+        is_unclear = (
+            listed and listed.twins and any(twin.description not in ("", listed.description) for twin in listed.twins)
+        )
+        return None if is_unclear else self.description
 
     @property
     def sensitive_tags(self) -> list[Value]:
@@ -88,11 +103,36 @@ class Known(Struct, eq=False):
         sensitive = {tag.lower() for tag in self.settings.sensitive_tags}
         return [held for tag, held in self.tags.items() if tag.lower() in sensitive]
 
+    @property
+    def sensitive_meta(self) -> dict[Any, Value]:
+        return {key: held for key, held in self.meta.items() if marks_sensitive(key, held.value, self.settings)}
+
+    @property
+    def sensitive_labels(self) -> list[str]:
+        return [*(tag.value for tag in self.sensitive_tags), *map(str, self.sensitive_meta)]
+
+
+def marks_sensitive(key: object, value: object, settings: Settings) -> bool:
+    if key == "metabase.visibility_type":
+        return value == "sensitive"
+    return key in settings.sensitive_meta and bool(value) and str(value).lower() not in ("false", "no", "none")
+
+
+class Unchecked(NamedTuple):
+    """A node reads sensitive data, and osmo cannot tell which of its columns hold it."""
+
+    reason: str
+    reads: list[Known]
+
 
 class Columns(dict[str, Known]):
     """A node's columns by name: first those that it has, in order, then those that only the YAML names."""
 
     _folded: dict[str, Known] | None = None
+    unchecked: Unchecked | None = None
+
+    def add(self, known: Known) -> None:
+        self[known.name], self._folded = known, None
 
     def find(self, name: str) -> Known | None:
         if found := self.get(name):

@@ -1,7 +1,7 @@
 """Compare descriptions by what they say, and carry them to where their Jinja would mean something else."""
 
+import re
 from collections.abc import Sequence
-from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -9,18 +9,20 @@ from osmo.graph.graph import Graph
 from osmo.knowledge.agreement import agree, key_words
 from osmo.knowledge.values import Value
 from osmo.project.blocks import DOC_CALL, has_jinja, unescaped
-from osmo.project.listed import escaped_data
+from osmo.project.project import Project
+
+_VAR_CALL = re.compile(r"""\{\{-?\s*var\(\s*['"](\w+)['"]\s*(?:,\s*['"]([^'"]*)['"]\s*)?\)\s*-?\}\}""")
+_ENV_VAR = re.compile(r"\benv_var\b")
 
 
 class Wording:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._meanings: dict[object, str] = {}
-        self._manifest_columns = cache(self._find_manifest_columns)
 
     def meaning(self, text: str, node: str) -> str:
         """What a reader of the docs would see, on one line."""
-        key = (text, self._scope(node)) if "{" in text else text
+        key = (text, node in self._graph.nodes and self._scope(node)) if "{" in text else text
         if key not in self._meanings:
             self._meanings[key] = " ".join(self.rendered(text, node).split())
         return self._meanings[key]
@@ -45,33 +47,57 @@ class Wording:
         ranked = sorted(said, key=lambda text: (len(key_words(text)), -len(said[text]), text))
         return [value for text in ranked for value in said[text]]
 
-    def carried(self, held: Value, node: str, key: Any = None) -> Any:
-        """A description, or the value of the meta `key`, as `node` must write it. None if it cannot."""
+    def carried(self, held: Value, node: str, *, is_description: bool = True) -> Any:
+        """A value as `node` must write it for dbt to read the same. None if it cannot. Jinja is never rendered."""
         value = held.value
-        if isinstance(value, str) and "{" not in value:
+        if not holds_jinja(value) or held.node not in self._graph.nodes or self._scope(held.node) == self._scope(node):
             return value
-        if held.node not in self._graph.nodes or self._scope(held.node) == self._scope(node):
+        try:
+            return self._moved(value, held.node, node, is_description)
+        except _Stuck:
+            return None
+
+    def _moved(self, value: Any, writer: str, reader: str, is_description: bool) -> Any:
+        if isinstance(value, dict):
+            return {key: self._moved(item, writer, reader, is_description) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._moved(item, writer, reader, is_description) for item in value]
+        if not isinstance(value, str):
             return value
-        if isinstance(value, str) and key is None:
-            project, writer = self._graph.homes[held.node], self._graph.nodes[held.node].package
-            inlined = project.blocks.inlined(value, writer)
-            if not has_jinja(DOC_CALL.sub("", value)) and not DOC_CALL.search(inlined):
-                same_project = project is self._graph.homes[node]
-                resolves = same_project and project.blocks.inlined(value, self._graph.nodes[node].package) == inlined
-                return value if resolves else inlined or None
-        elif not holds_jinja(value):
-            return value
-        return self._as_dbt_rendered(held.origin, key)
+        (project, package), (other, other_package) = self._scope(writer), self._scope(reader)
+        inlined = project.blocks.inlined(value, package) if is_description else value
+        if is_description and project is other and project.blocks.inlined(value, other_package) == inlined:
+            inlined = value
+        elif DOC_CALL.search(inlined):
+            raise _Stuck
+        theirs, ours = project.vars_of(package), other.vars_of(other_package)
 
-    def _as_dbt_rendered(self, origin: Value, key: Any) -> Any:
-        column = self._manifest_columns(origin.node).get(origin.column.lower(), {})
-        return escaped_data(column.get("description") if key is None else column.get("meta", {}).get(key))
+        def variable(call: re.Match[str]) -> str:
+            name, default = call[1], call[2]
+            if theirs.get(name, default) == ours.get(name, default):
+                return call[0]
+            # Only what a project file spells out is no secret.
+            text = theirs.get(name, default)
+            if name in project.invocation.vars or not isinstance(text, str | int | float) or "{" in str(text):
+                raise _Stuck
+            return str(text)
 
-    def _find_manifest_columns(self, node: str) -> dict[str, dict[str, Any]]:
-        return {column["name"].lower(): column for column in reversed(self._graph.nodes[node].columns)}
+        moved = _VAR_CALL.sub(variable, inlined)
+        rest = DOC_CALL.sub("", _VAR_CALL.sub("", moved))
+        # Another project may run without a variable that this one reads, and dbt would then refuse it.
+        if has_jinja(rest) and (project is not other or ("var" in _ENV_VAR.sub("", rest) and theirs != ours)):
+            raise _Stuck
+        return moved or None
 
-    def _scope(self, node: str) -> object:
-        return (self._graph.homes[node], self._graph.nodes[node].package) if node in self._graph.nodes else None
+    def _scope(self, node: str) -> tuple[Project, str]:
+        """dbt renders an entry's Jinja with the vars of the package whose file holds it."""
+        project, found = self._graph.homes[node], self._graph.nodes[node]
+        entry = project.entry(found)
+        return project, entry.package if entry else found.package
+
+
+class _Stuck(Exception):
+    """Some Jinja would mean something else in the other place, or nothing."""
 
 
 def holds_jinja(value: object) -> bool:

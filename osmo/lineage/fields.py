@@ -14,8 +14,14 @@ def split_fields(names: Iterable[str], others: Iterable[str] = ()) -> tuple[list
     if not dotted:
         return names, []
     holders = {name.lower() for name in (*names, *others)}
-    fields = dict.fromkeys(name for name in dotted if name.partition(".")[0].lower() in holders)
+    fields = dict.fromkeys(name for name in dotted if _is_field(name, holders))
     return [name for name in names if name not in fields], list(fields)
+
+
+def _is_field(name: str, holders: set[str]) -> bool:
+    """`tier.` is a typing slip, and names no field of `tier`."""
+    holder, *path = name.split(".")
+    return holder.lower() in holders and all(path)
 
 
 def with_fields(
@@ -57,4 +63,4 @@ def field_of(column: Column, path: str) -> Column:
         Edge(edge.node, f"{edge.column}.{path}", edge.kind) if edge.kind <= Kind.PICKED else edge
         for edge in column.edges
     )
-    return Column(name, tuple(edges), problem=column.problem)
+    return Column(name, tuple(edges), problem=column.problem, route=column.route, conditions=column.conditions)

@@ -17,14 +17,7 @@ class HardCoded:
         self._rounds = 0
 
     def joined(self) -> Graph:
-        edges = self._edges()
-        graph = self._graph.joined(edges)
-        if edges and any(graph.rank[parent] > graph.rank[child] for parent, child in edges):
-            # A model may read what the last run left in a table downstream of it.
-            graph = self._graph.joined(
-                {edge: why for edge, why in edges.items() if edge[0] not in graph.descendants([edge[1]])}
-            )
-        return graph
+        return self._graph.joined_without_cycles(self._edges())
 
     def learn(self, lineage: Lineage) -> bool:
         """True if the lineage shows other edges than it was traced with."""

@@ -1,11 +1,14 @@
 """What tracing one model's SQL takes and gives. Importing this does not load sqlglot."""
 
-from enum import IntEnum
+from enum import IntEnum, IntFlag, auto
 
 from msgspec import Struct
 
 # With the name after it, the problem of a column that reads what none of its tables has.
 NO_SUCH_COLUMN = "no table has a column "
+
+# With the node after it, why a star over that node gives only some of its columns.
+PARTLY_KNOWN = "not all columns of "
 
 # In place of a node: the model's own table, as `{{ this }}` names it.
 ITSELF = ""
@@ -17,10 +20,29 @@ class Kind(IntEnum):
     SAME = 0
     PICKED = 1
     DERIVED = 2
-    INDIRECT = 3
+    # Only while a query is traced. In the result such an edge is indirect, and is among its column's `conditions`.
+    CONDITION = 3
+    INDIRECT = 4
 
     def __str__(self) -> str:
         return self.name.lower()
+
+
+class Route(IntFlag):
+    """What happened to a value on its way through a query that can make its input's description false."""
+
+    DIRECT = 0
+    CAST_TO_DATE = auto()
+    CAST_TO_TIME = auto()
+    CAST_TO_BOOLEAN = auto()
+    # It comes from another table than the one that drives the query.
+    JOIN = auto()
+    # That table is also read elsewhere in the same join.
+    SELF_JOIN = auto()
+    # Its rows were repeated, as by a cross join or an unnest.
+    FAN_OUT = auto()
+    # It has no input, but counts or numbers rows.
+    COUNT = auto()
 
 
 class Relation(Struct, frozen=True, array_like=True):
@@ -52,6 +74,14 @@ class Column(Struct, frozen=True, array_like=True, gc=False):
     problem: str = ""
     # Where the SQL builds a struct, its fields at any depth, named as in `address.city`.
     fields: tuple["Column", ...] = ()
+    route: Route = Route.DIRECT
+    # Those of the indirect edges that a `case` or `if` tests, so that the value tells something about them.
+    conditions: tuple[Edge, ...] = ()
+
+    @property
+    def inputs(self) -> list[Edge]:
+        """The edges along which values arrive."""
+        return [edge for edge in self.edges if edge.kind != Kind.INDIRECT]
 
 
 class Trace(Struct, frozen=True, array_like=True):
@@ -64,3 +94,5 @@ class Trace(Struct, frozen=True, array_like=True):
     problem: str = ""
     # The names, in parts, of the tables that the SQL reads and no relation accounts for.
     strangers: tuple[tuple[str, ...], ...] = ()
+    # Why the query itself leaves some columns unnamed. Empty where only a parent's list of columns is partial.
+    unnamed: str = ""

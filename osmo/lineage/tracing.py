@@ -25,9 +25,9 @@ class Job(NamedTuple):
 
 
 class Tracer:
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
-        self._stored = cache.load("lineage", dict[str, tuple[str, Raw]], _sqlglot_mark()) or {}
+    def __init__(self, cache: Cache, name: str = "lineage") -> None:
+        self._cache, self._name = cache, name
+        self._stored = cache.load(name, dict[str, tuple[str, Raw]], _sqlglot_mark()) or {}
         self._changed = False
         self._traced = 0
         self._pool = Pool()
@@ -52,7 +52,14 @@ class Tracer:
     def close(self) -> None:
         self._pool.close()
         if self._changed:
-            self._cache.store("lineage", self._stored, _sqlglot_mark())
+            self._cache.store(self._name, self._stored, _sqlglot_mark())
+
+
+def on_demand(cache: Cache, name: str) -> Tracer:
+    """A tracer for work that is asked for bit by bit. It is saved when its project closes."""
+    tracer = Tracer(cache, name)
+    cache.savers.append(tracer.close)
+    return tracer
 
 
 def _trace(packed_job: bytes) -> bytes:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from osmo.graph.upstream import UpstreamIndex
 from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge, Known
-from osmo.plan.departures import Departures
+from osmo.plan.counting import count, redefinitions
 from osmo.plan.items import item_edits, new_item
 from osmo.plan.lists import ColumnList
+from osmo.plan.removal import own_work_in_column
 from osmo.plan.steps import Steps
 from osmo.plan.tally import Note, Tally
 from osmo.plan.wishes import Wish, Wisher, habits_of, project_habits
@@ -39,9 +39,8 @@ class ColumnPlanner:
         self.lineage, self._graph = resolver.lineage, resolver.graph
         self._steps = replace(steps, retype=steps.retype and self.lineage.catalogs[project].current)
         self._habits = project_habits(project)
-        self._unseen = UpstreamIndex(self._graph, self._only_in_yaml)
         self._listing = cache(self._find_listing)
-        self._departures = Departures(resolver, knowledge)
+        self._resolver, self.is_gone = resolver, cache(resolver.is_gone)
         self._in_config = project.manifest.reads_column_config if steps.under_config is None else steps.under_config
 
     def planned(self, node: Node, holder: dict[str, Any], at: Location) -> ColumnList:
@@ -66,6 +65,8 @@ class ColumnPlanner:
         trace, tally, settings = self.lineage.traces[node.id], self.tally, self.project.settings_of(node)
         if trace.problem:
             tally.notes.append(Note("untraceable", node.id, detail=trace.problem))
+        if unchecked := self.knowledge[node.id].unchecked:
+            tally.notes.append(Note("unchecked", node.id, detail=unchecked.reason))
         fields, table = self.lineage.fields.get(node.id, ()), self.lineage.table(self._graph, node.id)
         columns = [
             known
@@ -78,8 +79,12 @@ class ColumnPlanner:
             or known.tags
             or (table and known.name in table.types)
         ]
-        if not self._steps.sync:
-            columns = [known for known in columns if not _is_renamed(known)]
+        for known in [known for known in columns if _is_renamed(known)]:
+            if (reason := self._reason_to_stay(node, known)) or not self._steps.sync:
+                columns.remove(known)
+                tally.notes += (
+                    [Note("held", node.id, known.listed.written_name, reason)] if reason and known.listed else []
+                )
         for known in columns:
             if known.traced or not trace.complete:
                 is_documented = bool(known.listed and known.listed.description)
@@ -92,15 +97,12 @@ class ColumnPlanner:
                 tally.notes.append(Note("disputed", node.id, known.name))
             if known.traced and known.traced.problem:
                 tally.notes.append(Note("unresolved", node.id, known.name, known.traced.problem))
+            if known.listed and known.listed.twins:
+                tally.notes.append(Note("repeated", node.id, known.name, "listed twice"))
             if known.stranded_tags:
                 tally.notes.append(Note("stranded", node.id, known.name, ", ".join(known.stranded_tags)))
+        tally.redefined += redefinitions(self._resolver, node.id, columns)
         return columns
-
-    def is_gone(self, known: Known) -> bool:
-        """Offline, a star may still pass on a column that a source's YAML knows and an old catalog does not."""
-        if known.traced or not self.lineage.traces[known.node].complete:
-            return False
-        return self.lineage.catalogs[self.project].current or not self._unseen.has(known.node, known.name.lower())
 
     def may_add(self, node: Node, known: Known) -> bool:
         settings = known.settings
@@ -120,7 +122,7 @@ class ColumnPlanner:
         relocate = self._steps.under_config is not None
         if wish != _NO_CHANGE or relocate:
             columns.edits += item_edits(wish, listed, in_config=self._in_config, relocate=relocate)
-            self._count(sharers, wish)
+            count(self.tally, sharers, wish)
         if _is_renamed(known):
             self.tally.notes.append(Note("renamed", known.node, known.name, str(listed.data["name"])))
 
@@ -128,15 +130,15 @@ class ColumnPlanner:
         columns.add(new_item(wish, in_config=self._in_config, base=base))
         if not base:
             self.tally.counts["columns"] += 1
-        self._count(sharers, wish)
+        count(self.tally, sharers, wish)
 
     def depart(self, columns: ColumnList, known: Known) -> None:
         listed, node = known.listed, self._graph.nodes[known.node]
         assert listed
-        if node.has_fixed_columns or not self._steps.sync:
-            reason = _why_fixed(node) if node.has_fixed_columns else "only `osmo yaml refactor` removes columns"
+        reason = _why_fixed(node) if node.has_fixed_columns else self._reason_to_stay(node, known)
+        if reason := reason or ("" if self._steps.sync else "only `osmo yaml refactor` removes columns"):
             self.tally.notes.append(Note("held", known.node, known.name, reason))
-        elif work := self._reason_to_keep(columns, known, listed):
+        elif work := self._reason_to_keep(node, known, listed):
             self.tally.notes.append(Note("gone", known.node, known.name, work))
         else:
             self.tally.notes.append(Note("removed", known.node, known.name))
@@ -162,15 +164,31 @@ class ColumnPlanner:
                 None if order == "alphabetical" else list(self.knowledge[node.id])
             )
 
-    def _reason_to_keep(self, columns: ColumnList, known: Known, listed: ListedColumn) -> str:
-        if known.settings.prune:
-            return ""
-        return "repeated entry" if columns.repeats(listed) else self._departures.own_work(known, listed)
+    def _reason_to_stay(self, node: Node, known: Known) -> str:
+        """Why an item can be neither removed nor renamed, even with --prune."""
+        entry, listed = self.project.entry(node), known.listed
+        assert entry and listed
+        if self.project.schemas.repeats_key(entry.file, listed.at):
+            return "a repeated key could hide text"
+        # dbt refuses a time spine or a time dimension without its column, and one test that is declared twice.
+        named = _names_in(entry.data.get(key) for key in ("time_spine", "agg_time_dimension", "derived_semantics"))
+        if listed.written_name in named:
+            return "its entry names it elsewhere"
+        tested = _names_in(entry.data.get(key) for key in ("tests", "data_tests"))
+        return "the model has a test on its new name" if _is_renamed(known) and known.name in tested else ""
 
-    def _only_in_yaml(self, node: str) -> list[str]:
-        if not self._graph.nodes[node].source:
-            return []
-        return [name.lower() for name, known in self.knowledge[node].items() if not known.traced]
+    def _reason_to_keep(self, node: Node, known: Known, listed: ListedColumn) -> str:
+        entry, key = self.project.entry(node), self.project.entry_key(node)
+        if known.settings.prune or not entry or not key:
+            return ""
+        if node.materialized == "incremental" and known.sensitive_labels:
+            # Its table keeps the column and the data until a full refresh.
+            return "sensitive tag"
+        inherited: dict[str, list[object]] = {name: [] for name in known.settings.add_inheritance_for_specified_keys}
+        for ancestor in self._graph.ancestors([node.id]) if inherited else ():
+            for name, values in inherited.items():
+                values += [column.data.get(name) for column in self.lineage.listed[ancestor]]
+        return own_work_in_column(self._resolver, self.project, entry, key, listed, inherited)
 
     def _find_listing(self, node: str) -> _Listing:
         listed = self.lineage.listed[node]
@@ -192,6 +210,9 @@ class ColumnPlanner:
         listing = self._listing(node.id)
         if listing.has_jinja_names:
             return "Jinja names some of its columns"
+        entry = self.project.entry(node)
+        if entry and any(key.at == (*entry.at, "columns") for key in self.project.schemas.repeated.get(entry.file, ())):
+            return "its entry has `columns` twice"
         if known.name in listing.names:
             return "another column is listed under this name"
         persists = mapping(node.config.get("persist_docs")).get("columns")
@@ -201,19 +222,13 @@ class ColumnPlanner:
             return "persist_docs would clear its policy tags"
         return ""
 
-    def _count(self, sharers: Sequence[Known], wish: Wish) -> None:
-        tally, known = self.tally, sharers[0]
-        if wish.description:
-            tally.counts["updated" if known.outdated else "descriptions"] += 1
-            tally.documented_after += 0 if known.outdated else len(sharers)
-            tally.described += sharers
-        if wish.data_type:
-            tally.counts["types"] += 1
-        if wish.tags or wish.meta or wish.extras or wish.dropped_tags or wish.dropped_meta:
-            tally.counts["tags"] += len(wish.tags)
-            tally.counts["meta"] += len(wish.meta) + len(wish.extras)
-            tally.counts["dropped"] += len(wish.dropped_tags) + len(wish.dropped_meta)
-            tally.tagged += [(sharer, wish.tags) for sharer in sharers if wish.tags]
+
+def _names_in(values: Iterable[object]) -> set[str]:
+    """Each text at any depth."""
+    waiting = list(values)
+    for value in waiting:
+        waiting += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return {value for value in waiting if isinstance(value, str)}
 
 
 def _why_fixed(node: Node) -> str:

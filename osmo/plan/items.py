@@ -19,6 +19,8 @@ def new_item(wish: Wish, *, in_config: bool, base: ListedColumn | None = None) -
     )
     leading = zip(_LEADING, (wish.name, wish.quote or None, wish.description, wish.data_type), strict=True)
     item |= {key: value for key, value in leading if value is not None} | wish.extras
+    if wish.drops_description:
+        item.pop("description", None)
     if base or wish.tags or wish.meta:
         tags = [tag for tag in (*(base.tags if base else ()), *wish.tags) if tag not in wish.dropped_tags]
         meta = {
@@ -43,6 +45,7 @@ def item_edits(wish: Wish, listed: ListedColumn, *, in_config: bool, relocate: b
         if value is not None
     ]
     edits += [Set((*at, key), value) for key, value in wish.extras.items()]
+    edits += [Remove((*at, "description"))] if wish.drops_description else []
     if relocate or wish.tags or wish.dropped_tags:
         edits += _tag_edits(wish, listed, _Places(listed, "tags", in_config), relocate)
     if relocate or wish.meta or wish.dropped_meta:

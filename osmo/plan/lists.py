@@ -18,9 +18,6 @@ class ColumnList:
         self._holder = holder
         # A version's list may open with a nameless item.
         self._names = {index: unquoted(str(item.get("name", ""))) for index, item in items(holder, "columns")}
-        self._indexes: dict[str, list[int]] = {}
-        for index, name in self._names.items():
-            self._indexes.setdefault(name, []).append(index)
         self._length = len(self._names)
         self._position = 1 if self._names.get(0) == "" else 0
         self._added: list[tuple[int, dict[str, Any]]] = []
@@ -29,17 +26,10 @@ class ColumnList:
     def passed(self, listed: ListedColumn, new_name: str | None = None) -> None:
         self._position = listed.at[-1] + 1
         if new_name:
-            for index in self.repeats(listed):
+            for index in (twin.at[-1] for twin in listed.twins):
                 self._names[index] = new_name
                 self.edits.append(Set((*self.at, index, "name"), new_name))
             self._names[listed.at[-1]] = new_name
-
-    def repeats(self, listed: ListedColumn) -> list[int]:
-        """The earlier items of the same name, which dbt passes over."""
-        name = listed.written_name
-        return [
-            index for index in self._indexes.get(name, ()) if index < listed.at[-1] and self._names.get(index) == name
-        ]
 
     def add(self, item: dict[str, Any]) -> None:
         if "name" in item:
@@ -48,7 +38,7 @@ class ColumnList:
             self._added.insert(0, (0, item))
 
     def remove(self, listed: ListedColumn) -> None:
-        for index in (*self.repeats(listed), listed.at[-1]):
+        for index in (one.at[-1] for one in (*listed.twins, listed)):
             del self._names[index]
             self.edits.append(Remove((*self.at, index)))
 

@@ -14,7 +14,7 @@ from osmo.project.blocks import escaped
 from osmo.project.manifest import Node
 from osmo.project.project import Project, managed_sources
 from osmo.project.schemas import Entry, items
-from osmo.schema.edits import Edit, Insert, Location, Move
+from osmo.schema.edits import Edit, Insert, Location, Move, Remove
 
 
 class Placer:
@@ -29,6 +29,7 @@ class Placer:
         # Where the tables of a source that are bound for a file are listed, before any moves.
         self._holders: dict[tuple[str, str], tuple[str, Location]] = {}
         self._new_sources: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._removed: dict[str, list[Location]] = defaultdict(list)
         self._checked: dict[str, bool] = {}
 
     def is_writable(self, path: str) -> bool:
@@ -58,16 +59,19 @@ class Placer:
 
     def place(self, node: Node, entry: Entry) -> None:
         target = self._moving and node.package == self._project.name and self._ruled(node)
-        if target and target != entry.file:
+        if target and target != entry.file and not self._hides_text(entry):
             self.entry_moves[entry.file].append(Move(entry.at, target, entry.at[:1]))
             self.journeys.append((node, entry.file, target))
+
+    def remove(self, entry: Entry) -> None:
+        self._removed[entry.file].append(entry.at)
 
     def place_tables(self, tables: Sequence[tuple[Node, Entry]]) -> None:
         """The tables of one source in one file. The source itself goes with the first, or stays for those left."""
         node, entry = tables[0]
         file, at = entry.file, entry.at[:2]
         source = self._project.schemas.data[file]["sources"][at[1]]
-        targets = [(self._moving and self._ruled(table)) or file for table, _ in tables]
+        targets = [(self._moving and not self._hides_text(entry) and self._ruled(table)) or file for table, _ in tables]
         is_whole = len(tables) == len(source["tables"]) or (len(set(targets)) == 1 and "{" not in self._rule(node))
         home = targets[0] if is_whole and file not in targets else file
         self._holders.setdefault((node.source, home), (file, at))
@@ -81,8 +85,18 @@ class Placer:
                 self.journeys.append((table, file, target))
 
     def finish(self) -> None:
+        for file, removed in self._removed.items():
+            self.edits[file] += map(Remove, removed)
+            if moves := self.entry_moves.get(file):
+                # Moves come after the edits, by when each entry stands higher for each one removed above it.
+                moves[:] = [_shifted(move, removed) for move in moves]
         for file, sources in self._new_sources.items():
             self.edits[file] += [Insert(("sources",), source) for source in sources]
+
+    def _hides_text(self, entry: Entry) -> bool:
+        """A list that its last entry leaves goes whole, with an earlier one under the same key."""
+        repeated = self._project.schemas.repeated.get(entry.file, ())
+        return any(key.at == entry.at[: len(key.at)] or len(key.at) == 1 for key in repeated)
 
     @cached_property
     def _customs(self) -> Customs:
@@ -129,3 +143,8 @@ class Placer:
                     return source
         rule = managed_sources(self._project.settings)[node.source]
         return {"name": node.source} | ({"database": rule.database} if rule.database else {}) | {"schema": node.schema}
+
+
+def _shifted(move: Move, removed: list[Location]) -> Move:
+    section, index = move.at
+    return Move((section, index - sum(at[0] == section and at[1] < index for at in removed)), move.target, move.to)

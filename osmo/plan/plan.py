@@ -1,7 +1,8 @@
 """What should change in a project's YAML, as data."""
 
+import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
@@ -9,13 +10,14 @@ from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge
 from osmo.plan.columns import ColumnPlanner
 from osmo.plan.placement import Placer
+from osmo.plan.removal import own_work_in_entry
 from osmo.plan.steps import Steps
 from osmo.plan.tally import Note, Tally
 from osmo.plan.versions import version_edits
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import Entry
-from osmo.schema.edits import Edit, Move
+from osmo.schema.edits import Edit, Move, Set
 
 
 class Plan(Struct, frozen=True):
@@ -30,8 +32,15 @@ class Plan(Struct, frozen=True):
 
 
 def make_plan(
-    project: Project, resolver: Resolver, knowledge: Knowledge, selected: Collection[str], steps: Steps, tally: Tally
+    project: Project,
+    resolver: Resolver,
+    knowledge: Knowledge,
+    selected: Collection[str],
+    steps: Steps,
+    tally: Tally,
+    orphans: Sequence[Entry] = (),
 ) -> Plan:
+    """`orphans` are the entries, of models that are gone, that this run looks after."""
     placer = Placer(project, moving=steps.move)
     planner = ColumnPlanner(project, resolver, knowledge, steps, tally)
     tables: dict[object, list[tuple[Node, Entry]]] = defaultdict(list)
@@ -39,12 +48,20 @@ def make_plan(
     for nodes in _sharing_entries(project, resolver, selected):
         node, entry = nodes[0], project.entry(nodes[0])
         if entry is None:
-            if node.package == project.name and not node.ephemeral and project.is_readable(node):
+            if (
+                node.package == project.name
+                and not node.ephemeral
+                and project.is_readable(node)
+                and not _is_hidden(project, node)
+            ):
                 missing.append(node)
         elif entry.package == project.name and not placer.is_writable(entry.file):
             tally.notes.append(Note("withheld", node.id, detail=f"{entry.file} is a link that leaves the project"))
-        elif entry.package == project.name:
+        elif entry.package == project.name and (entry.data["name"] == node.name or steps.sync):
             files.add(entry.file)
+            if entry.data["name"] != node.name:
+                placer.edits[entry.file].append(Set((*entry.at, "name"), node.name))
+                tally.notes.append(Note("renamed", node.id, detail=str(entry.data["name"])))
             if steps.document and node.version:
                 placer.edits[entry.file] += version_edits(planner, nodes, entry)
             elif steps.document:
@@ -61,11 +78,37 @@ def make_plan(
     for node in missing:
         # A new source table is of no use without its columns.
         placer.create(node, planner.planned(node, {}, ()).new_items if steps.document or node.source else [])
+    for entry in (entry for entry in orphans if steps.sync and placer.is_writable(entry.file)):
+        if _remove_orphan(project, resolver, entry, tally):
+            placer.remove(entry)
+    for file in sorted(files):
+        tally.notes += [
+            Note("repeated", f"{file}:{key.line}", detail=f"the key {key.at[-1]}")
+            for key in project.schemas.repeated.get(file, ())
+        ]
     placer.finish()
     tally.counts["entries"] += len(missing)
     tally.counts["moved"] += len(placer.journeys)
     edits = {file: edits for file, edits in placer.edits.items() if edits}
     return Plan(project, edits, (placer.table_moves, placer.entry_moves), placer.journeys, files)
+
+
+def _remove_orphan(project: Project, resolver: Resolver, entry: Entry, tally: Tally) -> bool:
+    name = str(entry.data["name"])
+    if project.schemas.repeats_key(entry.file, entry.at):
+        tally.notes.append(Note("held", name, detail="a repeated key could hide text"))
+    elif work := "" if project.settings.prune else own_work_in_entry(resolver, project, entry):
+        tally.notes.append(Note("gone", name, detail=work))
+    else:
+        tally.notes.append(Note("removed", name))
+        return True
+    return False
+
+
+def _is_hidden(project: Project, node: Node) -> bool:
+    """Whether its entry may stand under the first of two equal keys, where dbt does not see it."""
+    files = (file for file, keys in project.schemas.repeated.items() if any(len(key.at) == 1 for key in keys))
+    return any(re.search(rf"name:\s*['\"]?{re.escape(node.name)}(?!\w)", project.text(file)) for file in files)
 
 
 def _sharing_entries(project: Project, resolver: Resolver, selected: Collection[str]) -> list[list[Node]]:

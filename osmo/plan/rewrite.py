@@ -21,6 +21,9 @@ from osmo.schema.reading import load
 # Below this much YAML, an edit counting as 200 characters, starting processes costs more than it saves.
 _POOL_WORTHY = 700_000
 
+# What is left of a file whose last entry is removed.
+_ONLY_HEADER = re.compile(r"\ufeff?(?:\s|---|version: *2)*")
+
 
 class Rewrite(Struct, frozen=True):
     # From the project's root.
@@ -41,6 +44,7 @@ def rewrite(plan: Plan, steps: Steps) -> list[Rewrite]:
             if is_long:
                 plan.project.progress.step("Editing YAML", done, len(jobs))
             texts.new |= rewritten
+    texts.new |= {path: "" for path, new in texts.new.items() if _ONLY_HEADER.fullmatch(new) and new != texts.old(path)}
     if steps.strip_final_blank_lines:
         emptied = {path for path, new in texts.new.items() if not new}
         texts.new |= {path: _stripped(texts.opened(path), path) for path in (plan.files | texts.new.keys()) - emptied}

@@ -6,32 +6,86 @@ from typing import Literal
 from msgspec import Struct, field
 
 from osmo.knowledge.values import Known
+from osmo.plan.wishes import Wish
 
-Count = Literal["entries", "columns", "types", "descriptions", "updated", "tags", "meta", "dropped", "moved", "sorted"]
+Count = Literal[
+    "entries",
+    "columns",
+    "types",
+    "retyped",
+    "descriptions",
+    "updated",
+    "erased",
+    "tags",
+    "meta",
+    "followed",
+    "dropped",
+    "moved",
+    "sorted",
+]
 Topic = Literal[
-    "untraceable", "unresolved", "disputed", "gone", "held", "removed", "renamed", "stranded", "withheld", "repaired"
+    "untraceable",
+    "unchecked",
+    "unresolved",
+    "disputed",
+    "repeated",
+    "gone",
+    "held",
+    "removed",
+    "renamed",
+    "stranded",
+    "withheld",
+    "repaired",
 ]
 
 
 class Note(Struct, frozen=True):
     topic: Topic
+    # A node's id or, for a model that is gone, its name.
     node: str
     column: str = ""
     detail: str = ""
 
 
+class Replacement(Struct, frozen=True):
+    """A value that the plan replaces or removes."""
+
+    node: str
+    column: str
+    # "description", "type", "tag", or a meta key after "meta ".
+    what: str
+    old: str
+    # None where it is removed.
+    new: str | None
+
+
+class Redefinition(Struct, frozen=True):
+    """A column whose expression has changed since the base while its own description has not."""
+
+    node: str
+    column: str
+    description: str
+    expression: str
+
+
 class Tally(Struct):
     counts: Counter[Count] = field(default_factory=Counter)
     notes: list[Note] = []
-    # The columns that gain a description or have theirs replaced, and those that gain tags.
-    described: list[Known] = []
-    tagged: list[tuple[Known, tuple[str, ...]]] = []
+    replaced: list[Replacement] = []
+    redefined: list[Redefinition] = []
+    # Each column whose item is added or changed.
+    written: list[tuple[Known, Wish]] = []
     # Among the columns that the planned nodes have.
     columns: int = 0
     documented_before: int = 0
     documented_after: int = 0
     # Those that had no description before the plan.
     undocumented: list[Known] = []
+
+    @property
+    def described(self) -> list[Known]:
+        """The columns that gain a description or have theirs replaced."""
+        return [known for known, wish in self.written if wish.description]
 
     @property
     def left_blank(self) -> list[Known]:

@@ -31,6 +31,7 @@ class Wish(Struct, frozen=True, gc=False):
     meta: dict[Any, Any] = {}
     dropped_meta: tuple[Any, ...] = ()
     extras: dict[str, Any] = {}
+    drops_description: bool = False
 
 
 class Habits(Struct, frozen=True):
@@ -95,6 +96,7 @@ class Wisher:
             self._meta(known) if known.meta or settings.add_progenitor_to_meta else _NOTHING,
             tuple(key for key in known.retired_meta if _merges(known, key)) if known.retired_meta else (),
             {key: value for key, value in known.extras.items() if data.get(key) != value} if known.extras else _NOTHING,
+            known.outdated and not known.description and not settings.skip_inherit_descriptions,
         )
 
     def _stored_name(self, known: Known) -> str:

@@ -107,9 +107,12 @@ class Warehouse:
         live = self._live()
         if self._given:
             return replace(live, tables=live.tables | self._given.tables) if live else self._given
-        if live:
-            self._cache.store("catalog", live, lasting=True)
         return live or self.last_known
+
+    def keep_answer(self) -> None:
+        """For later offline runs. It changes their results, so only a run that writes calls this."""
+        if self.answer.current and not self._given:
+            self._cache.store("catalog", self.answer, lasting=True)
 
     @cached_property
     def last_known(self) -> Catalog:
@@ -118,12 +121,13 @@ class Warehouse:
             return self._given
         last = replace(self._cache.load("catalog", Catalog, lasting=True) or Catalog(), current=False)
         if (written := stamp(self._users_catalog)) and written[0] > last.taken_at * 1e9:
+            key = str(self._users_catalog), written, [(node.id, node.key) for node in self._nodes]
             try:
-                last = replace(self._read(self._users_catalog), taken_at=time.time(), database=last.database)
+                if not (theirs := self._cache.load("users-catalog", Catalog, key)):
+                    self._cache.store("users-catalog", theirs := self._read(self._users_catalog), key)
+                return replace(theirs, database=last.database)
             except OsmoError as error:
                 self._progress.notice(str(error))
-            else:
-                self._cache.store("catalog", last, lasting=True)
         return last
 
     def _start(self) -> None:

@@ -3,11 +3,11 @@
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
-from osmo.project.dbt.credentials import MASK, dotenv
+from osmo.project.dbt.credentials import MASK, dotenv, texts_in
 from osmo.project.manifest import Details, Node
 from osmo.project.project import Project
 
@@ -17,6 +17,9 @@ _CLOCK = {word: word for word in ("run_started_at", "invocation_id", "modules.da
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.\d]*(?:\+00:00)?|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 # A shorter value, such as `true` or `prod`, stands in other text by chance.
 _SHORTEST_VALUE = 6
+_LOGIN = re.compile(r"(?<=://)[^/\s]*:[^/\s]+(?=@)")
+# How the tracer ends a text that it has cut short, perhaps within a value.
+_QUOTE = re.compile(r", near .*|\S*(?=\.\.\. #)", re.DOTALL)
 
 
 class _Reach:
@@ -71,15 +74,23 @@ class Discretion:
         return _MOMENT.sub(lambda moment: moment[0] if moment[0] in node.raw_code else "<at run time>", sql)
 
     def text(self, text: str) -> str:
-        """Rendered text, without the values that the project's variables have here."""
+        """Rendered text, without the values of the environment and of --vars, and without the addresses of files."""
         for value in self._values:
             text = text.replace(value, MASK)
-        return text
+        return _LOGIN.sub(MASK, text) if "://" in text else text
+
+    def masker(self, node: Node, sql: str) -> Callable[[str], str] | None:
+        """For pieces of a node's compiled SQL, in any letter case. None if the SQL holds nothing to hide."""
+        held = [value for value in self._values if value in sql and value not in node.raw_code]
+        if not held:
+            return None
+        pattern = re.compile("|".join(map(re.escape, held)), re.IGNORECASE)
+        return lambda text: pattern.sub(MASK, _QUOTE.sub("", text))
 
     def data(self, value: Any) -> Any:
         """The same for YAML data, of which only what JSON can hold is left."""
         if isinstance(value, dict):
-            return {str(key): self.data(item) for key, item in value.items()}
+            return {str(key): MASK if key == "external_location" else self.data(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
             return [self.data(item) for item in value]
         if value is None or isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
@@ -112,7 +123,10 @@ class Discretion:
     @cached_property
     def _values(self) -> list[str]:
         project = self._project
-        environment = dotenv(project.root) | dict(os.environ)
+        environment = dotenv(project.root) | dict(os.environ) if project.variables else {}
         values = {environment.get(name, "") for name in project.variables}
-        names = {part for node in project.manifest.nodes.values() for part in (node.database, node.schema)}
+        values |= {value for _, value in texts_in(project.invocation.vars)}
+        nodes = project.manifest.nodes.values()
+        values |= {node.relation_name for node in nodes if node.source and not node.table_name}
+        names = {part for node in nodes for part in (node.database, node.schema, node.identifier)}
         return sorted((value for value in values - names if len(value) >= _SHORTEST_VALUE), key=lambda v: (-len(v), v))

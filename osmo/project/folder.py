@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,11 @@ class Invocation(Struct, frozen=True, kw_only=True):
     manifest: Path | None = None
     catalog: Path | None = None
     offline: bool = False
+
+    @property
+    def choices(self) -> tuple[str | None, str | None, dict[str, Any]]:
+        """The profile, target and vars that were asked for, by a flag or by dbt's variables."""
+        return self.profile or dbt_variable("PROFILE"), self.target or dbt_variable("TARGET"), self.vars
 
 
 class Folder(Struct, frozen=True):
@@ -85,6 +91,12 @@ def mapping(value: object) -> dict[Any, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def package_vars(packages: Mapping[str, Folder], project: str, package: str) -> dict[str, Any]:
+    """The vars that the project files give to one package's Jinja. The root project's come last, and so win."""
+    own, root = (packages[name].vars if name in packages else {} for name in (package, project))
+    return own | mapping(own.get(package)) | root | mapping(root.get(package))
+
+
 def dbt_variable(name: str) -> str | None:
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 
@@ -133,6 +145,10 @@ def _read_mapping(path: Path) -> dict[str, Any]:
     return data or {}
 
 
+def filled(value: object) -> str:
+    """With the environment's values in place of plain calls of `env_var`. Other Jinja stays."""
+    return _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(value))
+
+
 def _plain_path(path: object) -> str:
-    filled = _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(path))
-    return Path(os.path.normpath(filled)).as_posix()
+    return Path(os.path.normpath(filled(path))).as_posix()

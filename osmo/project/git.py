@@ -1,15 +1,9 @@
 """What git remembers of a project's files. With no git, or no history, it remembers nothing."""
 
 import os
-import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-
-from osmo.cache import stamp
-
-_BLOBS = re.compile(rb"^:\d+ \d+ (\w+) (\w+) \w+\t(.*)", re.MULTILINE)
-_BATCH = 200
 
 
 def git(root: Path, *arguments: str, given: bytes | None = None) -> bytes | None:
@@ -36,13 +30,8 @@ def repository_root(folder: Path) -> Path | None:
     return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
 
 
-def head(root: Path) -> tuple[str, tuple[int, ...]]:
-    """The current commit, and a mark that changes when a shallow clone is deepened."""
-    answer = git(root, "rev-parse", "--git-path", "shallow", "HEAD") if repository_root(root) else None
-    if not answer:
-        return "", ()
-    shallow, commit = os.fsdecode(answer).splitlines()
-    return commit, stamp(root / shallow)
+def answer(root: Path, *arguments: str) -> str:
+    return os.fsdecode(git(root, *arguments) or b"").strip()
 
 
 def committed_text(root: Path, path: str, commit: str = "HEAD") -> str | None:
@@ -62,23 +51,15 @@ def untracked_files(root: Path) -> list[str]:
     return records(root, "ls-files", "--others", "--exclude-standard")
 
 
-def blob_ids(root: Path, commit: str, known_commits: Sequence[str], patterns: Sequence[str]) -> list[str]:
-    """Every version of the matching files that the known commits do not already account for, file by file."""
-    log = ["log", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-color", "--no-show-signature", "--format="]
-    revisions = ["--full-history", "--ignore-missing", commit, "--not", *known_commits]
-    changes = git(root, *log, *revisions, "--", *patterns) or b""
-    by_file = sorted(_BLOBS.findall(changes), key=lambda change: change[2].rpartition(b"/")[2])
-    return list(dict.fromkeys(blob.decode() for *pair, _ in by_file for blob in pair if blob.strip(b"0")))
-
-
-def blob_texts(root: Path, blobs: Sequence[str]) -> Iterator[str]:
-    for first in range(0, len(blobs), _BATCH):
-        stream = git(root, "cat-file", "--batch", given="\n".join(blobs[first : first + _BATCH]).encode()) or b""
-        position = 0
-        while position < len(stream):
-            start = stream.index(b"\n", position) + 1
-            size = stream[position:start].split()[-1]
-            position = start
-            if size.isdigit():
-                position += int(size) + 1
-                yield stream[start : position - 1].decode(errors="replace")
+def blob_texts(root: Path, blobs: Sequence[str]) -> dict[str, str]:
+    """A blob that a partial clone lacks is left out."""
+    stream = (git(root, "cat-file", "--batch", given="\n".join(blobs).encode()) if blobs else None) or b""
+    texts, position = {}, 0
+    while position < len(stream):
+        start = stream.index(b"\n", position) + 1
+        blob, *_, size = stream[position:start].split()
+        position = start
+        if size.isdigit():
+            position += int(size) + 1
+            texts[blob.decode()] = stream[start : position - 1].decode(errors="replace")
+    return texts

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from osmo import cache
 from osmo.cache import Cache
@@ -41,12 +42,40 @@ class Listing(Struct, frozen=True):
     # The folder of each package, as a prefix for its paths. The root project's is empty.
     prefixes: dict[str, str]
     packages: dict[str, Folder]
+    # Texts that stand in for the files on disk.
+    texts: Mapping[str, str] = {}
 
     def having(self, *roles: Role) -> list[str]:
         return [path for path, file in self.files.items() if file.role in roles]
 
     def text(self, path: str) -> str:
-        return read_text(self.root / path, path)
+        return self.texts[path] if path in self.texts else read_text(self.root / path, path)
+
+    def package_of(self, path: str) -> str:
+        owners = (name for name, prefix in self.prefixes.items() if path.startswith(prefix))
+        return max(owners, key=lambda name: len(self.prefixes[name]))
+
+    def role_of(self, path: str) -> Role | None:
+        """What a file at this path is to dbt, whether or not there is one."""
+        package = self.package_of(path)
+        folder, own_path = self.packages[package], path.removeprefix(self.prefixes[package])
+        if own_path in CONFIG_FILES:
+            return "config"
+        role = _role(own_path, _tops(folder.paths("model")))
+        is_inside = own_path.startswith(_tops(folder.docs_paths if role == "docs" else folder.resource_paths))
+        return (
+            role
+            if is_inside and _is_input(own_path, _ignored(folder.root, cache.stamp(folder.root / ".dbtignore")))
+            else None
+        )
+
+    def with_texts(self, texts: Mapping[str, str | None]) -> "Listing":
+        """The same project with other texts for some files. None is no file."""
+        files = {path: file for path, file in self.files.items() if texts.get(path, "") is not None}
+        for path, text in texts.items():
+            if text is not None and path not in files and (role := self.role_of(path)):
+                files[path] = Listed(self.package_of(path), role, ())
+        return replace(self, files=files, texts={path: text for path, text in texts.items() if text is not None})
 
     def would_read(self, path: str) -> bool:
         """Whether dbt would find a new file of the root project there."""
@@ -97,7 +126,7 @@ def _package_files(package: Folder) -> Iterator[tuple[str, Role]]:
     tops = dict.fromkeys(package.resource_paths, frozenset(_ROLES.values()) - {"docs"})
     tops |= {top: tops.get(top, frozenset()) | {"docs"} for top in package.docs_paths}
     ignored = _ignored(package.root, cache.stamp(package.root / ".dbtignore"))
-    models = tuple(f"{path}/" for path in package.paths("model"))
+    models = _tops(package.paths("model"))
     not_input = {".git", cache.FOLDER}
     for top, roles in tops.items():
         for place, folders, names in os.walk(package.root / top):
@@ -106,10 +135,21 @@ def _package_files(package: Folder) -> Iterator[tuple[str, Role]]:
             skipped = not_input | {package.packages_path, package.target.name} if relative == "." else not_input
             folders[:] = sorted(set(folders) - skipped)
             for name in sorted(names):
-                role = "code" if name.endswith(_JINJA_ENDINGS) else _ROLES.get(name.rpartition(".")[2].lower())
                 path = f"{relative}/{name}".removeprefix("./")
-                if role in roles and _is_input(path, ignored):
-                    yield path, "model" if name.lower().endswith(".sql") and path.startswith(models) else role
+                role = _role(path, models)
+                if role and (role in roles or (role == "model" and "code" in roles)) and _is_input(path, ignored):
+                    yield path, role
+
+
+def _tops(folders: list[str]) -> tuple[str, ...]:
+    return tuple("" if folder == "." else f"{folder}/" for folder in folders)
+
+
+def _role(path: str, models: tuple[str, ...]) -> Role | None:
+    ending = path.rpartition(".")[2].lower()
+    if ending == "sql" and path.startswith(models):
+        return "model"
+    return "code" if path.endswith(_JINJA_ENDINGS) else _ROLES.get(ending)
 
 
 def _is_input(path: str, ignored: Callable[[str], bool]) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from osmo.project.blocks import escaped
 from osmo.project.folder import mapping
@@ -11,7 +12,7 @@ from osmo.project.project import Project
 from osmo.project.schemas import Entry, items
 from osmo.schema.edits import Location
 
-PLACEHOLDERS = frozenset(
+_PLACEHOLDERS = frozenset(
     ("", "Pending further documentation", "No description for this column", "Not documented", "Undefined")
 )
 _NOTHING: dict[str, Any] = {}
@@ -26,6 +27,14 @@ class ListedColumn(Struct, frozen=True, gc=False):
     data: dict[str, Any]
     # Empty if the column is known from the manifest alone.
     at: Location
+    # Earlier items of the same name in its list, which dbt passes over.
+    twins: "tuple[ListedColumn, ...]" = ()
+
+    @property
+    def facts(self) -> set[str]:
+        """Its description, tags and meta, in a form that can be compared with another version's."""
+        labels = {*map(tag_fact, self.tags), *(meta_fact(*pair) for pair in self.meta.items())}
+        return labels | {text_fact(self.description)} if self.description else labels
 
     @property
     def written_name(self) -> str:
@@ -37,9 +46,26 @@ class ListedColumn(Struct, frozen=True, gc=False):
         return self.name != self.data["name"] and self.name != self.written_name
 
 
+def is_placeholder(description: str) -> bool:
+    text = description.strip()
+    return text in _PLACEHOLDERS or (len(text) < 6 and text.rstrip(".:").upper() in ("TODO", "TBD"))
+
+
+def text_fact(description: str) -> str:
+    return "text:" + " ".join(description.split())
+
+
+def tag_fact(tag: str) -> str:
+    return f"tag:{tag}"
+
+
+def meta_fact(key: object, value: object) -> str:
+    return f"meta:{key!r}={value!r}"
+
+
 def read_column(data: dict[str, Any], at: Location = ()) -> ListedColumn:
     description = data.get("description")
-    if not isinstance(description, str) or description.strip() in PLACEHOLDERS:
+    if not isinstance(description, str) or is_placeholder(description):
         description = ""
     tags: tuple[str, ...] = ()
     meta = _NOTHING
@@ -73,7 +99,19 @@ def listed_columns(project: Project, node: Node) -> list[ListedColumn]:
 
 
 def columns_at(holder: dict[str, Any], at: Location) -> list[ListedColumn]:
-    return [read_column(data, (*at, "columns", index)) for index, data in items(holder, "columns") if "name" in data]
+    columns: dict[str, ListedColumn] = {}
+    for index, data in items(holder, "columns"):
+        if "name" in data:
+            column = read_column(data, (*at, "columns", index))
+            twin = columns.get(column.name)
+            columns[column.name] = replace(column, twins=(*twin.twins, twin)) if twin else column
+    return list(columns.values())
+
+
+def all_columns(entry: dict[str, Any]) -> list[ListedColumn]:
+    """Those of an entry and of all its versions."""
+    holders = (entry, *(version for _, version in items(entry, "versions")))
+    return [column for holder in holders for column in columns_at(holder, ())]
 
 
 def version_of(entry: Entry, node: Node) -> tuple[Location, dict[str, Any]] | None:

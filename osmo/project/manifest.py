@@ -8,6 +8,26 @@ from msgspec import Raw, Struct, field
 
 NodeKind = Literal["model", "seed", "snapshot", "source"]
 RelationKey = tuple[str, str, str]
+# What a node's Jinja may look at or do, by itself or through its macros.
+Use = Literal[
+    "columns",  # A relation's columns.
+    "graph",  # Other nodes.
+    "yaml",  # Columns, descriptions or meta as the YAML gives them.
+    "warehouse",  # Anything that the warehouse must answer.
+    "data",  # A query of its own, so that data may decide its columns.
+    "condition",
+    "var",
+    "environment",
+    "target",  # Other than its type, which the manifest records.
+    "adapter_type",
+    "incremental",
+]
+# By package and name: the path and the source of each macro, dbt's own included.
+MacroSources = dict[str, dict[str, tuple[str, str]]]
+# Hooks are long and may hold credentials.
+UNREAD_CONFIG = frozenset(("pre-hook", "post-hook", "pre_hook", "post_hook", "column_types", "tags"))
+_RUN_DEPENDENT = frozenset(("var", "environment", "target", "adapter_type", "incremental", "warehouse"))
+_PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark", "sqlserver": "fabric", "synapse": "fabric"}
 # What dbt puts before an ephemeral model's name when it inlines it.
 CTE_PREFIX = "__dbt__cte__"
 _NAME_PART = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^."`\[\]]+)')
@@ -20,6 +40,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     package: str
     # From the root of the node's own package.
     path: str = ""
+    parsed_at: float = 0
     fqn: tuple[str, ...] = ()
     source: str = ""
     version: str = ""
@@ -33,12 +54,11 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     language: str = "sql"
     raw_code: str = ""
     compiled_code: str = ""
-    # A digest of the macros that the code may call, and what it or they look at.
+    # A digest of the macros that the code may call.
     macros: str = ""
-    reads_columns: bool = False
-    reads_graph: bool = False
-    queries: bool = False
-    reads_data: bool = False
+    uses: frozenset[Use] = frozenset()
+    # The (source, name) that each `ref` or `source` spells out, in any branch of the code or its macros.
+    references: frozenset[tuple[str, str]] = frozenset()
     tags: tuple[str, ...] = ()
     meta: dict[str, Any] = field(default_factory=dict)
     config: dict[str, Any] = field(default_factory=dict)
@@ -65,6 +85,16 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def ephemeral(self) -> bool:
         return self.config.get("materialized") == "ephemeral"
+
+    @property
+    def may_branch(self) -> bool:
+        """Whether other vars, another target or an incremental run could give other SQL."""
+        return "condition" in self.uses and not _RUN_DEPENDENT.isdisjoint(self.uses)
+
+    @property
+    def table_name(self) -> str:
+        """Empty for a source that stands for files, since their address may hold credentials."""
+        return "" if any(mark in self.relation_name for mark in "('") else self.relation_name
 
     @property
     def cte(self) -> str:
@@ -145,12 +175,14 @@ class Manifest(Struct, frozen=True, kw_only=True):
     dbt_version: str
     generated_at: float = 0
     nodes: dict[str, Node] = field(default_factory=dict)
-    # The (package, path) of every file that holds a model, seed, snapshot or macro, enabled or not.
-    files: frozenset[tuple[str, str]] = frozenset()
-    # Whether the project replaces `ref` or another of the calls that osmo can otherwise answer by itself.
-    overrides_builtins: bool = False
+    # The names of the models, seeds and snapshots that are disabled.
+    disabled: frozenset[str] = frozenset()
     # Packed, since most runs never look.
     packed_details: Raw = Raw(b"\x80")
+    packed_macros: Raw = Raw(b"\x80")
+
+    def macro_sources(self) -> MacroSources:
+        return msgspec.msgpack.decode(self.packed_macros, type=MacroSources)
 
     def details(self) -> Details:
         return msgspec.msgpack.decode(self.packed_details, type=Details)
@@ -159,6 +191,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
     def reads_column_config(self) -> bool:
         """Before 1.10, dbt ignores tags and meta under a column's `config`."""
         return release_line(self.dbt_version) >= (1, 10)
+
+
+def internal_packages(adapter: str) -> tuple[str, ...]:
+    """The packages that hold dbt's own macros, the most specific first."""
+    return (*(f"dbt_{name}" for name in (adapter, _PARENT_ADAPTERS.get(adapter)) if name), "dbt")
 
 
 def release_line(version: str) -> tuple[int, ...]:

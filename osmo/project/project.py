@@ -1,5 +1,6 @@
 """One dbt project, as read: its manifest, its YAML and its settings."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,15 +11,18 @@ from typing import TYPE_CHECKING, Any
 from osmo.cache import Cache, digest
 from osmo.errors import OsmoError
 from osmo.progress import Progress
-from osmo.project import git
+from osmo.project.artifacts.adoption import UsersArtifacts
 from osmo.project.artifacts.freshness import Fingerprint, Freshness
 from osmo.project.blocks import Blocks
 from osmo.project.catalog import Warehouse
 from osmo.project.dbt.runner import Dbt
-from osmo.project.folder import Folder, Invocation, mapping
+from osmo.project.folder import Folder, Invocation, mapping, package_vars
+from osmo.project.history import History
 from osmo.project.inputs import Content, Listing, list_inputs, read_contents
 from osmo.project.manifest import Manifest, Node
-from osmo.project.schemas import SECTIONS, Entry, Schemas, read_schemas
+from osmo.project.record import Record
+from osmo.project.schemas import Entry, Schemas, read_schemas
+from osmo.schema.edits import Location
 from osmo.settings.declarations import ManagedSource, Settings
 from osmo.settings.layers import node_settings, project_settings
 from osmo.settings.places import Given
@@ -41,8 +45,11 @@ class Project:
     variables: list[str]
     cache: Cache
     dbt: Dbt
+    users: UsersArtifacts
     warehouse: Warehouse
     progress: Progress
+    history: History
+    record: Record
     _settings: dict[str, Settings] = field(default_factory=dict)
     _documents: "dict[str, Document]" = field(default_factory=dict)
 
@@ -60,25 +67,26 @@ class Project:
         package_first = bool(flags.get("require_ref_searches_node_package_before_root"))
         return Blocks(self.listing, self.manifest, package_first=package_first)
 
-    @cached_property
-    def uncommitted_code(self) -> set[str]:
-        """The SQL files that differ from the last commit's."""
-        return git.changed_files(self.root, patterns=["*.sql"])
+    @property
+    def dictionary_path(self) -> str:
+        return _dictionary_path(self.root, self.settings)
+
+    def vars_of(self, package: str) -> dict[str, Any]:
+        return package_vars(self.listing.packages, self.name, package) | self.invocation.vars
 
     def entry(self, node: Node) -> Entry | None:
+        """As in dbt, an entry whose own package has no enabled node of its name describes another package's."""
         entries, names = self.schemas.entries, node.entry_names
         found = entries.get((node.package, *names))
-        if found or node.source or node.package == self.name or names in self._own_names:
+        if found or node.source:
             return found
-        # The root project may describe a package's model.
-        return entries.get((self.name, *names))
+        others = (package for package in self.listing.packages if (package, node.name) not in self._node_names)
+        return next((entries[package, *names] for package in others if (package, *names) in entries), None)
 
-    def orphan(self, name: str) -> Entry | None:
-        """The root project's entry of this name, if no model, seed or snapshot answers to it."""
-        if any(node.name == name and not node.source for node in self.manifest.nodes.values()):
-            return None
-        entries = (self.schemas.entries.get((self.name, section, name)) for section in SECTIONS)
-        return next(filter(None, entries), None)
+    def entry_key(self, node: Node) -> tuple[str, ...] | None:
+        """Its entry's package and names as the YAML has them, which after a rename are not yet the node's."""
+        entry = self.entry(node)
+        return (entry.package, *node.entry_names[:-1], str(entry.data["name"])) if entry else None
 
     def owns(self, node: Node) -> bool:
         """Whether a node's entry is, or would be, in the root project's files rather than a package's."""
@@ -105,6 +113,14 @@ class Project:
             self._documents[path] = Document(self.text(path), path)
         return self._documents[path]
 
+    def has_comment(self, path: str, at: Location) -> bool:
+        """Whether a comment stands in a key or item of a schema file, or directly above it."""
+        if path in self.listing.texts or "#" not in self.document(path).text:
+            return False
+        from osmo.schema.layout import comments_of
+
+        return bool(comments_of(self.document(path), at))
+
     def text(self, path: str) -> str:
         """A file's text, which must still be what this run read."""
         text = self.listing.text(path)
@@ -124,8 +140,8 @@ class Project:
         return self._settings[node.id]
 
     @cached_property
-    def _own_names(self) -> set[tuple[str, ...]]:
-        return {node.entry_names for node in self.manifest.nodes.values() if node.package == self.name}
+    def _node_names(self) -> set[tuple[str, str]]:
+        return {(node.package, node.name) for node in self.manifest.nodes.values() if not node.source}
 
     @cached_property
     def _templated(self) -> set[str]:
@@ -156,16 +172,27 @@ def project_vars(folder: Folder, invocation: Invocation) -> dict[str, Any]:
 
 @contextmanager
 def open_project(
-    folder: Folder, invocation: Invocation, settings: Settings, cache: Cache, progress: Progress, *, detailed: bool
+    folder: Folder,
+    invocation: Invocation,
+    settings: Settings,
+    cache: Cache,
+    progress: Progress,
+    *,
+    detailed: bool,
+    has_past: bool = True,
 ) -> Iterator[Project]:
-    """`detailed` asks for tests and exposures that are up to date. dbt's processes end with the block."""
+    """`detailed` asks for tests and exposures that are up to date. dbt's processes end with the block.
+
+    A project that stands for an earlier commit has no past: neither git history nor a record of what osmo wrote.
+    """
     dbt = Dbt(folder, invocation, cache, progress)
     try:
         warehouse = Warehouse(folder, invocation, cache, dbt, progress)
         listing = list_inputs(folder)
         contents = read_contents(listing, cache)
         schemas = read_schemas(listing, contents, cache)
-        freshness = Freshness(folder, invocation, listing, contents, schemas.outline, cache, dbt, progress)
+        users = UsersArtifacts(folder, invocation, listing, dbt)
+        freshness = Freshness(folder, invocation, listing, contents, schemas.outline, cache, dbt, users, progress)
         parsed = freshness.manifest(detailed=detailed)
         project = Project(
             folder,
@@ -179,13 +206,24 @@ def open_project(
             freshness.variables(parsed.variables),
             cache,
             dbt,
+            users,
             warehouse,
             progress,
+            History(listing, settings.base if has_past else None, _dictionary_path(folder.root, settings)),
+            Record(cache if has_past else None),
         )
         _ask_warehouse(project)
         yield project
+        for save in cache.savers:
+            save()
     finally:
+        cache.savers.clear()
         dbt.close()
+
+
+def _dictionary_path(root: Path, settings: Settings) -> str:
+    """From the project's root; empty if there is no dictionary."""
+    return settings.dictionary and Path(os.path.relpath(root / settings.dictionary, root)).as_posix()
 
 
 def _ask_warehouse(project: Project) -> None:

@@ -1,6 +1,7 @@
 """Schema YAML as it stands in the files: unrendered, and with the place of each entry."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -11,7 +12,7 @@ from osmo.errors import OsmoError
 from osmo.project.folder import mapping
 from osmo.project.inputs import Content, Listing
 from osmo.schema.edits import Location
-from osmo.schema.reading import load
+from osmo.schema.reading import load_if_valid, read
 
 SECTIONS = ("models", "seeds", "snapshots")
 _PROSE = ("description", "columns")
@@ -33,34 +34,65 @@ class Outline(Struct, frozen=True, array_like=True):
     details: list[str]
 
 
+class RepeatedKey(Struct, frozen=True, array_like=True):
+    at: Location
+    line: int
+
+
 class Schemas(Struct, frozen=True):
     data: dict[str, Any]
     # By the package of the file, then the names that `entries_of` gives.
     entries: dict[tuple[str, ...], Entry]
     outline: Outline
+    # By file. Of a key that stands twice, dbt reads only the last value.
+    repeated: dict[str, list[RepeatedKey]]
+
+    def repeats_key(self, file: str, at: Location) -> bool:
+        """Whether a key is repeated on the way to this place or within it, so that removing it could lose text."""
+        return any(key.at[: len(at)] == at[: len(key.at)] for key in self.repeated.get(file, ()))
 
 
 def read_schemas(listing: Listing, contents: dict[str, Content], cache: Cache) -> Schemas:
-    known = cache.load("schemas", dict[str, tuple[Outline, Raw]]) or {}
+    known = cache.load("schemas", dict[str, tuple[Outline, list[RepeatedKey], Raw]]) or {}
     kept = {}
-    data = {}
+    data, repeated = {}, {}
     outline = Outline([], [])
     for path in listing.having("schema"):
         key = contents[path].digest
         if key in known:
-            part, packed = kept[key] = known[key]
-            data[path] = msgspec.msgpack.decode(packed)
+            part, repeated[path], stored = kept[key] = known[key]
+            data[path] = msgspec.msgpack.decode(stored)
         else:
-            data[path] = load(listing.text(path), path)
+            data[path], is_plain = read(listing.text(path), path)
+            repeated[path] = [] if is_plain else _repeated_keys(listing, path)
             _check_shape(data[path], listing, path)
             part = _outline(data[path])
-            if packed_data := _packed(data[path]):
-                kept[key] = part, packed_data
+            if packed_data := packed(data[path]):
+                kept[key] = part, repeated[path], packed_data
         outline.nodes.extend(part.nodes)
         outline.details.extend(part.details)
     if kept.keys() != known.keys():
         cache.store("schemas", kept)
-    return Schemas(data, _index(data, listing), Outline(sorted(outline.nodes), sorted(outline.details)))
+    outline = Outline(sorted(outline.nodes), sorted(outline.details))
+    return Schemas(data, _index(data, listing), outline, {path: keys for path, keys in repeated.items() if keys})
+
+
+def former_schemas(now: Schemas, listing: Listing) -> Schemas:
+    """For a listing in which some files have their earlier texts."""
+    data = {
+        path: _former_data(listing.texts[path]) if path in listing.texts else now.data[path]
+        for path in listing.having("schema")
+    }
+    entries = {
+        (package, *names): Entry(path, package, at, entry)
+        for path, content in data.items()
+        if (package := listing.files[path].package)
+        for names, at, entry in entries_of(content)
+    }
+    return Schemas(data, entries, now.outline, {})
+
+
+_former_data = lru_cache(maxsize=4096)(load_if_valid)
 
 
 def items(holder: object, key: str) -> list[tuple[int, dict[str, Any]]]:
@@ -119,19 +151,25 @@ def _check_shape(data: object, listing: Listing, path: str) -> None:
         check_list(data or {}, section, ())
 
 
+def _repeated_keys(listing: Listing, path: str) -> list[RepeatedKey]:
+    from osmo.schema.document import Document
+
+    return [RepeatedKey(*key) for key in Document(listing.text(path), path).repeated_keys()]
+
+
 def _place(listing: Listing, path: str, at: Location) -> str:
     from osmo.schema.document import Document
 
     return f"{path}:{Document(listing.text(path), path).line(at)}"
 
 
-def _packed(data: object) -> Raw | None:
+def packed(data: object) -> Raw | None:
     """None for data that msgpack would change, such as dates."""
     try:
-        packed = msgspec.msgpack.encode(data)
+        body = msgspec.msgpack.encode(data)
     except (OverflowError, TypeError, UnicodeError):
         return None
-    return Raw(packed) if msgspec.msgpack.decode(packed) == data else None
+    return Raw(body) if msgspec.msgpack.decode(body) == data else None
 
 
 def _outline(data: object) -> Outline:

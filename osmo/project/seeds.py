@@ -1,4 +1,5 @@
 import csv
+import io
 
 from osmo.project.manifest import Node
 from osmo.project.project import Project
@@ -8,7 +9,12 @@ from osmo.project.spelling import folds_upward
 def seed_columns(project: Project, node: Node) -> list[str]:
     """The names in a seed's header, as the warehouse will store them; none if the file cannot be read."""
     try:
-        with (project.root / project.file(node)).open(encoding="utf-8-sig", newline="") as file:
+        former = project.listing.texts.get(path := project.file(node))
+        with (
+            io.StringIO(former.removeprefix("\ufeff"), newline="")
+            if former
+            else (project.root / path).open(encoding="utf-8-sig", newline="") as file
+        ):
             header = next(csv.reader(file, delimiter=str(node.config.get("delimiter", ","))), [])
     except (OSError, UnicodeDecodeError, csv.Error, TypeError):
         return []

@@ -63,7 +63,7 @@ def _of_column(resolver: Resolver, known: Known, rename_cutoff: int | None) -> I
         return
     old = str(listed.data["name"])
     if not known.traced:
-        if lineage.traces[known.node].complete:
+        if resolver.is_gone(known):
             yield Difference(*place, old, "removed", least or "moderate")
         return
     if (

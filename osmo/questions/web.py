@@ -7,8 +7,8 @@ from typing import NamedTuple
 from osmo.errors import OsmoError, suggestion
 from osmo.graph.graph import Graph
 from osmo.graph.selection import find_subject
+from osmo.lineage.build import CurrentLineage
 from osmo.lineage.fields import field_of
-from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Column, Edge, Kind
 from osmo.project.listed import unquoted
 from osmo.project.manifest import Consumer, Details
@@ -26,19 +26,19 @@ class Point(NamedTuple):
 
 class Step(NamedTuple):
     to: Point
-    # Between columns, the edge's kind. Between nodes: "declared", "stitched", "forced" or "hard-coded".
+    # Between columns, the edge's kind. Between nodes: "declared", or why an edge is not.
     kind: str
 
 
 class Web:
-    def __init__(self, graph: Graph, lineage: Lineage | None, sketched: Collection[Project] = ()) -> None:
+    def __init__(self, graph: Graph, lineage: CurrentLineage | None, sketched: Collection[Project] = ()) -> None:
         """With no lineage, or in a project that is only sketched, only whole nodes can be asked about."""
         self.graph, self.traces, self.sketched = graph, lineage, sketched
         self._columns: dict[str, dict[str, Column]] = {}
         self._readers: dict[str, dict[str, dict[Point, Kind]]] = {}
 
     @property
-    def lineage(self) -> Lineage:
+    def lineage(self) -> CurrentLineage:
         if self.traces is None:
             raise OsmoError(_NO_COLUMNS)
         return self.traces

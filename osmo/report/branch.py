@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from osmo.report.answers import impact_text
-from osmo.report.words import counted, listing, shortened
+from osmo.report.words import counted, listing, shortened, where_they_part
 from osmo.review.breakage import Break
 from osmo.review.changes import Branch, Change
 
@@ -23,7 +23,7 @@ def described(change: Change, quote: Quote) -> str:
     if change.change == "renamed":
         return f"renamed to {quote(change.column or change.model)}"
     if change.change == "redefined":
-        was, now = _where_they_part(change.was, change.now)
+        was, now = where_they_part(change.was, change.now)
         return f"redefined as {quote(now)}, was {quote(was)}" if was != now else "redefined"
     wordings = {
         "edited": "other SQL changed, such as a filter or join",
@@ -76,12 +76,3 @@ def branch_text(branch: Branch, *, is_mesh: bool) -> str:
         # Its heading would name the changes again.
         lines += impact_text(branch.impact, is_mesh=is_mesh).splitlines()[1:]
     return "\n".join(lines)
-
-
-def _where_they_part(first: str, second: str) -> tuple[str, str]:
-    """Long expressions are cut short, so they must begin near the difference."""
-    shared, shorter = 0, min(len(first), len(second))
-    while shared < shorter and first[shared] == second[shared]:
-        shared += 1
-    start = first.rfind(" ", 0, shared - 30) + 1 if shared > 60 else 0
-    return (f"... {first[start:]}", f"... {second[start:]}") if start else (first, second)

@@ -8,7 +8,7 @@ from osmo.report.branch import consequences, described, quoted_listing, subject
 from osmo.report.markup import code, fenced, table
 from osmo.report.words import counted, percent, shortened
 from osmo.review.changes import Branch, Change
-from osmo.review.review import Coverages, FileDiff, Inherited, Review, Spread
+from osmo.review.review import Coverages, FileDiff, Inherited, Redefined, Replaced, Review, Spread, UntracedSensitive
 
 # In bytes. GitHub takes 65,536 characters, and whoever posts the comment adds a marker.
 LIMIT = 65_000
@@ -49,6 +49,9 @@ def _sections(review: Review, rows: int) -> list[str]:
         "".join(f"- {line}\n" for line in (*_verdict(branch), _coverage(review.coverage), _work(review))),
         _changes(branch.changes, rows) if branch else "",
         _sensitive(review.sensitive, rows),
+        _untraced_sensitive(review.untraced_sensitive, rows),
+        _redefined(review.redefined, rows),
+        _replaced(review.replaced, rows),
         _inherited(review.inherited, rows),
     ]
 
@@ -123,6 +126,29 @@ def _sensitive(spreads: list[Spread], most: int) -> str:
             reached = _names([f"{one.model}.{one.column}" for one in others]) or "no other column"
         rows.append([_code(tag), _code(origin), reached, "<br>".join(notes)])
     return f"#### Sensitive data\n\n{_table(('Tag', 'From', 'Now reaches', 'Note'), rows, most)}" if rows else ""
+
+
+def _untraced_sensitive(models: list[UntracedSensitive], most: int) -> str:
+    rows = [[_code(one.model), _names(one.tags), _code(one.reason)] for one in models]
+    heading = "#### Sensitive data that osmo cannot follow\n\nThese models may hold it in columns that have no tag."
+    return f"{heading}\n\n{_table(('Model', 'Reads', 'Why'), rows, most)}" if rows else ""
+
+
+def _redefined(columns: list[Redefined], most: int) -> str:
+    rows = [[_code(f"{one.model}.{one.column}"), _code(one.description), _code(one.expression)] for one in columns]
+    heading = "#### Descriptions to check\n\nThe SQL of these columns changed, and their descriptions did not."
+    return f"{heading}\n\n{_table(('Column', 'Description', 'SQL now'), rows, most)}" if rows else ""
+
+
+def _replaced(values: list[Replaced], most: int) -> str:
+    groups: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
+    for one in values:
+        groups[one.what, one.old, one.new].append(f"{one.model}.{one.column}")
+    rows = [
+        [_code(what), _code(old), "removed" if new is None else _code(new), _names(columns)]
+        for (what, old, new), columns in groups.items()
+    ]
+    return f"#### Values that would be replaced\n\n{_table(('What', 'Was', 'Now', 'In'), rows, most)}" if rows else ""
 
 
 def _inherited(inherited: list[Inherited], most: int) -> str:

@@ -148,12 +148,14 @@ def _why_blank(resolver: Resolver, known: Known, origin: str) -> str:
         return "it is set not to inherit."
     if known.rivals:
         return "its inputs disagree."
+    if known.obstacle:
+        return f"{known.obstacle}."
     if known.carriers and not known.carriers[0].description:
         return f"it comes from {origin}, which has none."
     if trace.problem:
         return f"the model is untraceable ({trace.problem}), and no ancestor describes this name."
     if not known.traced:
-        return "only the YAML names this column."
+        return "only another Jinja branch gives it." if known.in_other_branch else "only the YAML names this column."
     if known.traced.problem:
         return f"{known.traced.problem}."
     if not edges:

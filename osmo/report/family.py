@@ -14,7 +14,7 @@ _DEEPEST = 30
 # A label is read as Markdown, where only an underscore within a word is safe.
 _MERMAID_MARKUP = re.compile(r"[^\w .-]|\b_|_\b")
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "\r": "\\r"})
-_DOTTED = ("stitched", "forced", "hard-coded", "indirect")
+_DOTTED = ("stitched", "forced", "hard-coded", "conditional", "indirect")
 
 
 def as_tree(family: Family) -> str:

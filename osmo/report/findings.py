@@ -55,7 +55,7 @@ class Findings(Struct, frozen=True):
         places = (self.place(finding) or Place("") for finding in self.found)
         return [
             {
-                **structs.asdict(finding),
+                **{key: value for key, value in structs.asdict(finding).items() if key != "at"},
                 "name": self.name(finding),
                 "file": place.file or None,
                 "line": place.line or None,
@@ -84,8 +84,9 @@ class Findings(Struct, frozen=True):
     def place(self, finding: Finding) -> Place | None:
         graph = self.resolver.graph
         if not finding.node:
-            project = next(project for project in graph.projects if project.name == finding.about)
-            return place_in(project, PROJECT_FILE, 1) if project.folder.config else None
+            name, file, line = finding.at or (finding.about, PROJECT_FILE, 1)
+            project = next(project for project in graph.projects if project.name == name)
+            return place_in(project, file, line) if project.folder.config else None
         node, project = graph.nodes[finding.node], graph.homes[finding.node]
         if finding.column:
             place = column_place(self.resolver, self.knowledge, node.id, finding.column)

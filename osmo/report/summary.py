@@ -6,16 +6,19 @@ from collections.abc import Callable, Sequence
 from osmo.knowledge.values import Known
 from osmo.plan.tally import Count, Note, Topic
 from osmo.refactor import Outcome
-from osmo.report.words import counted, listing, percent, shortened
+from osmo.report.words import counted, listing, percent, shortened, where_they_part
 
 _SHOWN = 5
 # Where a line is long, or a run changed nothing.
 _FEW = 3
+# What was taken out of the YAML or given another name.
+_ALWAYS_IN_FULL = ("renamed", "repaired", "removed")
 _HINT = "Run with --verbose to list them all, or `osmo explain MODEL.COLUMN` for one."
 
 
 def summary(outcome: Outcome, *, written: bool, verbose: bool) -> str:
-    lines = [_files(outcome, written), *_changes(outcome), *_coverage(outcome), *_notes(outcome, verbose)]
+    lines = [_files(outcome, written), *_changes(outcome), *_coverage(outcome)]
+    lines += [*_replacements(outcome, verbose), *_redefinitions(outcome), *_notes(outcome, verbose)]
     return "\n".join(lines)
 
 
@@ -34,7 +37,8 @@ def _changes(outcome: Outcome) -> list[str]:
     rows: dict[str, dict[Count, str]] = {
         "Added": {"entries": "entry", "columns": "column", "types": "type"},
         "Inherited": {"descriptions": "description", "tags": "tag", "meta": "meta value"},
-        "Followed their origin": {"updated": "description", "dropped": "removed tag or meta value"},
+        "Replaced": {"updated": "description", "followed": "meta value", "retyped": "type"},
+        "Removed": {"erased": "description", "dropped": "tag or meta value"},
         "Moved": {"moved": "entry"},
         "Sorted": {"sorted": "column list"},
     }
@@ -69,11 +73,42 @@ def _blank_reasons(outcome: Outcome, blank: list[Known]) -> str:
     return ", ".join(reasons)
 
 
+def _replacements(outcome: Outcome, verbose: bool) -> list[str]:
+    """Every one, however many: columns with the same change share a line."""
+    groups: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
+    for one in outcome.tally.replaced:
+        groups[one.what, one.old, one.new].append(f"{outcome.resolver.graph.label(one.node)}.{one.column}")
+
+    def quoted(value: str) -> str:
+        return f'"{shortened(value, len(value) if verbose else 70)}"'
+
+    replaced, removed = [], []
+    for (what, old, new), columns in groups.items():
+        if new is None:
+            removed.append(f"{what} {quoted(old)}: {', '.join(columns)}")
+        else:
+            was, now = (old, new) if verbose else where_they_part(old, new)
+            replaced.append(f"{what} {quoted(was)} -> {quoted(now)}: {', '.join(columns)}")
+    return [
+        *_section("Replaced values", replaced, len(replaced)),
+        *_section("Removed copies, which no input gives any more", removed, len(removed)),
+    ]
+
+
+def _redefinitions(outcome: Outcome) -> list[str]:
+    label = outcome.resolver.graph.label
+    lines = [
+        f'{label(one.node)}.{one.column}: "{shortened(one.description, 110)}" is now {shortened(one.expression, 110)}'
+        for one in outcome.tally.redefined
+    ]
+    return _section("The SQL changed and the description did not; check that it still holds", lines, len(lines))
+
+
 def _notes(outcome: Outcome, verbose: bool) -> list[str]:
     graph = outcome.resolver.graph
 
     def name(note: Note) -> str:
-        return ".".join(filter(None, (graph.nodes[note.node].label, note.column)))
+        return ".".join(filter(None, (graph.label(note.node), note.column)))
 
     def with_rivals(note: Note) -> str:
         rivals = outcome.knowledge[note.node][note.column].rivals
@@ -94,6 +129,8 @@ def _notes(outcome: Outcome, verbose: bool) -> list[str]:
         "gone": ("Gone, but kept (--prune removes them)", with_detail("{name} (for its {detail})")),
         "held": ("Gone, but left as they are", with_detail("{name} ({detail})")),
         "stranded": ("Still tagged sensitive, though the tag no longer reaches them", with_detail("{name} ({detail})")),
+        "repeated": ("Written twice, so dbt reads only the last", with_detail("{name} ({detail})")),
+        "unchecked": ("Read sensitive data that osmo cannot follow", with_detail("{name}: {detail}")),
         "withheld": ("Not added", with_detail("{name} ({detail})")),
         "disputed": ("Inputs disagree", with_rivals),
         "untraceable": ("Untraceable, so matched by name", with_detail("{name}: {detail}")),
@@ -113,7 +150,7 @@ def _notes(outcome: Outcome, verbose: bool) -> list[str]:
     lines, is_cut = [], False
     for topic, (heading, describe) in headings.items():
         most = _FEW if topic == "disputed" else _SHOWN
-        shown = notes[topic] if verbose else notes[topic][:most]
+        shown = notes[topic] if verbose or topic in _ALWAYS_IN_FULL else notes[topic][:most]
         is_cut |= len(shown) < len(notes[topic])
         lines += _section(heading, [describe(note) for note in shown], len(notes[topic]))
     return [*lines, _HINT] if is_cut else lines

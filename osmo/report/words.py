@@ -28,3 +28,12 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     padded = ((cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width) for row in rows)
     return [f"  {'  '.join(cells)}".rstrip() for cells in padded]
+
+
+def where_they_part(first: str, second: str) -> tuple[str, str]:
+    """Long texts are cut short, so they must begin near the difference."""
+    shared, shorter = 0, min(len(first), len(second))
+    while shared < shorter and first[shared] == second[shared]:
+        shared += 1
+    start = first.rfind(" ", 0, shared - 30) + 1 if shared > 60 else 0
+    return (f"... {first[start:]}", f"... {second[start:]}") if start else (first, second)

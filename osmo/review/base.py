@@ -12,14 +12,15 @@ from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge
 from osmo.progress import Progress
 from osmo.project.artifacts.sketch import write_sketch
-from osmo.project.folder import PROJECT_FILE, Folder, Invocation, profiles_dir, read_folder
+from osmo.project.base import merge_base
+from osmo.project.folder import PROJECT_FILE, Invocation, profiles_dir, read_folder
 from osmo.project.git import repository_root
 from osmo.project.project import Project, open_project
 from osmo.project.scope import Scope, home_of
 from osmo.questions.web import Web
 from osmo.resolving import traced
 from osmo.review.base_files import changed_inputs, lay_out, prime_cache
-from osmo.review.commits import former_files, merge_base
+from osmo.review.commits import former_files
 from osmo.review.matching import Matching
 from osmo.review.rollback import rolled_back
 from osmo.workspace import Workspace, joined_graph
@@ -91,7 +92,7 @@ def _former(
 
     def opened(invocation: Invocation) -> Project:
         return stack.enter_context(
-            open_project(folder, invocation, now.settings, cache, now.progress, detailed=detailed)
+            open_project(folder, invocation, now.settings, cache, now.progress, detailed=detailed, has_past=False)
         )
 
     then = None
@@ -107,5 +108,4 @@ def _former(
             raise OsmoError(f"{now.name} cannot be read at {fork.ref} ({fork.commit[:8]}): {error}") from None
         then = replace(sketch, manifest=rolled_back(now, sketch, changed), fingerprint=now.fingerprint, _settings={})
     # What the warehouse has, and what the user's dbt compiled, hold for the base as much as for the branch.
-    artifacts = Folder(folder.root, folder.config | {"target-path": str(now.folder.target)})
-    return replace(then, folder=artifacts, warehouse=now.warehouse)
+    return replace(then, users=now.users, warehouse=now.warehouse)

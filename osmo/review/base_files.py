@@ -7,17 +7,18 @@ from pathlib import Path
 
 from osmo.cache import Cache
 from osmo.project.project import Project
+from osmo.project.record import RECORD
 from osmo.review.commits import blob_bytes
 
 _INPUT_ENDINGS = (".sql", ".py", ".yml", ".yaml", ".md", ".csv", ".j2", ".jinja", ".jinja2", ".dbtignore")
 _PARTIAL_PARSE = "partial_parse.msgpack"
 # These speak of the work tree's own runs.
-_NOT_SHARED = ("journal", "repeat", ".lock")
+_NOT_SHARED = ("journal", "repeat", RECORD, ".lock")
 
 
 def changed_inputs(project: Project, former: Mapping[str, str | None]) -> dict[str, str | None]:
     """Those of the changed files that dbt or osmo reads, or may have read."""
-    folder, dictionary = project.folder, _dictionary(project)
+    folder, dictionary = project.folder, project.dictionary_path
     outputs = (f"{folder.packages_path}/", f"{os.path.relpath(folder.target, folder.root)}/")
     return {
         path: blob
@@ -35,7 +36,7 @@ def lay_out(project: Project, top: Path, changed: Mapping[str, str | None], tree
     root = tree / project.root.relative_to(top)
     packages = project.folder.packages_path
     own = (path for path in project.listing.files if not path.startswith(f"{packages}/"))
-    for path in {*own, *changed, packages, _dictionary(project)} - {""}:
+    for path in {*own, *changed, packages, project.dictionary_path} - {""}:
         place = Path(os.path.normpath(root / path))
         if not place.is_relative_to(tree):
             continue
@@ -61,11 +62,6 @@ def prime_cache(cache: Cache, project: Project, commit: str) -> None:
     if not project.dbt.credentials and (parse := next((path for path in parses if path.is_file()), None)):
         shutil.copyfile(parse, cache.folder / "dbt" / _PARTIAL_PARSE)
     cache.store("commit", commit)
-
-
-def _dictionary(project: Project) -> str:
-    named = project.settings.dictionary
-    return named and Path(os.path.relpath(project.root / named, project.root)).as_posix()
 
 
 def _link(target: Path, place: Path) -> None:

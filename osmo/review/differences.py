@@ -68,7 +68,7 @@ def _columns(matching: Matching, node: str, is_edited: bool) -> Iterator[Differe
                 yield Difference("added", point)
         elif is_edited and not (column.problem or old[name].problem) and not _is_same(matching, old[name], column):
             was, now = _definitions(matching, old[name], column)
-            yield Difference("redefined", point, matching.masked(node, was), matching.masked(node, now))
+            yield Difference("redefined", point, was, now)
 
 
 def _is_field(name: str, columns: dict[str, Column]) -> bool:

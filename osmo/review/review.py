@@ -48,6 +48,34 @@ class Spread(Struct, frozen=True):
     exposures: list[str]
 
 
+class UntracedSensitive(Struct, frozen=True):
+    """A model that reads sensitive data, where osmo cannot tell which of its columns hold it."""
+
+    id: str
+    model: str
+    tags: list[str]
+    reason: str
+
+
+class Replaced(Struct, frozen=True):
+    """A value that the refactor would replace or remove."""
+
+    model: str
+    column: str
+    what: str
+    old: str
+    new: str | None
+
+
+class Redefined(Struct, frozen=True):
+    """A column whose expression has changed while its own description has not."""
+
+    model: str
+    column: str
+    description: str
+    expression: str
+
+
 class FileDiff(Struct, frozen=True):
     path: str
     diff: str
@@ -60,6 +88,9 @@ class Review(Struct, frozen=True):
     branch: Branch | None
     # Those of the branch's own models first.
     files: list[FileDiff]
+    untraced_sensitive: list[UntracedSensitive]
+    replaced: list[Replaced]
+    redefined: list[Redefined]
 
 
 def review(outcomes: Sequence[Outcome], whole: Survey, selected: Collection[str], base: Base | None) -> Review:
@@ -85,13 +116,35 @@ def review(outcomes: Sequence[Outcome], whole: Survey, selected: Collection[str]
     if base:
         columns = [known for node in whole.resolver.order for known in whole.knowledge[node].values() if known.tags]
     else:
-        columns = [known for outcome in outcomes for known, _ in outcome.tally.tagged]
+        columns = [known for outcome in outcomes for known, wish in outcome.tally.written if wish.tags]
     sensitive = [one for known in columns for one in _spreads(whole, known, former, is_branch=bool(base))]
     touched = {spread.id for spread in sensitive} | {one.id for one in inherited if one.is_new}
     if branch:
         touched.update(change.id for change in branch.changes)
     refactored = Coverage(now.columns, min(now.columns, now.documented + gain))
-    return Review(Coverages(at_base, now, refactored), inherited, sensitive, branch, _files(outcomes, touched))
+    label, tallies = whole.graph.label, [outcome.tally for outcome in outcomes]
+    return Review(
+        Coverages(at_base, now, refactored),
+        inherited,
+        sensitive,
+        branch,
+        _files(outcomes, touched),
+        list(_untraced_sensitive(whole)),
+        [Replaced(label(one.node), one.column, one.what, one.old, one.new) for t in tallies for one in t.replaced],
+        [
+            Redefined(label(one.node), one.column, one.description, one.expression)
+            for t in tallies
+            for one in t.redefined
+        ],
+    )
+
+
+def _untraced_sensitive(whole: Survey) -> Iterator[UntracedSensitive]:
+    for node in whole.nodes:
+        unchecked = whole.knowledge[node.id].unchecked
+        if unchecked and {"untraced-sensitive-data", "lineage"}.isdisjoint(whole.settings(node).skip_rules):
+            labels = sorted({label for known in unchecked.reads for label in known.sensitive_labels})
+            yield UntracedSensitive(node.id, node.label, labels, unchecked.reason)
 
 
 def _inherited(outcome: Outcome, whole: Survey, former: dict[Point, Known]) -> Iterator[Inherited]:
@@ -119,7 +172,9 @@ def _spreads(survey: Survey, known: Known, former: dict[Point, Known], *, is_bra
     if old:
         had = {tag.lower() for tag in old.tags}
     for tag in known.sensitive_tags:
-        if tag.value.lower() not in had and (known.traced or not survey.lineage.traces[node.id].complete):
+        if tag.value.lower() not in had and (
+            known.traced or known.in_other_branch or not survey.lineage.traces[node.id].complete
+        ):
             yield Spread(
                 tag.value,
                 survey.origin(tag),

@@ -1,15 +1,18 @@
 """The text of a collection whose entries are added, removed, reordered or edited."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from osmo.schema import fragments
 from osmo.schema.changes import Addition, Slot
 from osmo.schema.document import Document, Splice
-from osmo.schema.layout import Extent, extents
+from osmo.schema.layout import Extent, comments, extents
 from osmo.schema.nodes import Collection
 from osmo.schema.style import Style, Trait, item_gap
 
+# What stays of a removed entry: all its comments, only those that stand apart above it, or nothing. The last two
+# are for an entry that takes its comments somewhere else.
+Keeps = Literal["comments", "notes", "nothing"]
 _COMMA_OUTSIDE_COMMENTS = re.compile(r"(#.*)|,")
 
 
@@ -20,22 +23,25 @@ class Contents(NamedTuple):
     splices: dict[int, list[Splice]]
 
 
-def arranged(document: Document, style: Style, contents: Contents, keeps_notes: bool) -> Splice:
-    """`keeps_notes` leaves in place the comments that stand apart above a removed entry."""
+def arranged(document: Document, style: Style, contents: Contents, keeps: Keeps) -> Splice:
     parts = extents(document, contents.collection)
     if contents.collection.is_flow:
-        return _flow(document, style, contents, parts)
-    return _block(document, style, contents, parts, keeps_notes)
+        return _flow(document, style, contents, parts, keeps)
+    return _block(document, style, contents, parts, keeps)
 
 
-def _block(document: Document, style: Style, contents: Contents, parts: list[Extent], keeps_notes: bool) -> Splice:
+def _block(document: Document, style: Style, contents: Contents, parts: list[Extent], keeps: Keeps) -> Splice:
     text, (collection, slots, splices) = document.text, contents
     column, newline = document.column(collection.opening), style.of(Trait.NEWLINE)
     kept = {slot for slot in slots if isinstance(slot, int)}
     notes, pending = {}, ""
     for index, part in enumerate(parts):
-        if index in kept or keeps_notes:
+        if index in kept or keeps != "nothing":
             pending += text[part.notes : part.head]
+        if index not in kept and keeps == "comments":
+            pending += "".join(
+                f"{' ' * column}{one.text.strip()}{newline}" for one in comments(document, part.head, part.tail)
+            )
         if index in kept:
             notes[index], pending = pending, ""
     # Blank lines stay where they are while entries change places.
@@ -72,7 +78,7 @@ def _usual_gap(document: Document, style: Style, contents: Contents) -> int:
     return gap or 0
 
 
-def _flow(document: Document, style: Style, contents: Contents, parts: list[Extent]) -> Splice:
+def _flow(document: Document, style: Style, contents: Contents, parts: list[Extent], keeps: Keeps) -> Splice:
     text, (collection, slots, splices) = document.text, contents
     leads = [_without_comma(text[part.start : part.head]) for part in parts]
     tails = [text[part.entry.node.end : part.tail].partition("#") for part in parts]
@@ -99,6 +105,9 @@ def _flow(document: Document, style: Style, contents: Contents, parts: list[Exte
             spacing = "," + spacing
         body += (line_break if in_comment and not _breaks(lead) else "") + lead + entry + spacing + comment
         in_comment = bool(comment)
+    for index, part in enumerate(parts) if keeps == "comments" else ():
+        for found in comments(document, part.start, part.tail) if index not in slots else ():
+            body, in_comment = f"{body}{line_break}{found.text.strip()}", True
     closing = _without_comma(text[parts[-1].tail : collection.end])
     body += (line_break if in_comment and not _breaks(closing) else "") + closing
     return Splice(parts[0].start, collection.end, body)

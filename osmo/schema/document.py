@@ -82,6 +82,19 @@ class Document:
             self._entries[collection] = list(read(collection))
         return self._entries[collection]
 
+    def repeated_keys(self) -> list[tuple[Location, int]]:
+        """Each key that its mapping has already, so that dbt passes over the earlier value; with its line."""
+        found: list[tuple[Location, int]] = []
+        waiting: list[tuple[Location, Node | None]] = [((), self.tree.root)]
+        for at, node in waiting:
+            seen = set()
+            for entry in self.entries(node) if isinstance(node, Collection) else ():
+                if entry.key in seen and entry.key is not MERGE:
+                    found.append(((*at, entry.key), bisect_right(self._line_starts, entry.start)))
+                seen.add(entry.key)
+                waiting.append((at if entry.key is MERGE else (*at, entry.key), entry.node))
+        return found
+
     def members(self, node: Node) -> dict[Any, Entry]:
         """The entries that dbt reads, by key or index."""
         node = resolved(node)

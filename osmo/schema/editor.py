@@ -7,6 +7,7 @@ from operator import getitem
 from msgspec.structs import replace
 
 from osmo.errors import OsmoError
+from osmo.schema.arrangement import Keeps
 from osmo.schema.changes import DataEdit, plan
 from osmo.schema.edits import Edit, Location, Relocate, Remove, Set
 from osmo.schema.excerpts import Clipping, Extents
@@ -22,16 +23,16 @@ def edit(text: str, edits: Sequence[Edit], name: str, like: str = "") -> str:
     others = [edit for edit in edits if not isinstance(edit, Relocate)]
     if relocations:
         revision = Revision(text, name, like)
-        text = _edited(revision, _as_data_edits(revision, relocations)) or text
+        text = _edited(revision, _as_data_edits(revision, relocations), "notes") or text
         destinations = {relocation.at: relocation.to for relocation in relocations}
         others = [_following(edit, destinations) for edit in others]
-    edited = _edited(Revision(text, name, like), others) if others else None
+    edited = _edited(Revision(text, name, like), others, "comments") if others else None
     return text if edited is None else edited
 
 
-def _edited(revision: Revision, edits: Sequence[DataEdit]) -> str | None:
+def _edited(revision: Revision, edits: Sequence[DataEdit], keeps: Keeps) -> str | None:
     change = plan(revision.data, edits, revision.document.name)
-    return revision.text(change) if change else None
+    return revision.text(change, keeps=keeps) if change else None
 
 
 def _as_data_edits(revision: Revision, relocations: list[Relocate]) -> list[DataEdit]:

@@ -30,7 +30,7 @@ class Insert(Struct, frozen=True):
 
 
 class Remove(Struct, frozen=True):
-    """Take out a key, or an item with the comments that belong to it. A collection left empty goes too."""
+    """Take out a key or an item. Its comments stay, on lines of their own. A collection left empty goes too."""
 
     at: Location
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from osmo.errors import OsmoError
 from osmo.schema.document import Document, Entry
+from osmo.schema.edits import Location
 from osmo.schema.nodes import Collection, block_header
 
 _BLANK_LINES = re.compile(r"(?:[ \t]*\r?\n)*")
@@ -53,6 +54,15 @@ def comments(document: Document, start: int, end: int) -> list[Comment]:
         start = scalar.end
     ranges.append((start, end))
     return [Comment(found.start(), found[0]) for span in ranges for found in _COMMENT.finditer(text, *span)]
+
+
+def comments_of(document: Document, location: Location) -> list[Comment]:
+    """Those that belong to a key or item; none if there is no such place."""
+    path = document.path(location)
+    if len(path) < len(location):
+        return []
+    extent = next(extent for extent in extents(document, path[-1].parent) if extent.entry == path[-1])
+    return comments(document, extent.head, extent.tail)
 
 
 def shifted(lines: str, columns: int) -> str:

@@ -60,7 +60,7 @@ class _Mover:
             else:
                 self._texts[target] = _received(origin, source, anchors, self._settled(target), target, arriving)
                 self._waiting[target] = []
-        self._texts[name] = "" if emptied else origin.text(removal, keeps_notes=False)
+        self._texts[name] = "" if emptied else origin.text(removal, keeps="nothing")
 
     def finished(self) -> dict[str, str]:
         for name in list(self._waiting):

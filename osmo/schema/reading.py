@@ -26,15 +26,28 @@ class _Unusual(Exception):
 
 def load(text: str, name: str) -> Any:
     """The data in `text`. `name` is the file's path as errors show it."""
+    return read(text, name)[0]
+
+
+def load_if_valid(text: str) -> Any:
+    """For an earlier version of a file, whose faults are past mending."""
+    try:
+        return load(text, "")
+    except OsmoError:
+        return None
+
+
+def read(text: str, name: str) -> tuple[Any, bool]:
+    """The data, and whether the text is plain YAML, which has no anchors, tags or repeated keys."""
     if len(text) > MAX_CHARACTERS:
         raise OsmoError(f"{name}:1: the file has over {MAX_CHARACTERS:,} characters. Split it into smaller files.")
     text = text.removeprefix(BOM)
     try:
         try:
-            return _simple_data(text)
+            return _simple_data(text), True
         except _Unusual:
             _check_limits(text, name)
-            return _full_data(text, name)
+            return _full_data(text, name), False
     except yaml.MarkedYAMLError as error:
         raise OsmoError(_syntax_message(error, name)) from None
     except (ReaderError, UnicodeEncodeError):
@@ -92,7 +105,7 @@ def _simple_data(text: str) -> Any:
             key = _NO_KEY
         elif type(collection) is list:
             collection.append(value)
-        elif kind is yaml.ScalarEvent:
+        elif kind is yaml.ScalarEvent and value not in collection:
             key = value
         else:
             raise _Unusual

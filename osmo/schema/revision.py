@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from osmo.errors import OsmoError
+from osmo.schema.arrangement import Keeps
 from osmo.schema.changes import Change
 from osmo.schema.document import Document, Splice
 from osmo.schema.mending import with_anchors_first, with_blocks_closed
@@ -27,10 +28,10 @@ class Revision:
         self._old_ending = document.text[self._ending.start :] if self._ending else ""
         self.document = Document(document.spliced([self._ending]), name) if self._ending else document
 
-    def text(self, change: Change, anchors: Mapping[str, Any] | None = None, keeps_notes: bool = True) -> str:
+    def text(self, change: Change, anchors: Mapping[str, Any] | None = None, keeps: Keeps = "comments") -> str:
         """The text with a change made. `anchors` has the values of aliases in text that comes from another file."""
         name, expected = self.document.name, None if change.removes else change.new
-        rewriter = Rewriter(self.document, self.style, change, keeps_notes)
+        rewriter = Rewriter(self.document, self.style, change, keeps)
         text = rewriter.text()
 
         def anchor_value(anchor: str) -> Any:

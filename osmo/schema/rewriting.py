@@ -3,7 +3,7 @@
 from typing import Any
 
 from osmo.schema import fragments
-from osmo.schema.arrangement import Contents, arranged
+from osmo.schema.arrangement import Contents, Keeps, arranged
 from osmo.schema.changes import Addition, Change, Slot, key_order
 from osmo.schema.document import MERGE, Document, Entry, Splice
 from osmo.schema.layout import extents, shifted
@@ -19,11 +19,11 @@ _MERGE_KEY = Raw("<<")
 class Rewriter:
     """Rewrites a document once. Aliases that this leaves without their anchor are mended afterwards."""
 
-    def __init__(self, document: Document, style: Style, change: Change, keeps_notes: bool) -> None:
+    def __init__(self, document: Document, style: Style, change: Change, keeps: Keeps) -> None:
         self._document = document
         self._style = style
         self._change = change
-        self._keeps_notes = keeps_notes
+        self._keeps = keeps
         self._sharing = Sharing(document, change)
         self._at_anchor: dict[Node, Change] = {}
         # Anchors whose node was edited for itself alone. The old value must be defined elsewhere.
@@ -113,7 +113,7 @@ class Rewriter:
             contents = self._mapping(node, change)
         else:
             contents = Contents(node, change.slots, self._edited(node, change))
-        return arranged(self._document, self._style, contents, self._keeps_notes)
+        return arranged(self._document, self._style, contents, self._keeps)
 
     def _edited(self, node: Collection, change: Change) -> dict[int, list[Splice]]:
         """In the order of the text, so that an anchor is settled before its aliases."""

@@ -63,13 +63,29 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
         str,
         About("project", "A CSV or JSON data dictionary that acts as the farthest ancestor.", flag=True),
     ] = ""
-    sensitive_tags: Annotated[Words, About("project", "Tags that also follow picked and derived edges.")] = (
+    base: Annotated[
+        str,
+        About(
+            "project",
+            "The commit from which git shows copies. Default: where this branch left the default one.",
+            flag=True,
+        ),
+    ] = ""
+    sensitive_tags: Annotated[Words, About("project", "Tags that follow the data into computed columns too.")] = (
         "pii",
         "phi",
         "pci",
         "gdpr",
         "sensitive",
         "confidential",
+    )
+    sensitive_meta: Annotated[Words, About("project", "Meta keys that do the same, unless their value is false.")] = (
+        "contains_pii",
+        "contains_phi",
+        "pii",
+        "phi",
+        "sensitive",
+        "required_attributes",
     )
     prefix: Annotated[Words, About("column", "Prefixes that do not change what a name means.", osmosis=True)] = ()
     suffix: Annotated[Words, About("column", "Suffixes that do not change what a name means.")] = ()
@@ -80,7 +96,7 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     ] = 0
     prune: Annotated[
         bool,
-        About("node", "Remove the entries of columns that are gone, even with text or tests of their own.", flag=True),
+        About("node", "Remove the entries of columns and models that are gone, even with text or tests.", flag=True),
     ] = False
     path: Annotated[str, About("node", "The template for the file that holds a node's entry.")] = ""
     sort_by: Annotated[

@@ -74,7 +74,7 @@ def _page_and_code(node: Node, author: Author, resolver: Resolver, columns: Colu
         text=author.prose(written_description(author.project, node), node.package, node.description),
         facts=author.facts(
             {
-                "Table": "" if node.ephemeral else node.relation_name,
+                "Table": "" if node.ephemeral else node.table_name,
                 "Access": node.access,
                 "Group": node.config.get("group"),
                 "Version": f"{node.version} (latest)" if node.version and node.latest else node.version,

@@ -5,12 +5,12 @@ from typing import get_args
 
 from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Knowledge, Known, Value
-from osmo.lineage.trace import Edge
+from osmo.lineage.trace import Edge, Kind
 from osmo.project.project import Project
 from osmo.site.author import Author
 from osmo.site.shapes import Column, EdgeKind, Filter, Link, Origin, Page, Rival
 
-_KINDS: tuple[EdgeKind, ...] = get_args(EdgeKind)
+_KINDS: dict[Kind, EdgeKind] = {Kind[name.upper()]: name for name in get_args(EdgeKind)}
 
 
 class ColumnWriter:

@@ -3,7 +3,7 @@
 export type Kind =
   "model" | "source" | "seed" | "snapshot" | "exposure" | "metric" | "semantic_model" | "analysis" | "macro";
 export type EdgeKind = "same" | "picked" | "derived" | "indirect";
-export type Inference = "stitched" | "forced" | "hard-coded";
+export type Inference = "stitched" | "forced" | "hard-coded" | "conditional";
 export type Way =
   Exclude<EdgeKind, "indirect"> | "namesake" | "glossary" | "name" | "named" | "dictionary" | "comment" | "draft";
 export type Meta = Record<string, unknown>;

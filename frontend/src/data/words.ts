@@ -23,6 +23,7 @@ export const INFERENCES: Record<Inference, string> = {
   stitched: "Inferred: the source is the table that this node builds",
   forced: "Inferred: linked in the settings",
   "hard-coded": "Inferred: the SQL names the table outright",
+  conditional: "Inferred: only another Jinja branch reads it",
 };
 
 export const WAYS: Record<Way, string> = {

@@ -30,12 +30,23 @@ from osmo.lineage.sql.values import (
     element_of,
     field_of,
     one_of,
+    routed,
     struct_of,
 )
-from osmo.lineage.trace import Kind
+from osmo.lineage.trace import Kind, Route
 
 _LEAVES = frozenset({exp.Boolean, exp.DataType, exp.Identifier, exp.JSONPath, exp.Literal, exp.Null, exp.Var})
 _FLAT_TYPES = (*exp.DataType.TEXT_TYPES, exp.DType.JSON)
+_CASTS = {
+    exp.DType.DATE: Route.CAST_TO_DATE,
+    exp.DType.DATE32: Route.CAST_TO_DATE,
+    exp.DType.TIME: Route.CAST_TO_TIME,
+    exp.DType.TIMETZ: Route.CAST_TO_TIME,
+    exp.DType.BOOLEAN: Route.CAST_TO_BOOLEAN,
+    exp.DType.BIT: Route.CAST_TO_BOOLEAN,
+}
+_HOLDS_LABELS = (exp.Column, exp.ColumnDef, exp.DataType, exp.Dot, exp.Table, exp.TableAlias)
+_COUNTERS = (exp.ApproxDistinct, exp.Avg, exp.Count, exp.CountIf, exp.Sum, exp.Window)
 
 
 def value_of(node: exp.Expr, scope: Scope) -> Value:
@@ -70,7 +81,10 @@ def defined_value(node: exp.Expr, scope: Scope) -> Value:
     while isinstance(node, exp.Alias | exp.Paren):
         node = node.this
     value = value_of(node, scope)
-    return value if value.definitions and is_reference(node) else defined_by(value, node)
+    if value.definitions and is_reference(node):
+        return value
+    is_count = all(edge.kind > Kind.DERIVED for edge in value.edges) and node.find(*_COUNTERS)
+    return defined_by(routed(value, Route.COUNT) if is_count else value, scope.tables.definition(node, scope))
 
 
 def _derived(node: exp.Expr, scope: Scope) -> Value:
@@ -141,8 +155,19 @@ def _method(receiver: exp.Expr, call: exp.Expr, scope: Scope) -> Value:
     )
     if parts and not may_be_value:
         return _derived(call, scope)
-    first = scope.resolve(parts) if parts else value_of(receiver, scope)
+    first = scope.resolve(parts) if parts else value_of(_with_columns(receiver), scope)
     return _call(call.name, [first, *(value_of(argument, scope) for argument in call.iter_expressions())])
+
+
+def _with_columns(receiver: exp.Expr) -> exp.Expr:
+    """sqlglot takes all that stands before `.f()` for a function's name, and makes identifiers of its columns."""
+    for name in list(receiver.find_all(exp.Identifier)):
+        is_label = isinstance(name.parent, _HOLDS_LABELS) or name.arg_key == "alias"
+        is_key = isinstance(name.parent, exp.PropertyEQ | exp.Kwarg) and name.arg_key == "this"
+        is_parameter = isinstance(name.parent, exp.Lambda) and name.arg_key == "expressions"
+        if not (is_label or is_key or is_parameter):
+            name.replace(exp.Column(this=name.copy()))
+    return receiver
 
 
 def _named_function(node: exp.Expr, scope: Scope) -> Value:
@@ -178,7 +203,7 @@ def _cast(node: exp.Cast, scope: Scope) -> Value:
         # Named fields are matched by name in some warehouses and by position in others.
         if not all(value.row.find(name) for name in names):
             return struct_of(value.row.renamed(names))
-    return value
+    return routed(value, _CASTS.get(node.to.this, Route.DIRECT))
 
 
 def _coalesce(node: exp.Coalesce, scope: Scope) -> Value:
@@ -276,13 +301,14 @@ def _subquery(node: exp.Expr, scope: Scope) -> Value:
     """What steers a subquery's rows steers this one value, not the model's rows."""
     row = scope.query(node)
     select = node.unnest()
+    scope.note_self_joins([*(source.row for source in scope.sources), row])
     if isinstance(node.parent, exp.Exists):
         result = CONSTANT
     elif len(row.items) == 1 and not row.gaps and select.args.get("kind") != "STRUCT" and not select.args.get("for_"):
         result = row.at(1)
     else:
         result = struct_of(row)
-    return combine([(result, Kind.SAME), (Value(row.steering), Kind.INDIRECT)])
+    return combine([(routed(result, Route.JOIN), Kind.SAME), (Value(row.steering), Kind.INDIRECT)])
 
 
 _HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {

@@ -9,7 +9,7 @@ from osmo.lineage.trace import Kind
 _PASSES = {"this": Kind.SAME}
 _PICKS = {"this": Kind.PICKED}
 _PICKS_ANY = {"this": Kind.PICKED, "expressions": Kind.PICKED}
-_PICKS_BRANCH = {"true": Kind.PICKED, "false": Kind.PICKED}
+_PICKS_BRANCH = {"this": Kind.CONDITION, "true": Kind.PICKED, "false": Kind.PICKED}
 _PICKS_NEIGHBOUR = {"this": Kind.PICKED, "default": Kind.PICKED}
 
 # By sqlglot's name for the argument. Other arguments of these are indirect.
@@ -24,7 +24,7 @@ ARGUMENT_KINDS: dict[type[exp.Expr], dict[str, Kind]] = {
     exp.Kwarg: {"expression": Kind.SAME},
     exp.Limit: _PASSES,
     exp.Lower: _PASSES,
-    exp.Nullif: _PASSES,
+    exp.Nullif: {"this": Kind.SAME, "expression": Kind.CONDITION},
     exp.Order: _PASSES,
     exp.Paren: _PASSES,
     exp.RespectNulls: _PASSES,
@@ -35,7 +35,7 @@ ARGUMENT_KINDS: dict[type[exp.Expr], dict[str, Kind]] = {
     exp.AnyValue: _PICKS,
     exp.ArgMax: _PICKS,
     exp.ArgMin: _PICKS,
-    exp.Case: {"ifs": Kind.PICKED, "default": Kind.PICKED},
+    exp.Case: {"this": Kind.CONDITION, "ifs": Kind.PICKED, "default": Kind.PICKED},
     exp.First: _PICKS,
     exp.FirstValue: _PICKS,
     exp.Greatest: _PICKS_ANY,
@@ -76,10 +76,11 @@ _KINDS_BY_NAME = {
             "anyheavy anyif anylast anylastif arg_max_null arg_min_null argmaxif argminif laginframe leadinframe "
             "maxif minif"
         ),
-        (Kind.INDIRECT, Kind.PICKED): "choose",
+        (Kind.CONDITION, Kind.PICKED): "choose",
         (Kind.DERIVED, Kind.INDIRECT): "avgif sumif",
         (Kind.INDIRECT, Kind.INDIRECT): (
-            "approx_count_distinct count_big countdistinct countif uniqcombined uniqexact uniqexactif uniqhll12 uniqif"
+            "approx_count_distinct count count_big countdistinct countif uniqcombined uniqexact uniqexactif uniqhll12 "
+            "uniqif"
         ),
     }.items()
     for name in names.split()
@@ -111,14 +112,14 @@ def kinds_by_name(name: str, count: int) -> list[Kind]:
     if name == "multiif":
         return _branch_kinds(count)
     if name == "decode" and count > 2:
-        return [Kind.INDIRECT, *_branch_kinds(count - 1)]
+        return [Kind.CONDITION, *_branch_kinds(count - 1)]
     first, others = _KINDS_BY_NAME.get(name, (Kind.DERIVED, Kind.DERIVED))
     return [others if position else first for position in range(count)]
 
 
 def _branch_kinds(count: int) -> list[Kind]:
     """Pairs of condition and result, then perhaps a default."""
-    return [Kind.INDIRECT, Kind.PICKED] * (count // 2) + [Kind.PICKED] * (count % 2)
+    return [Kind.CONDITION, Kind.PICKED] * (count // 2) + [Kind.PICKED] * (count % 2)
 
 
 def is_date_part(function: str, position: int, argument: exp.Expr) -> bool:

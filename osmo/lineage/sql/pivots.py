@@ -9,14 +9,27 @@ from osmo.lineage.sql.expressions import inputs_of, value_of
 from osmo.lineage.sql.names import name_of
 from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.stars import expand_star, is_star, without
-from osmo.lineage.sql.values import CONSTANT, Field, Gap, Item, Row, Value, combine, combine_as, defined_by, merge
-from osmo.lineage.trace import Kind
+from osmo.lineage.sql.values import (
+    CONSTANT,
+    Field,
+    Gap,
+    Item,
+    Row,
+    Value,
+    combine,
+    combine_as,
+    defined_by,
+    merge,
+    routed_row,
+)
+from osmo.lineage.trace import Kind, Route
 
 
 def pivoted(pivot: exp.Pivot, scope: Scope) -> Row:
     """`scope` holds what is turned."""
-    items = _unpivot(pivot, scope) if pivot.args.get("unpivot") else _pivot(pivot, scope)
-    return Row(items, frozenset(scope.steering))
+    if pivot.args.get("unpivot"):
+        return routed_row(Row(_unpivot(pivot, scope), frozenset(scope.steering)), Route.FAN_OUT)
+    return Row(_pivot(pivot, scope), frozenset(scope.steering))
 
 
 def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:

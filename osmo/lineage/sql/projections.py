@@ -61,6 +61,7 @@ def _offer_aliases(select: exp.Select, scope: Scope) -> None:
 def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
     if is_star(node):
         return expand_star(node, scope, defined_value)
+    scope.fans_out |= isinstance(node.unalias(), (*_GENERATORS, exp.Aliases))
     if isinstance(node, exp.Aliases):
         return generated_row(node.this, [scope.dialect.stored_name(name) for name in node.expressions], scope).items
     if isinstance(node, _GENERATORS):

@@ -11,7 +11,18 @@ from osmo.lineage.sql.projections import add_aliases, project
 from osmo.lineage.sql.scope import Scope, Source
 from osmo.lineage.sql.sources import add_entry, alias_names, read_from, steer_by_clauses
 from osmo.lineage.sql.unions import by_name, by_position
-from osmo.lineage.sql.values import CONSTANT, Field, Item, Row, one_of, steering_of, unknown_columns
+from osmo.lineage.sql.values import (
+    CONSTANT,
+    Field,
+    Item,
+    Row,
+    one_of,
+    routed_row,
+    shared_nodes,
+    steering_of,
+    unknown_columns,
+)
+from osmo.lineage.trace import Route
 
 # Only a CTE that walks ever deeper into a struct gains inputs without end.
 _MAX_RECURSION_ROUNDS = 50
@@ -98,9 +109,11 @@ def _select(select: exp.Select, scope: Scope) -> Row:
         _steer_by_group(group, select, row, scope)
     steer_by_clauses(select, ("having", "qualify"), scope)
     _steer_by_output(_ordering(select), row, scope)
+    scope.tables.note_rows(select, scope)
 
     passes_all = len(scope.sources) == 1 and any(isinstance(node, exp.Star) for node in select.expressions)
-    return Row(items, frozenset(scope.steering), scope.sources[0].row.fallback if passes_all else None)
+    row = Row(items, frozenset(scope.steering), scope.sources[0].row.fallback if passes_all else None)
+    return routed_row(row, Route.FAN_OUT) if scope.fans_out else row
 
 
 def _steer_by_group(group: exp.Group, select: exp.Select, row: Row, scope: Scope) -> None:
@@ -161,7 +174,8 @@ def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
             rows = [by_name(united, right, _united_names(operation, united, right, scope))]
         else:
             rows.append(right)
-    return by_position(rows)
+    # Each row of a table that several branches read may come out once for each.
+    return routed_row(by_position(rows), Route.FAN_OUT) if shared_nodes(rows) else by_position(rows)
 
 
 def _united_names(operation: exp.SetOperation, left: Row, right: Row, scope: Scope) -> list[str]:

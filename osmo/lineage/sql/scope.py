@@ -10,7 +10,19 @@ from sqlglot import exp
 
 from osmo.lineage.sql.dialects import Dialect
 from osmo.lineage.sql.tables import Tables
-from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, combine_as, field_of, steering_of, struct_of, unlisted
+from osmo.lineage.sql.values import (
+    Field,
+    Gap,
+    Item,
+    Row,
+    Value,
+    combine_as,
+    field_of,
+    shared_nodes,
+    steering_of,
+    struct_of,
+    unlisted,
+)
 from osmo.lineage.trace import Edge, Kind
 
 
@@ -23,6 +35,8 @@ class Source(Struct, frozen=True, eq=False):
     # What its name alone stands for, where that is an array's element and not its row.
     value: Value | None = None
     aliased: bool = True
+    # Whether a function makes its rows from the tables before it, as `unnest` does.
+    generated: bool = False
 
 
 class Scope:
@@ -37,6 +51,8 @@ class Scope:
         # What `*` stands for, each item with the source that gives it.
         self.star: list[tuple[Source, Item]] = []
         self.steering: set[Edge] = set()
+        # Whether a row of the first source may come out more than once whatever the data.
+        self.fans_out = False
         # The keys of these four are in lower case.
         self.ctes: dict[str, Row] = {}
         self.windows: dict[str, exp.Expr] = {}
@@ -81,6 +97,9 @@ class Scope:
 
     def steer(self, values: Iterable[Value]) -> None:
         self.steering |= steering_of(values)
+
+    def note_self_joins(self, rows: Iterable[Row]) -> None:
+        self.tables.self_joined |= shared_nodes(rows)
 
     def row(self) -> Row:
         """What `*` stands for."""

@@ -11,8 +11,8 @@ from osmo.lineage.sql.pivots import pivoted
 from osmo.lineage.sql.scope import Scope, Source
 from osmo.lineage.sql.syntax import QUERIES
 from osmo.lineage.sql.table_functions import function_source
-from osmo.lineage.sql.values import Field, Item, Row, combine_as, merge, unknown_columns
-from osmo.lineage.trace import Kind
+from osmo.lineage.sql.values import Field, Item, Row, combine_as, merge, routed_row, unknown_columns
+from osmo.lineage.trace import Kind, Route
 
 _FILTERING_JOINS = ("SEMI", "ANTI")
 
@@ -27,6 +27,9 @@ def read_from(select: exp.Expr, scope: Scope) -> None:
             _join(step, scope)
         else:
             add_entry(step, scope)
+            scope.fans_out = True
+    if joins:
+        scope.note_self_joins(source.row for source in scope.sources if not source.generated)
 
 
 def add_entry(node: exp.Expr, scope: Scope) -> None:
@@ -53,6 +56,7 @@ def _append(entry: Scope, scope: Scope) -> None:
     scope.star += entry.star
     scope.bound |= entry.bound
     scope.steering |= entry.steering
+    scope.fans_out |= entry.fans_out
 
 
 def _holding(source: Source, scope: Scope) -> Scope:
@@ -61,16 +65,17 @@ def _holding(source: Source, scope: Scope) -> Scope:
     return entry
 
 
-def _entry(node: exp.Expr, scope: Scope) -> Scope:
+def _entry(node: exp.Expr, scope: Scope, *, is_joined: bool = False) -> Scope:
     """One entry of FROM, which may be several joined tables, as a scope of its own."""
     while isinstance(node, exp.Final):
         node = node.this
     if isinstance(node, exp.Subquery) and _is_join(node.this):
-        entry = _entry(node.this, scope)
+        entry = _entry(node.this, scope, is_joined=is_joined)
         if node.alias:
             entry = _holding(_aliased(entry.row(), node, scope), scope)
     else:
-        entry = _holding(_source(node, scope), scope)
+        source = _source(node, scope)
+        entry = _holding(replace(source, row=routed_row(source.row, Route.JOIN)) if is_joined else source, scope)
     for pivot in node.args.get("pivots") or ():
         source = _aliased(pivoted(pivot, entry), pivot, scope)
         entry = _holding(source if pivot.alias else replace(source, path=entry.sources[0].path), scope)
@@ -111,7 +116,7 @@ def _source(node: exp.Expr, scope: Scope) -> Source:
         named = node if node.args.get("alias") else inner
         alias = named.args.get("alias")
         name = scope.dialect.stored_name(alias.this) if alias and alias.this else ""
-        return function_source(inner, name, alias_names(named, scope), scope)
+        return replace(function_source(inner, name, alias_names(named, scope), scope), generated=True)
     return _aliased(Row([unknown_columns("a table is not a ref or source", opaque=True)]), node, scope)
 
 
@@ -140,14 +145,16 @@ def _path(table: exp.Table, scope: Scope) -> tuple[str, ...]:
 
 def _array_source(node: exp.Expr, scope: Scope) -> Source:
     """An array that is joined by name, on ClickHouse and Redshift."""
-    return Source((), Row([Field(name_of(node, scope), unnested(node.unalias(), scope))]))
+    return Source((), Row([Field(name_of(node, scope), unnested(node.unalias(), scope))]), generated=True)
 
 
 def _join(join: exp.Join, scope: Scope) -> None:
     if join.kind == "ARRAY":
         _array_join([join.this, *join.expressions], scope)
+        scope.fans_out = True
         return
-    right = _entry(join.this, scope)
+    right = _entry(join.this, scope, is_joined=True)
+    scope.fans_out |= _fans_out(join, right)
     is_filter = join.kind in _FILTERING_JOINS and not scope.dialect.semi_joins_keep_both
     left_state = list(scope.sources), list(scope.star), dict(scope.bound)
     if names := _common_names(join, scope, right):
@@ -159,6 +166,14 @@ def _join(join: exp.Join, scope: Scope) -> None:
         scope.sources, scope.star, scope.bound = right.sources, right.star, right.bound
     elif is_filter:
         scope.sources, scope.star, scope.bound = left_state
+
+
+def _fans_out(join: exp.Join, right: Scope) -> bool:
+    """A right or full join adds rows that the first table does not have, which has the same effect."""
+    if join.side in ("RIGHT", "FULL") or any(source.generated for source in right.sources):
+        return True
+    condition = join.args.get("on")
+    return not (join.args.get("using") or join.method or (condition and condition.find(exp.Column)))
 
 
 def _array_join(arrays: list[exp.Expr], scope: Scope) -> None:

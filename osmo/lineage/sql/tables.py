@@ -1,13 +1,20 @@
 """The rows of the tables that a model reads."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
+from sqlglot import exp
 
-from osmo.lineage.sql.values import Field, Gap, Row, Value, unknown_columns
-from osmo.lineage.trace import ITSELF, Edge, Kind, Relation
+from osmo.lineage.sql.values import Definition, Field, Gap, Row, Value, unknown_columns
+from osmo.lineage.trace import ITSELF, PARTLY_KNOWN, Edge, Kind, Relation
 from osmo.project.manifest import CTE_PREFIX
+
+if TYPE_CHECKING:
+    from osmo.lineage.sql.scope import Scope
 
 
 class Tables:
@@ -18,6 +25,18 @@ class Tables:
         self._rows: dict[tuple[str, ...], Row] = {}
         self._relations, self._read_nodes = relations, set[str]()
         self.strangers: list[tuple[str, ...]] = []
+        # The nodes that stand on both sides of a join.
+        self.self_joined: set[str] = set()
+
+    def label(self, node: str, column: str) -> str:
+        """The definition of a parent's column. `definitions.py` replaces this and the next two."""
+        return column
+
+    def definition(self, node: exp.Expr, scope: Scope) -> Definition:
+        return node
+
+    def note_rows(self, select: exp.Select, scope: Scope) -> None:
+        pass
 
     def is_ephemeral(self, name: str) -> bool:
         """An ephemeral parent's own ephemeral parents are inlined too, and only it reads them."""
@@ -54,7 +73,7 @@ class Tables:
         matches = [relation for relation in matches if relation.node] or matches
         if len({relation.node for relation in matches}) == 1:
             self._read_nodes.add(matches[0].node)
-            return _row_of(matches[0])
+            return _row_of(matches[0], self.label)
         self.strangers += [] if matches else [path]
         reason = "could be one of several nodes" if matches else "is not a ref or source"
         return Row([unknown_columns(f"{'.'.join(path)} {reason}", opaque=True)])
@@ -65,23 +84,25 @@ def _ends_alike(name: tuple[str, ...], path: tuple[str, ...], fold: Callable[[st
     return all(fold(part) in ("", fold(known)) for known, part in zip(reversed(name), reversed(path), strict=False))
 
 
-def _row_of(relation: Relation) -> Row:
+def _row_of(relation: Relation, label: Callable[[str, str], str]) -> Row:
     # BigQuery's catalog lists `address.city` beside `address`. It is a field, not a column of the table.
     names = set(relation.columns)
     members = defaultdict(list)
     for name in relation.columns:
         struct = name.rpartition(".")[0]
         members[f"{struct}." if struct in names else ""].append(name)
-    return _members_row("", members, relation)
+    return _members_row("", members, relation, label)
 
 
-def _members_row(prefix: str, members: Mapping[str, list[str]], relation: Relation) -> Row:
+def _members_row(
+    prefix: str, members: Mapping[str, list[str]], relation: Relation, label: Callable[[str, str], str]
+) -> Row:
     def column(name: str) -> Value:
-        row = _members_row(f"{name}.", members, relation) if f"{name}." in members else None
-        return Value(frozenset((Edge(relation.node, name, Kind.SAME),)), "", (name,), row)
+        row = _members_row(f"{name}.", members, relation, label) if f"{name}." in members else None
+        return Value(frozenset((Edge(relation.node, name, Kind.SAME),)), "", (label(relation.node, name),), row)
 
     fields = [Field(name.removeprefix(prefix), column(name)) for name in members[prefix]]
     is_itself = relation.node == ITSELF
-    problem = "" if is_itself else f"not all columns of {relation.node} are known"
+    problem = "" if is_itself else f"{PARTLY_KNOWN}{relation.node} are known"
     gap = Gap(lambda name: column(prefix + name), problem, opaque=is_itself and not fields)
     return Row(fields, fallback=gap) if relation.complete else Row([gap, *fields, gap])

@@ -12,7 +12,7 @@ from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.syntax import Printer, UntraceableError, last_query, silenced
 from osmo.lineage.sql.tables import Tables
 from osmo.lineage.sql.values import Row, Value
-from osmo.lineage.trace import ITSELF, Column, Edge, Relation, Trace
+from osmo.lineage.trace import ITSELF, PARTLY_KNOWN, Column, Edge, Kind, Relation, Route, Trace
 
 _EDGE_ORDER = attrgetter("node", "column", "kind")
 
@@ -25,7 +25,7 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
             row = Scope(dialect, tables, row_of).query(last_query(sql, dialect))
             if redirected := tables.strangers and tables.redirected():
                 return trace_sql(sql, adapter, redirected)
-            return replace(_trace_of(row, dialect), strangers=tuple(tables.strangers))
+            return replace(_trace_of(row, dialect, tables), strangers=tuple(tables.strangers))
     except UntraceableError as error:
         return Trace(problem=str(error))
     except RecursionError:
@@ -35,11 +35,17 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
         return Trace(problem=f"SQL could not be traced ({type(error).__name__})")
 
 
-def _trace_of(row: Row, dialect: Dialect) -> Trace:
+def _trace_of(row: Row, dialect: Dialect, tables: Tables) -> Trace:
     printer = Printer(dialect)
 
     def column(name: str, value: Value, expression: str = "", fields: tuple[Column, ...] = ()) -> Column:
-        return Column(name, _ordered(outside_edges(value.edges, name, row)), expression, value.problem, fields)
+        edges, route = set(outside_edges(value.edges, name, row)), Route(value.route)
+        if Route.JOIN in route and any(edge.node in tables.self_joined for edge in edges if edge.kind <= Kind.PICKED):
+            route |= Route.SELF_JOIN
+        tested = {edge for edge in edges if edge.kind is Kind.CONDITION}
+        conditions = {replace(edge, kind=Kind.INDIRECT) for edge in tested}
+        edges = (edges - tested) | conditions
+        return Column(name, _ordered(edges), expression, value.problem, fields, route, _ordered(conditions))
 
     columns: dict[str, Column] = {}
     for field in row.fields:
@@ -50,7 +56,13 @@ def _trace_of(row: Row, dialect: Dialect) -> Trace:
             fields = tuple(column(*each) for each in _built_fields(name, value)) if is_nested else ()
             columns[key] = column(name, value, printer.expression(name, value.definitions), fields)
     steering = _ordered(edge for edge in row.steering if edge.node != ITSELF)
-    return Trace(tuple(columns.values()), len(columns) == len(row.items), steering)
+    return Trace(tuple(columns.values()), len(columns) == len(row.items), steering, unnamed=_unnamed(row))
+
+
+def _unnamed(row: Row) -> str:
+    if any(not field.name and not field.value.constant for field in row.fields):
+        return "an expression has no alias"
+    return next((gap.problem for gap in row.gaps if not gap.problem.startswith(PARTLY_KNOWN)), "")
 
 
 def _built_fields(name: str, value: Value) -> Iterator[tuple[str, Value]]:

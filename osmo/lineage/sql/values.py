@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
@@ -9,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlglot import exp
 
-from osmo.lineage.trace import ITSELF, NO_SUCH_COLUMN, Edge, Kind
+from osmo.lineage.trace import ITSELF, NO_SUCH_COLUMN, Edge, Kind, Route
 
 # The expression that computes a value, or the name of the parent's column that it is.
 Definition = exp.Expr | str
@@ -22,6 +23,8 @@ class Value(Struct, frozen=True, eq=False):
     # The fields of a struct and the elements of an array, where they have inputs other than the whole value's.
     row: Row | None = None
     element: Value | None = None
+    # Flags of `Route`, as a plain number because that is much faster to combine.
+    route: int = 0
 
     @property
     def constant(self) -> bool:
@@ -29,6 +32,7 @@ class Value(Struct, frozen=True, eq=False):
 
 
 CONSTANT = Value()
+_COUNT = int(Route.COUNT)
 Part = tuple[Value, Kind]
 
 
@@ -80,6 +84,11 @@ class Row:
         """The fields whose positions are known."""
         return self.fields[: self.items.index(self.gaps[0])] if self.gaps else self.fields
 
+    @property
+    def nodes(self) -> set[str]:
+        """The nodes whose values it holds."""
+        return {edge.node for value in self.values for edge in value.edges if edge.kind <= Kind.DERIVED} - {ITSELF}
+
     def find_exact(self, name: str) -> Field | None:
         if self._by_name is None:
             self._by_name = {field.name: field for field in reversed(self.fields) if field.name}
@@ -113,6 +122,21 @@ class Row:
         return Row([*named, *self.items[len(names) :]], self.steering)
 
 
+def routed(value: Value, route: int) -> Value:
+    return replace(value, route=value.route | int(route)) if route else value
+
+
+def routed_row(row: Row, route: Route) -> Row:
+    """A column that nothing lists has no description to lose, so gaps stay as they are."""
+    items = [Field(item.name, routed(item.value, route)) if isinstance(item, Field) else item for item in row.items]
+    return Row(items, row.steering, row.fallback)
+
+
+def shared_nodes(rows: Iterable[Row]) -> set[str]:
+    counts = Counter(node for row in rows for node in row.nodes)
+    return {node for node, count in counts.items() if count > 1}
+
+
 def unknown_columns(problem: str, *, opaque: bool = False) -> Gap:
     return Gap(lambda _: Value(problem=problem), problem, opaque)
 
@@ -126,7 +150,7 @@ def unlisted(name: str, gaps: Sequence[Gap]) -> Value:
 def combine(parts: Sequence[Part], definitions: tuple[Definition, ...] = ()) -> Value:
     """The value made from these, each reaching it by its own kind of step."""
     edges: set[Edge] = set()
-    problem = ""
+    problem, route = "", 0
     has_row = has_element = False
     for value, kind in parts:
         if kind is Kind.SAME:
@@ -137,9 +161,13 @@ def combine(parts: Sequence[Part], definitions: tuple[Definition, ...] = ()) -> 
         if kind <= Kind.PICKED:
             has_row = has_row or value.row is not None
             has_element = has_element or value.element is not None
+            # Where a literal comes from says nothing about the inputs beside it.
+            route |= value.route if value.edges else value.route & _COUNT
+        elif kind is Kind.DERIVED:
+            route |= value.route & _COUNT
     row = _combined_row(parts) if has_row else None
     element = _combined_inside(parts, element_of) if has_element else None
-    return Value(frozenset(edges), problem, definitions, row, element)
+    return Value(frozenset(edges), problem, definitions, row, element, route)
 
 
 def combine_as(kind: Kind, values: Iterable[Value]) -> Value:
@@ -216,13 +244,13 @@ def array_of(element: Value) -> Value:
 
 def field_of(struct: Value, name: str) -> Value:
     if struct.row:
-        return struct.row.get(name)
+        return routed(struct.row.get(name), struct.route)
     edges = [
         Edge(edge.node, f"{edge.column}.{name}", edge.kind) if edge.kind <= Kind.PICKED else edge
         for edge in struct.edges
     ]
     definitions = tuple(_field_definition(definition, name) for definition in struct.definitions)
-    return Value(frozenset(edges), struct.problem, definitions)
+    return Value(frozenset(edges), struct.problem, definitions, route=struct.route)
 
 
 def fields_of(struct: Value) -> Row:

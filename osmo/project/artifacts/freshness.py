@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from osmo.cache import Cache, digest, stamp
 from osmo.errors import OsmoError
 from osmo.progress import Progress
+from osmo.project.artifacts.adoption import UsersArtifacts
+from osmo.project.artifacts.macros import MacroIndex
 from osmo.project.artifacts.reading import read_manifest
-from osmo.project.dbt.credentials import dotenv, dotenv_path, masked
+from osmo.project.dbt.credentials import dotenv, masked
 from osmo.project.dbt.process import DbtError
 from osmo.project.dbt.runner import Dbt
-from osmo.project.folder import Folder, Invocation, dbt_variable, profiles_dir, read_profiles
+from osmo.project.folder import Folder, Invocation, read_profiles
 from osmo.project.inputs import Content, Listing, variable_names
 from osmo.project.manifest import Manifest, Node, release_line
 from osmo.project.schemas import Outline
@@ -45,6 +47,7 @@ class Freshness(Struct, frozen=True):
     outline: Outline
     cache: Cache
     dbt: Dbt
+    users: UsersArtifacts
     progress: Progress
 
     def manifest(self, *, detailed: bool) -> Parsed:
@@ -56,8 +59,8 @@ class Freshness(Struct, frozen=True):
         self.dbt.learn(cached.variables if cached else ())
         is_current = bool(cached and self._is_current(cached, detailed))
         parsed = self._patched(cached) if cached and is_current else None
-        if not parsed and (theirs := self._news(cached)) and self._is_adoptable(theirs):
-            parsed = self._patched(self._parsed(theirs, {}))
+        if not parsed and (adopted := self._adopted(cached)):
+            parsed = self._patched(adopted)
         if not parsed:
             try:
                 parsed = (cached and is_current and self._edits_from_dbt(cached)) or self._from_dbt()
@@ -77,10 +80,6 @@ class Freshness(Struct, frozen=True):
     def _profiles(self) -> bytes:
         return read_profiles(self.folder.root, self.invocation)
 
-    def _choices(self) -> tuple[object, ...]:
-        asked = self.invocation
-        return asked.profile or dbt_variable("PROFILE"), asked.target or dbt_variable("TARGET"), asked.vars
-
     def _fingerprint(self, learnt: list[str]) -> Fingerprint:
         def digests(*paths: str) -> list[tuple[str, str]]:
             return [(path, self.contents[path].digest) for path in paths]
@@ -90,7 +89,7 @@ class Freshness(Struct, frozen=True):
         # A token that is renewed every hour changes nothing, as dbt is only given its mask.
         environment = masked({name: given.get(name) for name in self.variables(learnt)})
         return Fingerprint(
-            settings=digest(digests(*having("config")), self._profiles(), self._choices(), environment),
+            settings=digest(digests(*having("config")), self._profiles(), self.invocation.choices, environment),
             nodes=digest(digests(*having("code")), having("model", "seed"), self.outline.nodes),
             details=digest(self.outline.details),
         )
@@ -122,45 +121,17 @@ class Freshness(Struct, frozen=True):
             )
         return self._parsed(manifest, {})
 
-    def _users_manifest(self) -> Manifest | None:
-        try:
-            manifest = read_manifest(self.folder.target / "manifest.json", self.folder.name, self.dbt.credentials)
-        except OsmoError:
-            if not self.dbt.available and stamp(self.folder.target / "manifest.json"):
-                raise
+    def _adopted(self, cached: Parsed | None) -> Parsed | None:
+        """The user's manifest is not looked at if it is older than the cached one: what outdated that outdates it."""
+        written = stamp(self.users.path)
+        if not written or (cached and written[0] <= cached.manifest.generated_at * 1e9):
             return None
-        return manifest if manifest.project == self.folder.name else None
-
-    def _news(self, cached: Parsed | None) -> Manifest | None:
-        """The user's manifest, unless it is older than the cached one: what outdated that outdates this too."""
-        since = cached.manifest.generated_at if cached else 0
-        written = stamp(self.folder.target / "manifest.json")
-        theirs = self._users_manifest() if written and written[0] > since * 1e9 else None
-        return theirs if theirs and theirs.generated_at > since else None
-
-    def _is_adoptable(self, manifest: Manifest) -> bool:
-        """Models are compared by their text; seeds and doc blocks are always read afresh."""
-        files = self.listing.files
-        covered = {self._path(package, path) for package, path in manifest.files if path}
-        changes = [files[path].stamp[0] for path in self.listing.having("schema", "code", "config")]
-        for setup in (profiles_dir(self.folder.root, self.invocation) / "profiles.yml", dotenv_path(self.folder.root)):
-            changes += stamp(setup)[:1] if setup else ()
-        patches = (
-            self._path(*node.patch_path.split("://", 1)) for node in manifest.nodes.values() if "://" in node.patch_path
-        )
-        sources = (self._path(node.package, node.path) for node in manifest.nodes.values() if node.source)
-        return (
-            not any(self._choices())
-            and self._is_same_dbt(manifest)
-            and max(changes, default=0) <= manifest.generated_at * 1e9
-            and all(path in files for path in (*covered, *sources, *patches))
-            and all(path in covered or not self._is_node_file(path) for path in self.listing.having("model", "seed"))
-        )
-
-    def _is_node_file(self, path: str) -> bool:
-        file = self.listing.files[path]
-        own_path = path.removeprefix(self.listing.prefixes[file.package])
-        return own_path.startswith(tuple(f"{top}/" for top in self.listing.packages[file.package].paths(file.role)))
+        self.dbt.learn(self.users.variables)
+        manifest = self.users.manifest
+        if not manifest or not self._is_same_dbt(manifest) or not self.users.fits():
+            return None
+        models = {path: content for path, content in self._model_digests().items() if self.users.is_unedited(path)}
+        return self._parsed(manifest, models, self.users.variables)
 
     def _path(self, package: str, path: str) -> str:
         return self.listing.prefixes.get(package, f"{package}://") + path
@@ -179,47 +150,42 @@ class Freshness(Struct, frozen=True):
                 if (code := self.listing.text(path).strip()) != node.raw_code.strip():
                     changes.append((node, code))
         # What is left are disabled models, which an edit may have enabled.
-        if not force and any(self._is_newer(path, parsed) for path in edited):
+        if edited and not force:
             return None
-        for (node, code), fresh in zip(changes, self._rerendered(parsed.manifest, changes), strict=True):
-            if not (fresh or force):
-                return None
-            nodes[node.id] = fresh or replace(node, raw_code=code, compiled_code="")
+        if changes:
+            index = MacroIndex(parsed.manifest.macro_sources())
+            nodes = _without_dependent_sql(nodes)
+            for node, code in changes:
+                fresh = replace(index.with_code(node, code), compiled_code="")
+                parents = self._parents_after_edit(parsed.manifest, node, fresh)
+                if parents is None and not force:
+                    return None
+                nodes[node.id] = fresh if parents is None else replace(fresh, parents=parents)
         return replace(parsed, manifest=replace(parsed.manifest, nodes=nodes), models=models)
 
-    def _is_newer(self, path: str, parsed: Parsed) -> bool:
-        return bool(parsed.models) or self.listing.files[path].stamp[0] > parsed.manifest.generated_at * 1e9
+    def _parents_after_edit(self, manifest: Manifest, old: Node, new: Node) -> tuple[str, ...] | None:
+        """None if the edit may have changed more of the node, so that dbt must parse it."""
+        from osmo.project.jinja.renderer import Renderer
 
-    def _rerendered(self, manifest: Manifest, changes: list[tuple[Node, str]]) -> list[Node | None]:
-        if not changes:
-            return []
-        from osmo.project.rendering import Renderer
-
-        renderer = Renderer(manifest, self.listing.packages, self.invocation.vars)
-        fresh: list[Node | None] = []
-        for node, code in changes:
-            then, now = renderer.render(node, node.raw_code), renderer.render(node, code)
-            if then and now and then.config == now.config:
-                fresh.append(replace(node, raw_code=code, compiled_code=now.sql, parents=now.parents))
-            else:
-                fresh.append(None)
-        return fresh
+        renderer = Renderer(manifest, self.listing.packages, self.invocation)
+        then, now = (renderer.is_plain(node) and renderer.render(node, lambda key: ()) for node in (old, new))
+        return now.parents if then and now and then.is_exact and now.is_exact and then.config == now.config else None
 
     def _from_dbt(self) -> Parsed:
         manifest, learnt = self.dbt.parse()
         return self._parsed(manifest, self._model_digests(), learnt)
 
     def _edits_from_dbt(self, cached: Parsed) -> Parsed | None:
-        """Where only models' SQL has changed, take only those from dbt. None if one was enabled or disabled."""
+        """Where only models' SQL has changed, take only those from dbt. None if other nodes may differ too."""
         models, nodes = self._model_digests(), cached.manifest.nodes
         paths = {path for path, content in models.items() if cached.models.get(path) != content}
         edited = {node.id: path for node in nodes.values() if (path := self._path(node.package, node.path)) in paths}
         if set(edited.values()) != paths:
             return None
         fresh, learnt = self.dbt.parse(list(edited))
-        if not fresh.nodes.keys() >= edited.keys():
+        if not all(node in fresh.nodes and _placement(fresh.nodes[node]) == _placement(nodes[node]) for node in edited):
             return None
-        nodes = nodes | {node: fresh.nodes[node] for node in edited}
+        nodes = _without_dependent_sql(nodes) | {node: fresh.nodes[node] for node in edited}
         manifest = replace(cached.manifest, nodes=nodes, generated_at=fresh.generated_at)
         # The tests and exposures are still those of the earlier parse.
         fingerprint = replace(self._fingerprint(learnt), details=cached.fingerprint.details)
@@ -229,15 +195,15 @@ class Freshness(Struct, frozen=True):
         """With no dbt at all, an old manifest still serves for the models that it knows."""
         if self.dbt.available:
             raise error
-        theirs = self._users_manifest()
+        theirs = self.users.manifest
         known = [parsed for parsed in (cached, theirs and self._parsed(theirs, {})) if parsed]
-        if not known or any(self._choices()):
+        if not known or any(self.invocation.choices):
             raise DbtError(
                 "dbt is not on the PATH and no manifest fits. Activate the environment that has dbt, "
                 "install dbt-osmo[dbt] with your adapter, or pass --manifest."
             )
         self.progress.notice(
-            "dbt is not on the PATH, so the last manifest is used, though the project has changed since."
+            "dbt is not on the PATH, so the last manifest is used, though the project may have changed since."
         )
         newest = max(known, key=lambda parsed: parsed.manifest.generated_at)
         patched = self._patched(newest, force=True)
@@ -250,3 +216,14 @@ class Freshness(Struct, frozen=True):
             or self._path(node.package, node.path) in self.listing.files
         }
         return replace(patched, manifest=replace(patched.manifest, nodes=nodes))
+
+
+def _placement(node: Node) -> tuple[object, ...]:
+    """What the SQL and the tests of other nodes take from this one."""
+    return node.relation_name, node.identifier, node.ephemeral
+
+
+def _without_dependent_sql(nodes: dict[str, Node]) -> dict[str, Node]:
+    """SQL that was compiled from other nodes' columns or configs holds only until one of them is edited."""
+    dependent = (node for node in nodes.values() if node.compiled_code and node.uses & {"columns", "graph"})
+    return nodes | {node.id: replace(node, compiled_code="") for node in dependent}

@@ -14,15 +14,24 @@ from msgspec import Raw, Struct, field
 from osmo.errors import OsmoError
 from osmo.project.artifacts.macros import MacroIndex
 from osmo.project.dbt.credentials import redacted
-from osmo.project.manifest import Consumer, Details, Macro, Manifest, Node, NodeKind, name_parts, relation_key
+from osmo.project.manifest import (
+    UNREAD_CONFIG,
+    Consumer,
+    Details,
+    Macro,
+    MacroSources,
+    Manifest,
+    Node,
+    NodeKind,
+    internal_packages,
+    name_parts,
+    relation_key,
+)
 
 T = TypeVar("T")
 Mapping = dict[str, Any]
-_BUILTINS = {"ref", "source", "config", "var", "is_incremental"}
 _COLUMN_KEYS = ("name", "description", "data_type", "tags", "meta", "quote", "constraints", "policy_tags")
 _FACTS = ("type", "owner", "url", "maturity", "label", "type_params", "entities", "dimensions", "measures")
-# Hooks are long and may hold credentials.
-_UNUSED_CONFIG = {"pre-hook", "post-hook", "pre_hook", "post_hook", "column_types", "tags"}
 
 
 class _DependsOn(Struct):
@@ -39,6 +48,7 @@ class _Resource(Struct):
     package_name: str = ""
     original_file_path: str | None = None
     patch_path: str | None = None
+    created_at: float = 0
     fqn: tuple[str, ...] = ()
     source_name: str = ""
     version: str | int | float | None = None
@@ -82,10 +92,10 @@ class _Resource(Struct):
 
     @property
     def path(self) -> str:
-        return _plain(self.original_file_path)
+        return plain_path(self.original_file_path)
 
 
-def _plain(path: str | None) -> str:
+def plain_path(path: str | None) -> str:
     """dbt keeps a folder as dbt_project.yml spells it, as in `./models`."""
     return posixpath.normpath(path.replace("\\", "/")) if path else ""
 
@@ -150,28 +160,22 @@ def read_manifest(path: Path, name: str | None = None, credentials: Iterable[str
         )
         for macro in artifact.macros.values()
     ]
-    index = MacroIndex(macros)
+    sources: MacroSources = {}
+    for macro in macros:
+        sources.setdefault(macro.package, {})[macro.name] = macro.path, macro.sql
+    index = MacroIndex(sources)
     generated_at = artifact.metadata.generated_at
-    own_macros = {macro.id: macro for macro in macros if not _is_internal(macro.package, adapter)}
-    filed = (
-        *(r for r in (*built, *disabled) if r.resource_type in ("model", "seed", "snapshot")),
-        *map(artifact.macros.__getitem__, own_macros),
-    )
+    own_macros = {macro.id: macro for macro in macros if macro.package not in internal_packages(adapter)}
     return Manifest(
         project=project,
         adapter=adapter,
         dbt_version=artifact.metadata.dbt_version,
         generated_at=generated_at.replace(tzinfo=generated_at.tzinfo or UTC).timestamp() if generated_at else 0,
         nodes={resource.unique_id: _node(resource, index) for resource in (*built, *artifact.sources.values())},
-        files=frozenset((resource.package_name, resource.path) for resource in filed),
-        overrides_builtins=any(macro.name in _BUILTINS and macro.package == project for macro in macros),
+        disabled=frozenset(resource.name for resource in disabled if resource.resource_type in kinds[:3]),
+        packed_macros=Raw(msgspec.msgpack.encode(sources)),
         packed_details=Raw(msgspec.msgpack.encode(_details(artifact, built, own_macros))),
     )
-
-
-def _is_internal(package: str, adapter: str) -> bool:
-    parent_adapters = {"redshift": "postgres", "databricks": "spark", "sqlserver": "fabric", "synapse": "fabric"}
-    return package in ("dbt", f"dbt_{adapter}", f"dbt_{parent_adapters.get(adapter)}")
 
 
 def _node(resource: _Resource, macros: MacroIndex) -> Node:
@@ -180,18 +184,18 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
     parts = name_parts(resource.relation_name or "")
     # A relation's name may lack the database, or be a file to read.
     named = len(parts) == 3 and not any(mark in (resource.relation_name or "") for mark in "('")
-    reach = macros.reach(resource.raw_code or "")
     columns = [
         {key: value for key in _COLUMN_KEYS if (value := column.get(key) or (column.get("config") or {}).get(key))}
         for column in (resource.columns or {}).values()
     ]
     thresholds = (resource.freshness or {}).values()
-    return Node(
+    node = Node(
         id=resource.unique_id,
         kind=resource.resource_type,  # type: ignore[arg-type]
         name=resource.name,
         package=resource.package_name,
         path=resource.path,
+        parsed_at=resource.created_at,
         fqn=resource.fqn,
         source=resource.source_name,
         version="" if resource.version is None else str(resource.version),
@@ -203,17 +207,11 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
         key=relation_key(*(parts if named else (resource.database, resource.schema, identifier))),
         parents=tuple(dict.fromkeys(resource.depends_on.nodes or ())),
         language=resource.language or "sql",
-        raw_code=resource.raw_code or "",
         compiled_code=resource.compiled_code or "",
-        macros=reach.digest,
-        reads_columns=reach.columns,
-        reads_graph=reach.graph,
-        queries=reach.queries,
-        reads_data=reach.data,
         tags=resource.tags or (),
         meta=(resource.source_meta or {}) | (resource.meta or {}),
         config={
-            key: value for key, value in config.items() if value not in (None, [], {}) and key not in _UNUSED_CONFIG
+            key: value for key, value in config.items() if value not in (None, [], {}) and key not in UNREAD_CONFIG
         },
         quoting={key: value for key, value in (resource.quoting or {}).items() if value is not None},
         access=resource.access or "",
@@ -222,8 +220,9 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
         is_external=any((resource.external or {}).values()),
         description=resource.description or "",
         packed_columns=Raw(msgspec.msgpack.encode(columns)),
-        patch_path="://".join(map(_plain, (resource.patch_path or "").split("://"))),
+        patch_path="://".join(map(plain_path, (resource.patch_path or "").split("://"))),
     )
+    return macros.with_code(node, resource.raw_code or "")
 
 
 def _details(artifact: _Artifact, built: list[_Resource], macros: dict[str, Macro]) -> Details:

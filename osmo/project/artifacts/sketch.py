@@ -10,6 +10,7 @@ import msgspec
 from osmo.cache import Cache
 from osmo.errors import OsmoError
 from osmo.project.artifacts.freshness import Parsed
+from osmo.project.artifacts.macros import snapshots_in
 from osmo.project.artifacts.reading import read_manifest
 from osmo.project.folder import Folder, mapping
 from osmo.project.inputs import Listing, list_inputs, read_contents
@@ -21,7 +22,6 @@ _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 _CALL = re.compile(
     r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"](?:\s*,\s*['"]([^'"]+)['"])?(?:\s*,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+))?"""
 )
-_SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+)\s*-?%\}(.*?)\{%-?\s*endsnapshot", re.DOTALL)
 _MATERIALIZED = re.compile(r"""materialized\s*=\s*['"](\w+)""")
 
 
@@ -110,7 +110,7 @@ def _from_files(listing: Listing, schemas: Schemas) -> list[tuple[Resource, str]
         elif file.role == "code":
             found += [
                 (_resource(listing, "snapshot", path, name), code)
-                for name, code in _SNAPSHOT.findall(listing.text(path))
+                for name, code in snapshots_in(listing.text(path)).items()
             ]
     return found
 

@@ -43,7 +43,7 @@ def compile_all(dbt: Dbt, manifest: Manifest, nodes: Iterable[Node]) -> dict[str
 
 def _is_safe(node: Node, nodes: Mapping[str, Node]) -> bool:
     is_selectable = node.kind == "model" and node.language == "sql" and PurePosixPath(node.path).stem.isidentifier()
-    return is_selectable and not any(part.queries for part in _inlined(node, nodes))
+    return is_selectable and not any("warehouse" in part.uses for part in _inlined(node, nodes))
 
 
 def _inlined(node: Node, nodes: Mapping[str, Node]) -> list[Node]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+NEEDS_WAREHOUSE = "it queries the warehouse while it compiles"
 _MAX_LENGTH = 400
 _REMEDIES = (
     (r"Could not find adapter type (\w+)", r"dbt has no \1 adapter. Install dbt-\1 beside it, or pass --manifest."),
@@ -27,7 +28,7 @@ _REMEDIES = (
         r"The profile has no target named '\1'. Check --target, and `target` in profiles.yml.",
     ),
     (r"Could not set lock on file", r"another program has the DuckDB file open. Close it, or pass --offline."),
-    (r"it queries the warehouse while it compiles", r"\g<0>"),
+    (NEEDS_WAREHOUSE, NEEDS_WAREHOUSE),
 )
 _SECRET_VALUE = re.compile(
     r"""(?i)((?:password|passphrase|token|secret|private_key)['"]?\s*[=:]\s*|://[^/\s:]+:)(?:'[^']*'|"[^"]*"|[^\s@,]+)"""

@@ -1,18 +1,35 @@
-"""Keep credentials out of what is cached, written or shown. They are known by their names."""
+"""Keep credentials out of what is cached, written or shown. They are known by their names or their looks."""
 
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from osmo.project.spelling import words
+
 MASK = "*****"
-_NAME = re.compile(
-    r"^DBT_ENV_SECRET|(?:PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS?|(?:^|_)(?:PASS|SALT)|_PWD"
-    r"|(?:API|ACCESS|SECRET|PRIVATE|ENCRYPTION|SIGNING|ACCOUNT|LICENSE|MASTER|AES|HMAC)_?KEY)$",
-    re.IGNORECASE,
+_SECRET_WORDS = frozenset(
+    "password passwords passwd passphrase pass pwd secret secrets token tokens credential credentials creds "  # noqa: SIM905
+    "salt pepper auth apikey pat dsn webhook".split()
 )
+_SECRET_NAME = re.compile(
+    r"password|passwd|secret$|token$|(?:api|access|secret|private|encryption|encrypt|signing|account|license|master|aes"
+    r"|hmac|hash|hashing|crypto|ssh|sas|service)_?key|(?:^|_)(?:conn|connection)_?(?:str|string)"
+    r"|(?:^|_)(?:db|database|jdbc|odbc|connection|postgres|postgresql|mysql|mongo|mongodb|redis|warehouse)_?ur[il]"
+)
+# A name with such a word says where or how a secret is kept, or is about something else: TOKEN_SCHEMA.
+_OTHER_WORDS = frozenset(
+    "schema dataset table tables column columns field fields name prefix suffix through days enabled "  # noqa: SIM905
+    "type method".split()
+)
+_SECRET_VALUE = re.compile(
+    r"://[^/\s]*:[^/\s]+@|(?i:password|pwd|secret|token|sig|signature|key)=[^\s;&]{6}"
+    r"|-----BEGIN |\bAKIA\w{16}|^eyJ[\w-]+\."
+)
+# Letters of both cases, digits, and more than a name would hold: a mark within a word, or great length.
+_RANDOM = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?:(?=.*[-+=!#%^&*~])[^\s/.,:()]{12,}|[^\W_]{24,})")
 # Such a value is a switch, whatever its name: USE_TOKEN=false.
 _SWITCH = re.compile(r"true|false|yes|no|on|off|none|\d?", re.IGNORECASE)
 # Such a value, as `postgres` is, stands in other text by chance.
@@ -21,14 +38,35 @@ _ASSIGNMENT = re.compile(r"""(\w+)['"]?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)
 
 
 def is_credential(name: str, value: object) -> bool:
-    return bool(_NAME.search(name)) and not _SWITCH.fullmatch(str(value))
+    text, parts = str(value), words(name)
+    if value is None or _SWITCH.fullmatch(text):
+        return False
+    is_named = _SECRET_NAME.search("_".join(parts)) or not _SECRET_WORDS.isdisjoint(parts)
+    if name.startswith("DBT_ENV_SECRET") or (is_named and _OTHER_WORDS.isdisjoint(parts)):
+        return True
+    return bool(_SECRET_VALUE.search(text) or _RANDOM.fullmatch(text))
 
 
 def masked(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: MASK if isinstance(value, str) and is_credential(str(name), value) else value
-        for name, value in values.items()
-    }
+    return {name: _masked(str(name), value) for name, value in values.items()}
+
+
+def texts_in(values: Mapping[Any, Any]) -> Iterator[tuple[str, str]]:
+    """Each text among some vars, at any depth, with the name that it stands under."""
+    for name, value in values.items():
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, dict):
+                yield from texts_in(item)
+            elif item is not None:
+                yield str(name), str(item)
+
+
+def _masked(name: str, value: Any) -> Any:
+    if isinstance(value, dict):
+        return masked(value)
+    if isinstance(value, list):
+        return [_masked(name, item) for item in value]
+    return MASK if isinstance(value, str) and is_credential(name, value) else value
 
 
 def credentials_in(text: str) -> list[str]:

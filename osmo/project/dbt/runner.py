@@ -15,7 +15,7 @@ from osmo.cache import Cache
 from osmo.progress import Progress
 from osmo.project.artifacts.reading import read_manifest
 from osmo.project.dbt.complaints import complaint
-from osmo.project.dbt.credentials import MASK, credentials_in, dotenv, is_credential, masked
+from osmo.project.dbt.credentials import MASK, credentials_in, dotenv, is_credential, masked, texts_in
 from osmo.project.dbt.installation import Installation
 from osmo.project.dbt.process import DbtError, NoWorker, Worker
 from osmo.project.folder import Folder, Invocation, profiles_dir, read_profiles
@@ -23,7 +23,7 @@ from osmo.project.inputs import variable_names
 from osmo.project.manifest import Manifest, RelationKey
 
 Columns = Sequence[tuple[str, str]]
-_PARTIAL_PARSE = "partial_parse.msgpack"
+PARTIAL_PARSE = "partial_parse.msgpack"
 # The user's values for these would change what dbt says or writes, or send it to the user's own files.
 _DROPPED = re.compile(
     r"DBT_(ENGINE_)?(SEND_ANONYMOUS_USAGE_STATS|USE_COLORS|DEBUG|QUIET|LOG_\w+|WRITE_\w+|WARN_ERROR\w*|DEFER|EMPTY"
@@ -43,6 +43,8 @@ class Dbt:
         self._open = ExitStack()
         self._worker: Worker | None = None
         self._variables: set[str] = set()
+        # Whether dbt started from a saved parse; None until it has started.
+        self._is_partial: bool | None = None
         self.installation = Installation()
         # Whether the run rests on something that may differ next time, though no file or variable does.
         self.is_volatile = False
@@ -54,8 +56,10 @@ class Dbt:
     @property
     def credentials(self) -> list[str]:
         """The values that the project could put into its SQL or its manifest, and must not."""
-        given = (*self._read_variables().items(), *self._invocation.vars.items())
-        return [value for name, value in given if isinstance(value, str) and is_credential(str(name), value)]
+        # Of a project that is known by its manifest alone, no file tells which variables it reads.
+        read = self._read_variables() if self._folder.config else os.environ
+        given = (*read.items(), *texts_in(self._invocation.vars))
+        return [value for name, value in given if is_credential(name, value)]
 
     def learn(self, variables: Iterable[str]) -> None:
         """The project reads these environment variables. Parsing and compiling get a mask for a credential."""
@@ -63,6 +67,23 @@ class Dbt:
 
     def parse(self, only: Sequence[str] = ()) -> tuple[Manifest, list[str]]:
         """The manifest, which may lack all but the nodes in `only`, and the environment variables that dbt read."""
+        try:
+            return self._parse(only)
+        except DbtError:
+            # dbt's partial parsing can fail, and go on failing, where a full parse passes.
+            if not self.forget_partial_parse():
+                raise
+        return self._parse(only)
+
+    def forget_partial_parse(self) -> bool:
+        """Make the next parse a full one. False if the last one was."""
+        if self._worker:
+            self._worker.close()
+        was_partial, self._worker, self._is_partial = bool(self._is_partial), None, False
+        (self._target / PARTIAL_PARSE).unlink(missing_ok=True)
+        return was_partial
+
+    def _parse(self, only: Sequence[str]) -> tuple[Manifest, list[str]]:
         withheld = self.credentials
         with self._scratch() as folder:
             try:
@@ -76,10 +97,8 @@ class Dbt:
             if self.credentials == withheld:
                 return read_manifest(folder / "manifest.json", self._folder.name), variables
         # No file spells out this credential's name, so dbt has seen and saved its value.
-        worker.close()
-        self._worker = None
-        (self._target / _PARTIAL_PARSE).unlink(missing_ok=True)
-        return self.parse(only)
+        self.forget_partial_parse()
+        return self._parse(only)
 
     def compile(self, node: str, columns_of: Callable[[RelationKey], Columns]) -> tuple[str, str]:
         """A node's SQL, or else why it has none."""
@@ -115,7 +134,7 @@ class Dbt:
         if not self.available:
             raise DbtError(f"This needs `dbt {arguments[0]}`, and dbt is not on the PATH.")
         with self._scratch() as target:
-            _copy(self._target / _PARTIAL_PARSE, target)
+            _copy(self._target / PARTIAL_PARSE, target)
             command = [*self.installation.program, *arguments, *self._arguments(target, connecting)]
             try:
                 done = subprocess.run(
@@ -136,7 +155,7 @@ class Dbt:
                 cause = self.complaint(said[max(said.lower().find("error"), 0) :])
                 raise CommandError(cause or f"dbt stopped with status {done.returncode}.", said)
             if not connecting:
-                _copy(target / _PARTIAL_PARSE, self._target)
+                _copy(target / PARTIAL_PARSE, self._target)
             yield target, said
 
     def complaint(self, error: str) -> str:
@@ -144,7 +163,9 @@ class Dbt:
         variables = self._read_variables(*variable_names(profiles))
         hidden = [value for name, value in os.environ.items() if is_credential(name, value)]
         hidden += [*self.credentials, *credentials_in(profiles.decode(errors="replace"))]
-        return complaint(error, {value: f"${name}" for name, value in variables.items()} | dict.fromkeys(hidden, MASK))
+        stand_ins = {value: f"<var {name}>" for name, value in texts_in(self._invocation.vars)}
+        stand_ins |= {value: f"${name}" for name, value in variables.items()}
+        return complaint(error, stand_ins | dict.fromkeys(hidden, MASK))
 
     def close(self) -> None:
         self._open.close()
@@ -168,8 +189,10 @@ class Dbt:
             if self.available:
                 self._progress.step(f"Parsing {self._folder.name} with dbt")
             # dbt checks this file against the project before it trusts it. It holds the variables' real values.
-            if self.available and not self.credentials and not (self._target / _PARTIAL_PARSE).exists():
-                _copy(self._folder.target / _PARTIAL_PARSE, self._target)
+            if self.available and self._is_partial is None:
+                if not self.credentials and not (self._target / PARTIAL_PARSE).exists():
+                    _copy(self._folder.target / PARTIAL_PARSE, self._target)
+                self._is_partial = (self._target / PARTIAL_PARSE).exists()
             self._worker = self.start("project")
         return self._worker
 

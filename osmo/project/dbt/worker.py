@@ -123,6 +123,8 @@ def serve_project(context: Any) -> None:
     from dbt.adapters.factory import get_adapter
 
     compile_templates_once()
+    # dbt does not read a YAML file again while its time is the same, and a restored file may have its old one.
+    os.path.getmtime = lambda filename: max(os.stat(filename).st_mtime, os.stat(filename).st_ctime)  # noqa: PTH116
     config, manifest, current = context.obj["runtime_config"], parse(context), SimpleNamespace(node=None)
     cut_off(get_adapter(config), manifest, current)
     while True:

@@ -35,11 +35,14 @@ class Index(Document):
 
 
 class Edge(Struct):
-    """`declared` by a ref or source call, `stitched` by table name, `forced` by a link, or `hard-coded` in SQL."""
+    """`declared` by a ref or source call, `stitched` by table name, `forced` by a link, or `hard-coded` in SQL.
+
+    A `conditional` one is a ref or source call in a Jinja branch that was not taken.
+    """
 
     source: str
     target: str
-    kind: Literal["declared", "stitched", "forced", "hard-coded"]
+    kind: Literal["declared", "stitched", "forced", "hard-coded", "conditional"]
     cross_project: bool
 
 

@@ -22,7 +22,7 @@ def node_documents(graph: Graph, articles: Mapping[str, Article]) -> dict[str, N
         documents[node.id] = replace(
             documents[node.id],
             name=node.name,
-            relation_name=node.relation_name,
+            relation_name=node.table_name,
             access=node.access or None,
             group=node.config.get("group"),
             version=node.version or None,

@@ -1,0 +1,77 @@
+"""Where sensitive data goes: along every edge that carries or tests a value, in every Jinja branch."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from osmo.graph.graph import Graph
+from osmo.knowledge.values import WAYS, Columns, Knowledge, Known, Unchecked, Way
+from osmo.lineage.branches import Branches, may_read
+from osmo.lineage.lineage import Lineage
+from osmo.lineage.trace import NO_SUCH_COLUMN, Column, Edge, Kind, Trace
+
+# These are about a name that no table lists, and a sensitive column is always listed.
+_HARMLESS = re.compile(f"^{NO_SUCH_COLUMN}|could be an alias or a column$")
+
+
+class SensitiveData:
+    def __init__(self, graph: Graph, lineage: Lineage, branches: Branches | None, knowledge: Knowledge) -> None:
+        self._graph, self._lineage, self._branches, self._knowledge = graph, lineage, branches, knowledge
+        self._held: dict[str, list[Known]] = {}
+
+    def note(self, node: str) -> None:
+        """Call it once a node is resolved."""
+        labelled = (known for known in self._knowledge[node].values() if known.tags or known.meta)
+        self._held[node] = [known for known in labelled if known.sensitive_labels]
+
+    def follow(self, node: str, columns: Columns) -> None:
+        """Give a node's columns their sensitive inputs, and add those that only another branch fills with such data."""
+        reads = [known for parent in self._graph.parents[node] for known in self._held.get(parent, ())]
+        if not reads:
+            return
+        trace, names = self._lineage.traces[node], {known.name for known in reads}
+        more: dict[str, list[str]] = {}
+        for known in (known for known in reads if known.in_other_branch):
+            more.setdefault(known.node, []).append(known.name)
+        others, is_complete = self._branches.reading(node, names, more) if self._branches else ([], True)
+        for column in (column for one in (trace, *others) for column in one.columns):
+            if inputs := list(self._inputs(column)):
+                known = columns.find(column.name) or self._added(node, column.name, columns)
+                known.sensitive_inputs += tuple(one for one in inputs if one not in known.sensitive_inputs)
+                known.in_other_branch = not known.traced
+        if reason := self._doubt(node, trace, others, is_complete, names):
+            columns.unchecked = Unchecked(reason, reads)
+
+    def _added(self, node: str, name: str, columns: Columns) -> Known:
+        settings = self._graph.homes[node].settings_of(self._graph.nodes[node])
+        columns.add(known := Known(node, name, settings, None, None, progenitor=node))
+        return known
+
+    def _inputs(self, column: Column) -> Iterator[tuple[Known, Way]]:
+        for edge in (*column.inputs, *column.conditions):
+            if held := self._held.get(edge.node):
+                source = self._knowledge[edge.node].find(edge.column)
+                if source and source.sensitive_labels:
+                    yield source, WAYS.get(edge.kind, "derived")
+                if "." in edge.column or edge.node in self._lineage.fields:
+                    yield from ((known, "derived") for known in held if _overlaps(edge, known.name))
+
+    def _doubt(self, node: str, trace: Trace, others: Sequence[Trace], is_complete: bool, names: set[str]) -> str:
+        if trace.problem:
+            return trace.problem
+        if not is_complete:
+            return "some of its Jinja branches cannot be rendered"
+        if may_read(self._lineage.sql.get(node, ""), names) and (reason := _lost_track(trace)):
+            return reason
+        # Its own words for the cause could quote the environment.
+        return "one of its Jinja branches cannot be traced" if any(map(_lost_track, others)) else ""
+
+
+def _overlaps(edge: Edge, name: str) -> bool:
+    """A struct's tag holds for each of its fields, and a field's for whatever is computed from the whole struct."""
+    read, name = edge.column.lower(), name.lower()
+    return read.startswith(f"{name}.") or (edge.kind >= Kind.DERIVED and name.startswith(f"{read}."))
+
+
+def _lost_track(trace: Trace) -> str:
+    problems = (trace.problem, trace.unnamed, *(column.problem for column in trace.columns))
+    return next((problem for problem in problems if problem and not _HARMLESS.search(problem)), "")

@@ -1,0 +1,135 @@
+"""What a model gives in the Jinja branches that this run does not take. Each question renders no more than it needs."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, cached_property, partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from osmo.graph.graph import Graph
+from osmo.lineage.lineage import Lineage
+from osmo.lineage.trace import Relation, Trace
+from osmo.lineage.tracing import Job, Tracer, on_demand
+from osmo.project.compiler import Compiler, KnownColumns
+from osmo.project.manifest import RelationKey
+from osmo.project.project import Project
+
+_STAR = re.compile(
+    r"(?:\b(?:select|distinct|all)|[,.(])\s*(?:(?:--[^\n]*|/\*.*?\*/)\s*)*(?<!count\()\*|\bcolumns\s*\(",
+    re.IGNORECASE | re.DOTALL,
+)
+_PROBE = "osmo_probe_"
+
+
+class Traces(NamedTuple):
+    traces: list[Trace]
+    # Whether every branch could be rendered.
+    complete: bool
+
+
+class Branches:
+    def __init__(self, graph: Graph, lineage: Lineage, compilers: Mapping[Project, Compiler]) -> None:
+        self._graph, self._lineage, self._compilers = graph, lineage, compilers
+        self._renderings = cache(self._find_renderings)
+        self._own_traces = cache(lambda node: self._traced(node, "giving", self._renderings(node)[0], {}))
+        self._starred_parents = cache(self._find_starred_parents)
+        self._names = cache(lambda node: {column.name.lower() for column in lineage.traces[node].columns})
+
+    def may_give(self, node_id: str, column: str) -> bool:
+        """Whether a branch, here or in a model upstream, may give a column that this run's SQL does not."""
+        name = column.lower().partition(".")[0]
+        holders, seen = [node_id], {node_id}
+        for holder in holders:
+            if name in self._names(holder):
+                continue
+            if self._gives(holder, name):
+                return True
+            if self._graph.ancestry[holder] & self._branching:
+                holders += [parent for parent in self._starred_parents(holder) if parent not in seen]
+                seen.update(holders)
+        return False
+
+    def reading(self, node: str, names: Collection[str], more: Mapping[str, Sequence[str]]) -> Traces:
+        """The other renderings that may read any of these names. Parents have the `more` columns only in a branch."""
+        others, complete = self._renderings(node)
+        if more and node in self._lineage.sql:
+            others = [self._lineage.sql[node], *others, *self._with_more_columns(node, more)]
+        relevant = [sql for sql in dict.fromkeys(others) if may_read(sql, names)]
+        return Traces(self._traced(node, "reading", relevant, more), complete)
+
+    def _gives(self, node: str, name: str) -> bool:
+        others, complete = self._renderings(node)
+        if not complete:
+            return True
+        if not any(may_read(sql, [name]) for sql in others):
+            return False
+        return any(
+            _mentions(sql, [name])
+            if trace.problem
+            else not trace.complete or any(c.name.lower() == name for c in trace.columns)
+            for sql, trace in zip(others, self._own_traces(node), strict=True)
+        )
+
+    def _find_renderings(self, node_id: str) -> tuple[list[str], bool]:
+        node, project = self._graph.nodes[node_id], self._graph.homes[node_id]
+        if not node.may_branch or node.language != "sql":
+            return [], True
+        branches = self._compilers[project].branches(node, partial(self._lineage.known_columns, project))
+        # The first is this run's own, unless the manifest or dbt had to give that.
+        others = branches.sql[1:] if branches.complete and not project.invocation.manifest else branches.sql
+        return [sql for sql in others if sql.strip() and sql != self._lineage.sql.get(node_id)], branches.complete
+
+    def _with_more_columns(self, node_id: str, more: Mapping[str, Sequence[str]]) -> list[str]:
+        """A star macro writes out the columns that it is told of."""
+        node, project = self._graph.nodes[node_id], self._graph.homes[node_id]
+        added = {self._graph.nodes[parent].key: [(name, "") for name in names] for parent, names in more.items()}
+
+        def columns_of(key: RelationKey) -> list[tuple[str, str]]:
+            known: KnownColumns = self._lineage.known_columns(project, key)
+            return [*known.columns, *added.get(key, ())]
+
+        rendered = "columns" in node.uses and self._compilers[project].renderer.render(node, columns_of)
+        return [rendered.sql] if rendered and rendered.sql else []
+
+    def _find_starred_parents(self, node: str) -> list[str]:
+        """The parents from which a column would be passed on without being named."""
+        parents = [parent for parent in self._graph.parents[node] if parent in self._lineage.traces]
+        if node not in self._lineage.sql or "columns" in self._graph.nodes[node].uses:
+            return parents
+        starred = [sql for sql in (self._lineage.sql[node], *self._renderings(node)[0]) if _STAR.search(sql)]
+        probes = {parent: [f"{_PROBE}{place}"] for place, parent in enumerate(parents)}
+        passed = {c.name.lower() for trace in self._traced(node, "probing", starred, probes) for c in trace.columns}
+        return [parent for parent in parents if probes[parent][0] in passed]
+
+    def _traced(
+        self, node: str, purpose: str, queries: Sequence[str], more: Mapping[str, Sequence[str]]
+    ) -> list[Trace]:
+        if not queries:
+            return []
+        relations: tuple[Relation, ...] = tuple(
+            replace(relation, columns=(*relation.columns, *more.get(relation.node, ())))
+            for relation in self._lineage.readable(self._graph, node)
+        )
+        adapter = self._graph.homes[node].manifest.adapter
+        return self._tracer.trace(
+            [Job(f"{node} {purpose} {n}", sql, adapter, relations) for n, sql in enumerate(queries)]
+        )[0]
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        return on_demand(self._graph.projects[0].cache, "branch-lineage")
+
+    @cached_property
+    def _branching(self) -> int:
+        return sum(1 << self._graph.rank[node.id] for node in self._graph.nodes.values() if node.may_branch)
+
+
+def may_read(sql: str, names: Collection[str]) -> bool:
+    """False only where a query neither names any of these columns nor has a star."""
+    return _mentions(sql, names) or bool(_STAR.search(sql))
+
+
+def _mentions(sql: str, names: Collection[str]) -> bool:
+    folded = sql.lower()
+    return any(name.lower().partition(".")[0] in folded for name in names)

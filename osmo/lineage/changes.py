@@ -1,0 +1,87 @@
+"""Which columns of an earlier graph are today's under another name, and which have another definition."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from osmo.graph.graph import Graph
+from osmo.lineage.lineage import Lineage
+from osmo.lineage.trace import Column, Route
+from osmo.project.orphans import one_to_one, renamed_nodes
+
+if TYPE_CHECKING:
+    from osmo.lineage.sql.definitions import Definitions
+
+
+class Changes:
+    """Column names are in lower case. The earlier lineage must hold the ancestors of any node that is asked about."""
+
+    def __init__(self, then: tuple[Graph, Lineage], now: tuple[Graph, Lineage]) -> None:
+        self._then, self._now = then, now
+        by_name = {project.name: project for project in now[0].projects}
+        pairs = ((old, by_name[old.name]) for old in then[0].projects if old.name in by_name)
+        # The new id of each renamed node, and the earlier id of each of today's nodes that was there.
+        self.successors = {old: new for pair in pairs for old, new in renamed_nodes(*pair).items()}
+        self.former = {node: node for node in now[0].nodes if node in then[0].nodes}
+        self.former |= {new: old for old, new in self.successors.items()}
+        self._renamed: dict[str, dict[str, str]] = {}
+        self._compared = cache(self._compare)
+
+    def renamed(self, node: str) -> dict[str, str]:
+        """The new name of each column that has the same expression, over the same inputs and rows."""
+        graph = self._now[0]
+        if node not in self._renamed and self._candidates(node):
+            for ancestor in sorted(graph.ancestors([node]) - self._renamed.keys(), key=graph.rank.__getitem__):
+                self._renamed[ancestor] = self._find_renamed(ancestor)
+            self._renamed[node] = self._find_renamed(node)
+        return self._renamed.get(node, {})
+
+    def is_redefined(self, node: str, name: str) -> bool:
+        """Taking the same column from another model is no new definition."""
+        for parent in self._now[0].parents[node]:
+            self.renamed(parent)
+        then, now = self._compared(node, self._column_label)
+        return name in then.columns and name in now.columns and then.columns[name] != now.columns[name]
+
+    def _candidates(self, node: str) -> tuple[dict[str, Column], set[str]] | None:
+        """The columns that a node has lost and the names that it has gained, if it has both."""
+        then, now = self._then[1].traces.get(self.former.get(node, "")), self._now[1].traces.get(node)
+        if not then or not now or then is now or not now.complete or node not in self._now[1].sql:
+            return None
+        old = {column.name.lower(): column for column in then.columns if "." not in column.name}
+        new = {column.name.lower() for column in now.columns if "." not in column.name}
+        gone = {name: column for name, column in old.items() if name not in new and _shows_identity(column)}
+        return (gone, new - old.keys()) if gone and new - old.keys() else None
+
+    def _find_renamed(self, node: str) -> dict[str, str]:
+        if not (candidates := self._candidates(node)):
+            return {}
+        then, now = self._compared(node, self._label)
+        if then.rows != now.rows:
+            return {}
+        defined: dict[str | None, list[str]] = {}
+        for name in candidates[1] & now.columns.keys():
+            defined.setdefault(now.columns[name], []).append(name)
+        return one_to_one([(old, new) for old in candidates[0] for new in defined.get(then.columns.get(old), ())])
+
+    def _compare(self, node: str, label: Callable[[str, str], str]) -> "tuple[Definitions, Definitions]":
+        from osmo.lineage.sql.definitions import definitions_of
+
+        adapter = self._now[0].homes[node].manifest.adapter
+        then, now = (
+            definitions_of(lineage.sql.get(one, ""), adapter, lineage.readable(graph, one), label)
+            for (graph, lineage), one in ((self._then, self.former[node]), (self._now, node))
+        )
+        return then, now
+
+    def _label(self, node: str, column: str) -> str:
+        return f"{self.successors.get(node, node)}.{self._column_label(node, column)}"
+
+    def _column_label(self, node: str, column: str) -> str:
+        holder, dot, path = column.lower().partition(".")
+        return self._renamed.get(self.successors.get(node, node), {}).get(holder, holder) + dot + path
+
+
+def _shows_identity(column: Column) -> bool:
+    """Two equal constants, such as `true`, may well be two columns."""
+    return not column.problem and (bool(column.edges) or Route.COUNT in column.route)

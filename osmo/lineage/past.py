@@ -1,0 +1,151 @@
+"""The graph and its lineage at the base commit or a later one, worked out only as far as it is asked for."""
+
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+from osmo.graph.graph import Graph, build_graph
+from osmo.lineage.changes import Changes
+from osmo.lineage.lineage import Lineage
+from osmo.lineage.tracing import Tracer, on_demand
+from osmo.lineage.walk import Walk
+from osmo.project.compiler import ColumnsOf, Compiled
+from osmo.project.entry_history import EntryHistory
+from osmo.project.former import former_project
+from osmo.project.listed import listed_columns
+from osmo.project.manifest import Node
+from osmo.project.project import Project
+
+if TYPE_CHECKING:
+    from osmo.project.jinja.renderer import Renderer
+
+
+class Past:
+    def __init__(self, graph: Graph, lineage: Lineage) -> None:
+        self._graph, self._lineage = graph, lineage
+        self._revisions: dict[str, Revision] = {}
+        self.entries = cache(EntryHistory)
+
+    def at(self, project: Project, revision: int) -> "Revision":
+        """A project in another repository is then at its own base."""
+        commit = project.history.commits[revision] if project.history.steps else ""
+        if commit not in self._revisions:
+            self._revisions[commit] = Revision(self._graph, self._lineage, commit, self._tracer)
+        return self._revisions[commit]
+
+    def may_be_edited(self, node: str) -> bool:
+        """Whether the node may have had other code, macros or vars at some revision."""
+        return bool(self._edited >> self._graph.rank[node] & 1)
+
+    def may_have_other_code(self, node: str) -> bool:
+        """The same, for the node or any ancestor."""
+        return self.may_be_edited(node) or bool(self._graph.ancestry[node] & self._edited)
+
+    @cached_property
+    def _edited(self) -> int:
+        mask = 0
+        for project in self._graph.projects:
+            paths = {path for step in project.history.steps for path in step}
+            roles = {project.listing.role_of(path) for path in paths}
+            for node in project.manifest.nodes.values() if roles - {"schema", "docs"} else ():
+                if roles & {"code", "config"} or (not node.source and project.file(node) in paths):
+                    mask |= 1 << self._graph.rank[node.id]
+        return mask
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        return on_demand(self._graph.projects[0].cache, "former-lineage")
+
+
+class Revision:
+    def __init__(self, graph: Graph, lineage: Lineage, commit: str, tracer: Tracer) -> None:
+        self._now_graph, self._now, self._tracer = graph, lineage, tracer
+        # Commits share a few places in the cache, so that it does not grow with each one.
+        self._label = f" {commit[:1]}"
+        # What each of today's projects was.
+        self.projects = {now: _as_at(now, commit) for now in graph.projects}
+        former = build_graph(list(self.projects.values()))
+        self.graph = former.joined(
+            {edge: why for edge, why in graph.undeclared.items() if former.nodes.keys() >= set(edge)}
+        )
+        self.lineage = Lineage({then: lineage.catalogs[now] for now, then in self.projects.items()})
+        # The nodes whose SQL had to be guessed at in some detail.
+        self.inexact: set[str] = set()
+        self._walk = Walk(self.graph, self.lineage, self._compile)
+        self._renderer = cache(_renderer)
+
+    @cached_property
+    def changes(self) -> Changes:
+        return Changes((self.graph, self.lineage), (self._now_graph, self._now))
+
+    def trace(self, node: str) -> None:
+        """Trace a node and its ancestors, unless that is done."""
+        graph, fresh = self.graph, [node] if node not in self.lineage.traces else []
+        seen = set(fresh)
+        for child in fresh:
+            fresh += [
+                parent for parent in graph.parents[child] if parent not in seen and parent not in self.lineage.traces
+            ]
+            seen.update(graph.parents[child])
+        levels: dict[int, list[str]] = {}
+        for one in sorted(fresh, key=graph.rank.__getitem__):
+            levels.setdefault(self._depths[one], []).append(one)
+        for level in levels.values():
+            self._walk.trace([one for one in level if not self._take_over(one)], self._tracer, self._label)
+
+    def is_edited(self, node_id: str) -> bool:
+        """Whether a node had other code, macros or vars."""
+        then, now = self.graph.nodes[node_id], self._now_graph.nodes.get(node_id)
+        if now is None or then.raw_code.split() != now.raw_code.split() or then.macros != now.macros:
+            return True
+        listings = self.graph.homes[node_id].listing, self._now_graph.homes[node_id].listing
+        if then.kind == "seed":
+            return self.graph.homes[node_id].file(then) in listings[0].texts
+        return "var" in then.uses and listings[0].packages != listings[1].packages
+
+    @cached_property
+    def _depths(self) -> dict[str, int]:
+        return {node: depth for depth, level in enumerate(self.graph.levels) for node in level}
+
+    def _take_over(self, node_id: str) -> bool:
+        """Use today's trace if all that it rests on was the same."""
+        then, now, node, project = self.lineage, self._now, self.graph.nodes[node_id], self.graph.homes[node_id]
+        listed = then.listed[node_id] = listed_columns(project, node)
+        parents = self.graph.parents[node_id]
+        is_same = (
+            node_id in now.traces
+            and not self.is_edited(node_id)
+            and parents == self._now_graph.parents[node_id]
+            and all(
+                then.relations.get(p) == now.relations.get(p) and then.fields.get(p) == now.fields.get(p)
+                for p in parents
+            )
+            and [one.written_name for one in listed] == [one.written_name for one in now.listed[node_id]]
+        )
+        if is_same:
+            then.traces[node_id] = now.traces[node_id]
+            then.relations[node_id] = then.by_table[project, node.key] = now.relations[node_id]
+            if node_id in now.sql:
+                then.sql[node_id] = now.sql[node_id]
+            if node_id in now.fields:
+                then.fields[node_id] = now.fields[node_id]
+        return is_same
+
+    def _compile(self, node: Node, columns_of: ColumnsOf) -> Compiled:
+        today = "" if self.is_edited(node.id) else self._now.sql.get(node.id, "")
+        if today and "columns" not in node.uses:
+            return Compiled("", today)
+        rendered = self._renderer(self.graph.homes[node.id]).render(node, lambda key: columns_of(key).columns)
+        if not rendered or not rendered.is_exact:
+            self.inexact.add(node.id)
+        return Compiled("", (rendered and rendered.sql) or today, "only dbt could compile it")
+
+
+def _as_at(project: Project, commit: str) -> Project:
+    commits = project.history.commits
+    return former_project(project, project.history.changes(commits.index(commit) if commit in commits else 0))
+
+
+def _renderer(project: Project) -> "Renderer":
+    from osmo.project.jinja.renderer import Renderer
+
+    return Renderer(project.manifest, project.listing.packages, project.invocation)

@@ -1,0 +1,80 @@
+"""What each column is and which rows it has, in a form that no alias, CTE name or layout changes."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from osmo.cache import digest
+from osmo.lineage.sql.dialects import dialect_of
+from osmo.lineage.sql.expressions import value_of
+from osmo.lineage.sql.queries import row_of
+from osmo.lineage.sql.scope import Scope
+from osmo.lineage.sql.syntax import last_query, silenced
+from osmo.lineage.sql.tables import Tables
+from osmo.lineage.sql.values import Value
+from osmo.lineage.trace import Relation
+
+_ROW_CLAUSES = ("where", "prewhere", "group", "having", "qualify", "distinct", "limit")
+# `run_started_at` makes each compilation differ from the last.
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+")
+
+
+class Definitions(NamedTuple):
+    """Digests, fit only to compare with those of another version of the query."""
+
+    # By name, in lower case.
+    columns: dict[str, str]
+    rows: str
+
+
+def definitions_of(
+    sql: str, adapter: str, relations: Sequence[Relation], label: Callable[[str, str], str]
+) -> Definitions:
+    """`label` names a parent's column, so that one which was renamed can go by one name on both sides."""
+    dialect, tables = dialect_of(adapter), _Inlining(relations, label)
+    try:
+        with silenced():
+            row = Scope(dialect, tables, row_of).query(last_query(_MOMENT.sub("", sql), dialect))
+    except Exception:  # sqlglot raises all sorts on odd SQL.
+        return Definitions({}, "")
+    columns = {field.name.lower(): _digest(field.value) for field in reversed(row.fields)}
+    return Definitions(columns, digest(sorted(tables.clauses)))
+
+
+class _Inlining(Tables):
+    """Defines each value by its expression, with the definitions of its inputs in place of their names."""
+
+    def __init__(self, relations: Sequence[Relation], label: Callable[[str, str], str]) -> None:
+        super().__init__(relations)
+        self.label = label  # type: ignore[method-assign,assignment]
+        self.clauses: list[str] = []
+
+    def definition(self, node: exp.Expr, scope: Scope) -> str:
+        def inlined(part: exp.Expr) -> exp.Expr:
+            if isinstance(part, exp.Column) and not part.find_ancestor(exp.Select):
+                value = value_of(part, scope)
+                return exp.Var(this=_digest(value) if value.definitions else part.name.lower())
+            return part
+
+        return digest(node.transform(inlined).sql(comments=False, normalize=True))
+
+    def note_rows(self, select: exp.Select, scope: Scope) -> None:
+        self.clauses += [self.definition(clause, scope) for key in _ROW_CLAUSES if (clause := select.args.get(key))]
+        for join in select.args.get("joins") or ():
+            condition = join.args.get("on")
+            shared = [_digest(scope.column(name.name)) for name in join.args.get("using") or ()]
+            self.clauses.append(
+                digest(
+                    join.side,
+                    join.kind.replace("INNER", "").replace("OUTER", ""),
+                    shared,
+                    condition and self.definition(condition, scope),
+                )
+            )
+
+
+def _digest(value: Value) -> str:
+    parts = [part if isinstance(part, str) else part.sql(comments=False) for part in value.definitions]
+    return parts[0] if len(parts) == 1 else digest(parts)

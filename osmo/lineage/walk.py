@@ -1,0 +1,145 @@
+"""Fill in a lineage, parents first: from each node's SQL, or else from its table, header or YAML."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+
+from msgspec.structs import replace
+
+from osmo.graph.graph import Graph
+from osmo.lineage.fields import split_fields, with_fields
+from osmo.lineage.lineage import Lineage, sql_name
+from osmo.lineage.trace import Column, Edge, Kind, Relation, Trace
+from osmo.lineage.tracing import Job, Tracer
+from osmo.project.catalog import Table
+from osmo.project.compiler import ColumnsOf, Compiled
+from osmo.project.discretion import Discretion
+from osmo.project.manifest import Node
+from osmo.project.seeds import seed_columns
+from osmo.project.spelling import stored_name
+
+_SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
+
+
+class Walk:
+    def __init__(self, graph: Graph, lineage: Lineage, compile_node: Callable[[Node, ColumnsOf], Compiled]) -> None:
+        self._graph, self._lineage, self._compile = graph, lineage, compile_node
+        self._discretion = cache(Discretion)
+
+    def trace(self, level: Sequence[str], tracer: Tracer, label: str = "") -> int:
+        """Trace nodes whose parents are done, and count those that the cache lacked. `label` sets them apart there."""
+        graph, lineage, jobs, traced = self._graph, self._lineage, [], []
+        for node in map(graph.nodes.__getitem__, level):
+            sql, problem, is_sure = self._sql(node)
+            if not sql:
+                self._finish(node, self._untraced(node, problem))
+                continue
+            lineage.sql[node.id] = sql
+            jobs.append(
+                Job(node.id + label, sql, graph.homes[node.id].manifest.adapter, lineage.readable(graph, node.id))
+            )
+            traced.append((node, is_sure))
+        traces, count = tracer.trace(jobs)
+        for (node, is_sure), trace in zip(traced, traces, strict=True):
+            if mask := self._discretion(graph.homes[node.id]).masker(node, lineage.sql[node.id]):
+                trace = _masked(trace, mask)
+            self._finish(node, self._completed(node, trace if is_sure else replace(trace, complete=False)))
+        return count
+
+    def _sql(self, node: Node) -> tuple[str, str, bool]:
+        """A node's SQL or why it has none, and whether its macros were told all the columns they asked for."""
+        if node.kind in ("source", "seed"):
+            return "", "", True
+        if node.language != "sql":
+            return "", f"it is a {node.language.capitalize()} model", True
+        if not node.raw_code and not node.compiled_code:
+            return "", "its SQL is in another project", True
+        columns_of = partial(self._lineage.known_columns, self._graph.homes[node.id])
+        compiled = self._compile(node, columns_of)
+        # Code that asks for data, or which command is running, may give another run more columns.
+        is_fixed = not compiled.is_dated and "data" not in node.uses and "flags.WHICH" not in node.raw_code
+        is_sure = is_fixed and all(key == node.key or columns_of(key).complete for key, _ in compiled.asked)
+        return compiled.sql, compiled.problem or "it compiles to nothing", is_sure
+
+    def _table(self, node: Node) -> Table | None:
+        return self._lineage.table(self._graph, node.id)
+
+    def _untraced(self, node: Node, problem: str) -> Trace:
+        """Columns from a seed's header, the warehouse or the YAML, in that order of trust."""
+        project, table = self._graph.homes[node.id], self._table(node)
+        if node.kind == "seed" and (header := seed_columns(project, node)):
+            stored = {name.lower(): name for name in table.types} if table else {}
+            return Trace(tuple(Column(stored.get(name.lower(), name)) for name in header), complete=True)
+        relations = self._lineage.relations
+        producers = [relations[p] for p in self._graph.parents[node.id] if node.source and p in relations]
+        names = list(table.types) if table else self._presumed(node, producers)
+        offered = [(producer.node, {name.lower(): name for name in producer.columns}) for producer in producers]
+        columns = (
+            Column(
+                name, tuple(Edge(p, spelt[name.lower()], Kind.SAME) for p, spelt in offered if name.lower() in spelt)
+            )
+            for name in split_fields(names)[0]
+        )
+        # The warehouse may lag behind a model's code, but a source, or a seed with no project, is its table.
+        is_table = bool(node.source) or (node.kind == "seed" and not project.folder.config)
+        complete = is_table and (bool(table) or any(producer.complete for producer in producers))
+        return Trace(tuple(columns), complete, problem=problem)
+
+    def _presumed(self, node: Node, producers: list[Relation]) -> list[str]:
+        """The columns of a table that the warehouse has not shown."""
+        adapter = self._graph.homes[node.id].manifest.adapter
+        names = [name for producer in producers for name in producer.columns]
+        if not any(producer.complete for producer in producers):
+            listed = (column for column in self._lineage.listed[node.id] if "{" not in column.name)
+            names += [
+                column.name if column.data.get("quote") else stored_name(column.name, adapter) for column in listed
+            ]
+        first = {name.lower(): name for name in reversed(names)}
+        return [name for name in dict.fromkeys(names) if first[name.lower()] == name]
+
+    def _completed(self, node: Node, trace: Trace) -> Trace:
+        """Add the columns that the SQL does not name."""
+        if trace.problem:
+            return self._untraced(node, trace.problem)
+        table = self._table(node)
+        extra = []
+        if node.kind == "snapshot":
+            renamed = node.config.get("snapshot_meta_column_names", {})
+            wanted = (*_SNAPSHOT_COLUMNS, *["dbt_is_deleted"] * (node.config.get("hard_deletes") == "new_record"))
+            adapter = self._graph.homes[node.id].manifest.adapter
+            extra = [Column(stored_name(renamed.get(name) or name, adapter)) for name in wanted]
+            # A snapshot never drops a column, so only its table tells them all.
+            extra += [Column(name) for name in split_fields(table.types if table else ())[0]]
+            trace = replace(trace, complete=trace.complete and bool(table))
+        elif not trace.complete and table:
+            problem = "only the warehouse names this column"
+            extra = [Column(name, problem=problem) for name in split_fields(table.types)[0]]
+        if not extra:
+            return trace
+        named = {column.name.lower() for column in trace.columns}
+        unnamed = {column.name.lower(): column for column in extra if column.name.lower() not in named}
+        return replace(trace, columns=(*trace.columns, *unnamed.values()))
+
+    def _finish(self, node: Node, trace: Trace) -> None:
+        lineage, table = self._lineage, self._table(node)
+        names = tuple([column.name for column in trace.columns])
+        relation = Relation(node.id, sql_name(node), names, trace.complete, node.ephemeral)
+        lineage.relations[node.id] = lineage.by_table[self._graph.homes[node.id], node.key] = relation
+        if node.source and not lineage.catalogs[self._graph.homes[node.id]].current:
+            # What an old catalog lacks may have come since.
+            trace = replace(trace, complete=False)
+        dotted = [column.name for column in lineage.listed[node.id] if "." in column.name]
+        dotted += [name for name in table.types if "." in name] if table else []
+        dotted += [field.name for column in trace.columns for field in column.fields]
+        if dotted or any(parent in lineage.fields for parent in self._graph.parents[node.id]):
+            named = split_fields([name for name in dotted if name not in names], names)[1]
+            columns, fields = with_fields(trace.columns, named, lineage.fields)
+            trace = replace(trace, columns=columns)
+            if fields:
+                lineage.fields[node.id] = fields
+        lineage.traces[node.id] = trace
+
+
+def _masked(trace: Trace, mask: Callable[[str], str]) -> Trace:
+    """All that commands show of a model's compiled SQL comes from here."""
+    columns = tuple(replace(one, expression=mask(one.expression), problem=mask(one.problem)) for one in trace.columns)
+    return replace(trace, columns=columns, problem=mask(trace.problem), unnamed=mask(trace.unnamed))

@@ -1,0 +1,154 @@
+"""A project as it was at an earlier commit, worked out without dbt: today's, with the changed files taken back.
+
+Configs, packages and the names of tables stay today's.
+"""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import msgspec
+from msgspec import Raw, structs
+
+from osmo.project.artifacts.macros import MacroIndex, macros_in, snapshots_in
+from osmo.project.folder import PROJECT_FILE, Folder, mapping
+from osmo.project.history import History
+from osmo.project.inputs import Listing
+from osmo.project.manifest import MacroSources, Node, NodeKind, relation_key
+from osmo.project.project import Project
+from osmo.project.record import Record
+from osmo.project.schemas import Schemas, former_schemas
+from osmo.schema.reading import load_if_valid
+
+Texts = Mapping[str, str | None]
+
+
+def former_project(now: Project, texts: Texts) -> Project:
+    """`texts` has what each changed file held; None where there was no such file."""
+    if not texts:
+        return now
+    listing = _with_former_vars(now.listing.with_texts(texts))
+    schemas = former_schemas(now.schemas, listing)
+    manifest = now.manifest
+    if any(now.listing.role_of(path) in ("model", "code", "seed") for path in texts) or _sources(schemas) != _sources(
+        now.schemas
+    ):
+        macros = _former_macros(now, listing, texts)
+        nodes = _former_nodes(now, listing, schemas, texts, macros)
+        packed = manifest.packed_macros if macros is None else Raw(msgspec.msgpack.encode(macros))
+        manifest = structs.replace(manifest, nodes=nodes, packed_macros=packed)
+    history = History(listing, None)
+    return replace(
+        now,
+        listing=listing,
+        schemas=schemas,
+        manifest=manifest,
+        history=history,
+        record=Record(None),
+        _settings={},
+        _documents={},
+    )
+
+
+def _sources(schemas: Schemas) -> set[tuple[str, ...]]:
+    return {key for key in schemas.entries if key[1] == "sources"}
+
+
+def _with_former_vars(listing: Listing) -> Listing:
+    packages = dict(listing.packages)
+    for name, prefix in listing.prefixes.items():
+        if text := listing.texts.get(f"{prefix}{PROJECT_FILE}"):
+            variables = mapping(load_if_valid(text)).get("vars")
+            packages[name] = Folder(packages[name].root, packages[name].config | {"vars": variables})
+    return structs.replace(listing, packages=packages)
+
+
+def _former_macros(now: Project, listing: Listing, texts: Texts) -> MacroSources | None:
+    """None if no macro can have changed."""
+    paths = {path for path in texts if path.endswith(".sql") and listing.role_of(path) == "code"}
+    if not paths:
+        return None
+    macros = now.manifest.macro_sources()
+    for package, prefix in listing.prefixes.items():
+        own = macros.get(package, {})
+        macros[package] = {name: macro for name, macro in own.items() if prefix + macro[0] not in paths}
+    for path in sorted(paths):
+        package = listing.package_of(path)
+        own_path = path.removeprefix(listing.prefixes[package])
+        macros[package] |= {name: (own_path, source) for name, source in macros_in(texts[path] or "").items()}
+    return macros
+
+
+def _former_nodes(
+    now: Project, listing: Listing, schemas: Schemas, texts: Texts, macros: MacroSources | None
+) -> dict[str, Node]:
+    current, index = now.manifest.nodes, MacroIndex(macros or now.manifest.macro_sources())
+    added = _sources(now.schemas) - _sources(schemas)
+    nodes, by_file = {}, {}
+    for node in current.values():
+        if (node.package, *node.entry_names) in added:
+            continue
+        if node.path.endswith((".yml", ".yaml")) or (file := now.file(node)) not in texts:
+            nodes[node.id] = index.with_code(node, node.raw_code) if macros else node
+        elif node.kind == "model":
+            by_file[file] = node
+    example = next((node for node in current.values() if node.kind == "model" and not node.ephemeral), None)
+    for package, _, source, name in _sources(schemas) - _sources(now.schemas):
+        gone = _gone_node(f"source.{package}.{source}.{name}", "source", name, package, "", example)
+        nodes[gone.id] = structs.replace(gone, source=source)
+    for path, kind, name, code in _definitions(listing, texts):
+        package = listing.package_of(path)
+        node_id, own_path = f"{kind}.{package}.{name}", path.removeprefix(listing.prefixes[package])
+        if name in now.manifest.disabled and node_id not in current:
+            continue
+        node = by_file.get(path) or current.get(node_id) or _gone_node(node_id, kind, name, package, own_path, example)
+        language = "python" if path.endswith(".py") else "sql"
+        nodes[node.id] = index.with_code(structs.replace(node, path=own_path, language=language), code)
+    named: dict[tuple[str, str], list[str]] = {}
+    for node in nodes.values():
+        named.setdefault((node.source, node.name), []).append(node.id)
+    return {node.id: _with_parents(node, current, named) for node in nodes.values()}
+
+
+def _definitions(listing: Listing, texts: Texts) -> Iterator[tuple[str, NodeKind, str, str]]:
+    """The path, kind, name and code of each node in the changed files."""
+    for path in sorted(listing.texts.keys() & listing.files.keys()):
+        role, code = listing.files[path].role, listing.text(path).strip()
+        name, ending = posixpath.splitext(posixpath.basename(path))
+        if role == "seed":
+            yield path, "seed", name, ""
+        elif role == "model" or (ending == ".py" and "def model(" in code):
+            yield path, "model", name, code
+        elif role == "code":
+            yield from ((path, "snapshot", *snapshot) for snapshot in snapshots_in(code).items())
+
+
+def _gone_node(node_id: str, kind: NodeKind, name: str, package: str, path: str, example: Node | None) -> Node:
+    """Where its table was is not known, and any name will do that no other table has."""
+    database, schema = (example.database, example.schema) if example else ("", "")
+    quote = next((mark for mark in '"`' if example and example.relation_name.endswith(mark)), "")
+    table = node_id.replace(".", "__") if kind == "source" else name
+    return Node(
+        id=node_id,
+        kind=kind,
+        name=name,
+        package=package,
+        path=path,
+        fqn=(package, *path.split("/")[1:-1], name),
+        database=database,
+        schema=schema,
+        identifier=table,
+        relation_name=".".join(f"{quote}{part}{quote}" for part in (database, schema, table) if part),
+        key=relation_key(database, schema, table),
+    )
+
+
+def _with_parents(node: Node, current: Mapping[str, Node], named: Mapping[tuple[str, str], list[str]]) -> Node:
+    """Those that its code spelled out then, and those that today's code reads without spelling them out."""
+    today = current.get(node.id)
+    if today and today.raw_code.split() == node.raw_code.split() and today.macros == node.macros:
+        return today if today.path == node.path else structs.replace(today, path=node.path)
+    parents = [current[parent] for parent in today.parents if parent in current] if today else []
+    computed = (parent.id for parent in parents if today and (parent.source, parent.name) not in today.references)
+    spelled = (parent for reference in sorted(node.references) for parent in named.get(reference, ()))
+    return structs.replace(node, parents=tuple(dict.fromkeys((*spelled, *computed))), compiled_code="")
