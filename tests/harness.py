@@ -90,6 +90,9 @@ class Project:
         assert command[0] != BIN / "osmo" or "Traceback" not in done.err, done.err
         return done
 
+    def branch(self, name="work"):
+        self.run("git", "checkout", "-q", "-B", name)
+
     def commit(self):
         self.run("git", "add", "-A")
         self.run("git", "commit", "-q", "--allow-empty", "-m", "step")

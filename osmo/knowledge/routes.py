@@ -34,6 +34,9 @@ class Routes:
         trace = self._traces.get(place[0])
         if not trace or trace.problem or (traced and traced.problem) or not all(inputs):
             return ""
+        # SQL that reads a column which is not there is broken, and says nothing yet about where the value comes from.
+        if trace.complete and not self._column(place[0], place[1].partition(".")[0]) and not traced:
+            return ""
         if not traced or not inputs:
             return digest(place, traced and traced.route)[:12]
         kinds = [edge.kind for edge in traced.inputs]

@@ -36,14 +36,18 @@ def find_strays(resolver: Resolver, knowledge: Knowledge) -> dict[Known, Stray]:
 
 
 def disown_strays(resolver: Resolver) -> set[tuple[str, str]]:
-    """Make the resolver give each stray its traced text, and name them. One repair can bring the next to light."""
+    """Give each stray and its copies their traced text, and name the strays. One repair can bring the next to light."""
+    repaired: set[tuple[str, str]] = set()
     disowned: set[tuple[str, str]] = set()
     while True:
-        strays = find_strays(resolver, resolver.resolve())
-        fresh = {(known.node, known.name) for known in strays if is_repairable(resolver, known)} - disowned
+        knowledge = resolver.resolve()
+        strays = find_strays(resolver, knowledge)
+        fresh = {(known.node, known.name) for known in strays if is_repairable(resolver, known)} - repaired
         if not fresh:
-            return disowned
-        disowned |= fresh
+            return repaired
+        repaired |= fresh
+        texts = (known.description for columns in knowledge.values() for known in columns.values())
+        disowned |= {(t.node, t.column) for t in texts if t and (t.origin.node, t.origin.column) in fresh}
         resolver.disown(disowned)
 
 

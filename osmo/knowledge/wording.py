@@ -70,7 +70,9 @@ class Wording:
             inlined = value
         elif DOC_CALL.search(inlined):
             raise _Stuck
-        theirs, ours = project.vars_of(package), other.vars_of(other_package)
+        # dbt renders every description with the root project's vars, and the rest of an entry with its package's.
+        theirs = project.vars_of(project.name if is_description else package)
+        ours = other.vars_of(other.name if is_description else other_package)
 
         def variable(call: re.Match[str]) -> str:
             name, default = call[1], call[2]
@@ -90,7 +92,7 @@ class Wording:
         return moved or None
 
     def _scope(self, node: str) -> tuple[Project, str]:
-        """dbt renders an entry's Jinja with the vars of the package whose file holds it."""
+        """The project, and the package whose file holds the node's entry."""
         project, found = self._graph.homes[node], self._graph.nodes[node]
         entry = project.entry(found)
         return project, entry.package if entry else found.package

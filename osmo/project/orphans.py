@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ from osmo.project.schemas import SECTIONS, Entry, items
 _SAME_LINES = 70
 # Beyond this many pairs of models, only identical code shows a rename.
 _MOST_PAIRS = 10_000
+# A comment, or else a string, in which nothing is one.
+_COMMENT = re.compile(r"('[^'\n]*')|--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 
 
 def orphans(project: Project) -> list[Entry]:
@@ -113,7 +116,7 @@ def _family(node: str) -> tuple[str, ...]:
 
 def _lines(project: Project, node: Node) -> tuple[str, ...]:
     is_seed = node.kind == "seed" and project.file(node) in project.listing.files
-    code = project.listing.text(project.file(node)) if is_seed else node.raw_code
+    code = project.listing.text(project.file(node)) if is_seed else _COMMENT.sub(r"\1", node.raw_code)
     return tuple(filter(None, (" ".join(line.replace('"', "'").split()) for line in code.splitlines())))
 
 

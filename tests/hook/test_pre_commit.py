@@ -149,10 +149,10 @@ def test_a_macro_brings_in_its_callers_but_no_untracked_model(repository):
     assert repository.shop.find("unfinished") == (None, {})
 
 
-def test_a_deleted_model_is_noticed_and_its_entry_kept(repository):
+def test_a_deleted_models_entry_goes_if_it_holds_only_copies(repository):
     repository.shop.write({"models/leaf.sql": None})
-    assert "still describes leaf" in repository.stage().run("pre-commit", "run", "-v", env=repository.variables).said
-    assert repository.shop.description("leaf.id") == "Key."
+    assert repository.stage().try_commit().returncode == 1
+    assert repository.shop.find("leaf") == (None, {})
     repository.accept()
 
 

@@ -26,11 +26,15 @@ FILES = {
                   - {name: source_code, description: How they found us.}
                   - {name: address_line_1, description: First line.}
                   - {name: note, description: "{{ doc('note') }}"}
+                  - {name: born_on, description: Their day of birth., data_type: date}
+                  - {name: person_key, description: Identifies each row.}
+                  - {name: phone, meta: {contains_pii: true, owner: crm}}
                   - {name: home, description: Their home.}
                   - {name: home.street, description: Street and number., tags: [PII]}
               - name: orders
                 columns:
                   - {name: person_id}
+                  - {name: order_key, description: The primary key of this table.}
                   - {name: placed_at, description: When it was placed.}
                   - {name: status, description: How far the order has come.}
                   - {name: region, description: The sales region. One of five., meta: {owner: sales, unit: code}}
@@ -50,6 +54,10 @@ FILES = {
                       dbt-osmosis-skip-add-data-types: true
     """,
     "models/docs.md": "{% docs note %}The shop's note.{% enddocs %}",
+    "macros/macros.sql": """
+        {% macro masked(column) %}{{ return(column if target.name == 'prod' else "'***'") }}{% endmacro %}
+        {% macro extra_columns() %}{% if env_var('WITH_AGE', '') %}, age{% endif %}{% endmacro %}
+    """,
     "models/passing.sql": "{{ config(materialized='ephemeral') }} select city as town from {{ ref('people_again') }}",
     "models/in_python.py": "def model(dbt, session):\n    return dbt.ref('people_again')\n",
     "seeds/countries.csv": "code,name\nnl,Netherlands\n",
@@ -70,7 +78,9 @@ FILES = {
                 description: When it ceased to hold.
     """,
     "dbt_packages/kit/dbt_project.yml": "name: kit\nvars: {text: Set by the kit.}",
-    "dbt_packages/kit/models/kit_model.sql": "select 1 as plain, 2 as pinned, 3 as shadowed, 4 as rendered, 5 as bare",
+    "dbt_packages/kit/models/kit_model.sql": """
+        select 1 as plain, 2 as pinned, 3 as shadowed, 4 as rendered, 5 as bare, 6 as kits_var, 7 as from_environment
+    """,
     "dbt_packages/kit/models/docs.md": "{% docs note %}Kit's.{% enddocs %}{% docs kit_only %}Only.{% enddocs %}",
     "dbt_packages/kit/models/kit.yml": """
         models:
@@ -79,7 +89,9 @@ FILES = {
               - {name: plain, description: "{{ doc('kit_only') }}"}
               - {name: pinned, description: "{{ doc('kit', 'note') }}"}
               - {name: shadowed, description: "{{ doc('note') }}"}
-              - {name: rendered, description: "{{ var('text', 'Set by the kit.') }}"}
+              - {name: rendered, description: "{{ var('text', 'The default.') }}"}
+              - {name: kits_var, meta: {note: "{{ var('text') }}"}}
+              - {name: from_environment, description: "In {{ env_var('KIT_REGION', 'nowhere') }}."}
     """,
 }
 
@@ -109,6 +121,8 @@ def test_case(shop, model):
     }
     wanted = {kind: CASES[model][kind] for kind in readers if kind in CASES[model]}
     found = {kind: {name: readers[kind](f"{model}.{name}") for name in names} for kind, names in wanted.items()}
+    if "names" in CASES[model]:
+        wanted["names"], found["names"] = CASES[model]["names"], list(shop.columns(model))
     assert wanted
     assert found == wanted
 
@@ -125,6 +139,13 @@ def test_the_summary_names_what_was_left(shop):
     untraceable = shop.summary.partition("Untraceable")[2]
     assert "in_python" in untraceable
     assert "unparsable" in untraceable
+
+
+def test_sensitive_data_that_cannot_be_followed_is_never_an_all_clear(shop):
+    assert "in_python" in shop.summary.partition("Read sensitive data that osmo cannot follow")[2]
+    report = json.loads(shop.osmo("check", "--only", "untraced-sensitive-data", "--format", "json").out)
+    assert {finding["name"] for finding in report["findings"]} == {"in_python", "unparsable"}
+    assert "`in_python`" in shop.refactor("--dry-run", "--format", "markdown").out
 
 
 def test_a_second_run_changes_nothing_and_dbt_reads_the_same_words(shop):
@@ -162,6 +183,8 @@ def test_explain_shows_the_chain_and_the_lines_to_edit(shop):
         ("union_that_disagrees.status", "its inputs disagree"),
         ("derived_value.age", "computed here"),
         ("people_again.id", "it comes from raw.people.id, which has none"),
+        ("casts.placed_on", "would not be true of it"),
+        ("one_of_two_described.city", "no more than half"),
         ("refusing.email", "set not to inherit"),
     ],
 )

@@ -81,6 +81,7 @@ def uncommitted_without_cache(project):
 
 
 def committed_without_cache(project):
+    project.branch()
     edit(project)
     project.commit()
     project.commit()
@@ -92,7 +93,13 @@ def without_git(project):
     edit(project)
 
 
+def committed_on_main(project):
+    edit(project)
+    project.commit()
+
+
 def moved_to_another_file(project):
+    project.branch()
     edit(project)
     project.write({"models/raw/_raw.yml": project.text(SOURCES), SOURCES: None})
     project.commit()
@@ -108,12 +115,14 @@ def first_day(tmp_path_factory):
 
 
 @pytest.fixture(
-    scope="module", params=[uncommitted_without_cache, committed_without_cache, without_git, moved_to_another_file]
+    scope="module",
+    params=[uncommitted_without_cache, committed_without_cache, committed_on_main, without_git, moved_to_another_file],
 )
 def shop(request, first_day, tmp_path_factory):
     project = first_day.copy(tmp_path_factory.mktemp("second_day"))
     request.param(project)
     project.summary = project.refactor("--verbose").out
+    project.git_shows_the_edit = request.param not in (committed_on_main, without_git)
     return project
 
 
@@ -126,7 +135,8 @@ def test_copies_follow(shop):
 
 def test_copies_follow_doc_blocks(shop):
     assert shop.description("second.moved") == "{{ doc('moved') }}"
-    assert shop.description("authored.note") == "{{ doc('note') }}"
+    # A person pasted this one, so osmo has no record of it.
+    assert shop.description("authored.note") == ("{{ doc('note') }}" if shop.git_shows_the_edit else "Old note.")
 
 
 def test_an_authors_values_stay(shop):
@@ -145,6 +155,12 @@ def test_a_sensitive_tag_is_only_reported(shop):
     assert "first.email (pii)" in shop.summary
 
 
+def test_the_summary_names_what_was_replaced_or_removed(shop):
+    changed = dict(line.strip().rsplit(": ", 1) for line in shop.summary.splitlines() if '": ' in line)
+    assert "second.town" in changed['description "Old city." -> "New city."']
+    assert "second.town" in changed['tag "old_tag"']
+
+
 def test_a_second_run_changes_nothing(shop):
     assert "Nothing to change" in shop.refactor("--check").out
 
@@ -152,7 +168,8 @@ def test_a_second_run_changes_nothing(shop):
 def test_a_shallow_clone_changes_less_until_it_is_deepened(first_day, tmp_path):
     origin = first_day.copy(tmp_path / "origin")
     committed_without_cache(origin)
-    origin.run("git", "clone", "-q", "--depth", "1", origin.root.as_uri(), tmp_path / "clone")
+    origin.run("git", "checkout", "-q", "main")
+    origin.run("git", "clone", "-qbwork", "--depth=1", "--no-single-branch", origin.root.as_uri(), tmp_path / "clone")
     clone = Parsed(tmp_path / "clone")
     clone.refactor()
     assert clone.description("second.city") == "Old city."

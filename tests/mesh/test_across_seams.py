@@ -39,7 +39,6 @@ def test_knowledge_crosses_and_follows_its_origin(analytics, core):
     core.replace("models/_schema.yml", "Key of a customer.", "The CRM's number.")
     core.replace("models/_schema.yml", "steward: crm", "steward: sales")
     core.commit()
-    shutil.rmtree(analytics.root / ".osmo_cache")
     options = "--project", "../core/target", "--manifest", "target/manifest.json"
     analytics.refactor(*options)
     assert analytics.description("mailing.tier") == analytics.description("clients.tier") == "Gold or silver."

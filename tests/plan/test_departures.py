@@ -11,6 +11,7 @@ DROPPED = {
     "bare": ("{name: size, data_type: int}", None),
     "copied": ("{name: size, description: How big., tags: [measure], meta: {unit: cm}}", None),
     "copied_through_rename": ("{name: extent, description: How big.}", None),
+    "never_selected": ("{name: size, description: How big.}", "description"),
     "placeholder": ("{name: size, description: Not documented, data_tests: []}", None),
     "worded": ("{name: size, description: My words.}", "description"),
     "tested": ("{name: size, data_tests: [not_null]}", "tests"),
@@ -22,12 +23,13 @@ DROPPED = {
     "own_policy": ("{name: size, policy_tags: [mine]}", "policy_tags"),
     "copied_policy": ("{name: size, policy_tags: [shared]}", None),
 }
+SELECTED = dict.fromkeys(DROPPED, "id, size") | {"copied_through_rename": "id, size as extent", "never_selected": "id"}
 # By model: its select list before and after, and whether that is a rename.
 RENAMED = {
     "same_expression": ("size * 2 as twice", "size * 2 as doubled", True),
     "same_column": ("size as extent", "size as bulk", True),
-    "words_reordered": ("size * 2 as double_size", "size * 3 as size_doubled", True),
-    "typo_mended": ("size * 2 as adress_length", "size * 3 as address_length", True),
+    "words_reordered": ("size * 2 as double_size", "size * 3 as size_doubled", False),
+    "typo_mended": ("size * 2 as adress_length", "size * 3 as address_length", False),
     "same_position": ("size * 2 as twice", "size * 3 as thrice", False),
     "other_number": ("size * 2 as line_1", "size * 3 as line_2", False),
     "other_letter": ("size * 2 as payer_id", "size * 3 as payee_id", False),
@@ -35,6 +37,9 @@ RENAMED = {
     "other_long_word": ("size * 2 as contact_id", "size * 3 as contract_id", False),
     "opposite": ("size > 2 as is_active", "size < 2 as is_inactive", False),
     "more_words": ("size * 2 as net_size", "size * 3 as net_size_usd", False),
+    "two_constants": ("true as is_new", "true as is_open", False),
+    "row_count": ("count(*) over () as n", "count(*) over () as total", True),
+    "spelt_otherwise": ("size*2 as twice", "(SIZE * 2) as doubled", True),
     "two_nulls": ("null as colour", "null as weight", False),
     "neighbour_in_parent": ("order_count as order_count", "orders_count as orders_count", False),
 }
@@ -68,7 +73,7 @@ FILES = {
     "models/dropped.yml": "models:\n" + "".join(entry(model, column) for model, (column, _) in DROPPED.items()),
     "models/renamed.yml": "models:\n"
     + "".join(renamable(model, case[0]) for model, case in RENAMED.items())
-    + "".join(renamable(model, "twice") for model in ("star", "star_of_star", "union_of_stars")),
+    + "".join(renamable(model, "twice") for model in ("star", "star_of_star", "union_of_stars", "other_rows")),
     "models/others.yml": """
         models:
           - name: open_ended
@@ -82,8 +87,9 @@ FILES = {
               - {name: gone, data_type: text}
               - {name: id, data_type: int}
     """,
-    **{f"models/{model}.sql": f"select id from {SOURCE}" for model in DROPPED},
+    **{f"models/{model}.sql": f"select {SELECTED[model]} from {SOURCE}" for model in DROPPED},
     **{f"models/{model}.sql": f"select id, {case[0]} from {SOURCE}" for model, case in RENAMED.items()},
+    "models/other_rows.sql": f"select id, size * 2 as twice from {SOURCE} where id > 1",
     "models/star.sql": f"select * from {ref('same_expression')}",
     "models/star_of_star.sql": f"select * from {ref('star')}",
     "models/union_of_stars.sql": f"select * from {ref('star')} union all select * from {ref('star_of_star')}",
@@ -98,6 +104,8 @@ def edited(tmp_path_factory):
     configs = {"promised": {"contract": {"enforced": True}}}
     project = Parsed.of(tmp_path_factory.mktemp("edited"), FILES, configs=configs)
     project.write({f"models/{model}.sql": f"select id, {case[1]} from {SOURCE}" for model, case in RENAMED.items()})
+    project.write({f"models/{model}.sql": f"select id from {SOURCE}" for model in DROPPED})
+    project.write({"models/other_rows.sql": f"select id, size * 2 as doubled from {SOURCE} where id < 1"})
     return project
 
 
@@ -122,6 +130,10 @@ def test_only_a_renamed_column_takes_the_words_and_tests(shop, model):
     holder = columns[alias(after if is_rename else before)]
     assert (holder["description"], holder["data_tests"]) == ("My words.", ["not_null"])
     assert len(columns) == (2 if is_rename else 3)
+
+
+def test_the_same_expression_over_other_rows_is_another_column(shop):
+    assert shop.column("other_rows.doubled") == {"name": "doubled"}
 
 
 @pytest.mark.parametrize("model", ["star", "star_of_star", "union_of_stars"])
@@ -160,7 +172,7 @@ def test_prune_removes_the_rest_but_spares_a_contract(shop, tmp_path):
     project = shop.copy(tmp_path)
     project.refactor("--prune")
     assert {name for model in DROPPED for name in project.columns(model)} == {"id"}
-    assert "Ask finance" not in project.text("models/dropped.yml")
+    assert "Ask finance" in project.text("models/dropped.yml")
     assert "gone" in project.columns("promised")
     project.refactor("--prune", "--check")
 
@@ -174,12 +186,22 @@ def test_document_removes_and_renames_nothing(edited, tmp_path):
     project.osmo("yaml", "document", "--offline", "--check")
 
 
-def test_after_the_commit_only_the_words_show_a_rename(edited, tmp_path):
+@pytest.mark.parametrize(("branch", "names"), [("work", ["id", "doubled"]), ("main", ["id", "doubled", "twice"])])
+def test_a_committed_rename_shows_until_it_is_part_of_the_base(edited, tmp_path, branch, names):
     project = edited.copy(tmp_path)
+    project.branch(branch)
     project.commit()
     project.refactor()
-    assert list(project.columns("words_reordered")) == ["id", "size_doubled"]
-    assert list(project.columns("same_expression")) == ["id", "doubled", "twice"]
+    assert list(project.columns("same_expression")) == names
+
+
+@pytest.mark.parametrize("name", ["twice", "times_two"])
+def test_a_rename_may_be_undone_or_done_again_before_it_is_committed(shop, tmp_path, name):
+    project = shop.copy(tmp_path)
+    project.replace("models/same_expression.sql", "doubled", name)
+    project.refactor()
+    assert list(project.columns("same_expression")) == ["id", name]
+    assert project.column(f"star.{name}")["data_tests"] == ["not_null"]
 
 
 def test_diff_schema_tells_the_same(edited):

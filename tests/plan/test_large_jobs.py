@@ -26,8 +26,8 @@ def test_copies_and_own_words_are_told_apart_far_from_the_origin(tmp_path):
     far = {"name": "left_behind", "description": "Far up."}
     files = {
         "models/m0.sql": "select 1 as order_id, 2 as left_behind",
-        "models/copied.sql": f"select order_id from {end}",
-        "models/authored.sql": f"select order_id from {end}",
+        "models/copied.sql": f"select order_id, order_id as gone from {end}",
+        "models/authored.sql": f"select order_id, order_id as gone from {end}",
         "models/broken.sql": f"select ((( from {end}",
         "models/root.yml": schema(m0=[{"name": "order_id", **old}, far]),
         "models/leaves.yml": leaves,
@@ -35,6 +35,7 @@ def test_copies_and_own_words_are_told_apart_far_from_the_origin(tmp_path):
     project = Parsed.of(tmp_path, chain | files)
     new = {"name": "order_id", "description": "New.", "meta": {"owner": "finance"}}
     project.write({"models/root.yml": schema(m0=[new, far])})
+    project.write({f"models/{leaf}.sql": f"select order_id from {end}" for leaf in ("copied", "authored")})
     project.refactor()
     assert project.columns("copied") == {"order_id": new}
     assert project.columns("authored") == {

@@ -77,7 +77,8 @@ def failure(project, synthesize):
 
 def test_blank_origins_are_drafted_once_and_flow_downstream(project, server, synthesize):
     synthesize()
-    assert [request.question["node"] for request in server.requests] == ["payments", "staged", "counted", "report"]
+    nodes = [request.question["node"] for request in server.requests]
+    assert nodes == ["payments", "staged", "counted", "report", "summary"]
     assert list(server.asked()) == [
         "payments.payer",
         "payments.cents",
@@ -85,10 +86,10 @@ def test_blank_origins_are_drafted_once_and_flow_downstream(project, server, syn
         "staged.is_favourite",
         "counted.payment_count",
         "report.doubled",
+        "summary.payment_count",
     ]
     assert project.description("staged.payment_id") == "Identifies a payment."
     assert project.description("report.payer_name") == f"About payments payer. {DRAFT_MARK}"
-    assert project.description("summary.payment_count") == f"About counted payment_count. {DRAFT_MARK}"
 
     server.requests.clear()
     synthesize("--check")

@@ -123,6 +123,7 @@ def test_a_run_in_which_dbt_failed_is_not_repeated_from_memory(shop, dbt_script,
     env = dbt_script(f"echo >> '{tmp_path}/calls'; exit 2")
     manifest = json.loads(shop.text("target/manifest.json"))
     del manifest["nodes"]["model.shop.keyed"]["compiled_code"]
+    manifest["nodes"]["model.shop.keyed"]["raw_code"] += " -- {{ local_md5('only dbt has it') }}"
     shop.write({"target/manifest.json": json.dumps(manifest).encode()})
     shutil.rmtree(shop.root / ".osmo_cache")
     for _ in range(2):

@@ -52,13 +52,13 @@ def test_a_dbt_that_is_only_a_command_compiles_and_reads_the_warehouse(shop, dbt
             "models/inlined.sql": "{{ config(materialized='ephemeral') }}" + WRITER,
             "models/reader.sql": "select {{ key() }} from {{ ref('inlined') }}",
             "models/failing.sql": "select {{ exceptions.raise_compiler_error('no') if execute }} 1",
-            "models/new.sql": "select {{ key() }}, total from {{ ref('stg_orders') }}",
+            "models/new.sql": "select {{ key() }}, total from {{ ref('stg_orders') }} -- {{ local_md5('only dbt has it') }}",
         }
     )
     done = shop.refactor_online("-v", env=dbt_script('exec "$real" "$@"') | {"DBT_WRITE_JSON": "false"})
     assert list(shop.columns("new")) == ["order_id", "total"]
     assert "note" in shop.columns("orders")
-    assert "writer: only dbt's own `dbt compile`" in done.out
+    assert "writer: it queries the warehouse" in done.out
     assert "written" not in tables(shop)
     assert not list((shop.root / ".osmo_cache").rglob("*.log"))
 

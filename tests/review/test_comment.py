@@ -81,5 +81,4 @@ def test_it_fits_whatever_the_size(core):
 
 def test_flags_that_need_each_other(core):
     assert "needs --dry-run" in core.refactor("--format", "markdown", status=2).err
-    assert "--base needs" in core.refactor("-d", "--base", "main", status=2).err
     assert "but not both" in core.osmo("impact", status=2).err

@@ -80,6 +80,15 @@ def test_additions_lose_no_comment_even_at_anchors(seed):
 
 @quick
 @given(seeds)
+def test_replacing_and_removing_lose_no_comment(seed):
+    random = Random(seed)
+    text = House(random, anchors=seed % 2).file()
+    edits, _ = planned(random, unshared(read(text)))
+    assert comments(edit(text, edits, "f.yml")) >= comments(text)
+
+
+@quick
+@given(seeds)
 def test_reordering_and_relocating_lose_no_comment(seed):
     text = House(Random(seed), anchors=seed % 2).file()
     models = read(text)["models"]

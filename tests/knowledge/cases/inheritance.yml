@@ -1,6 +1,6 @@
 # Each case is a model of one project, whose other files are in test_inheritance_rules.py. `<name>` is a ref or a
-# source. `entry` is the model's YAML before the run. `expect` gives each column's description; `tags` and `meta` are
-# checked where given.
+# source. `entry` is the model's YAML before the run. `expect` gives each column's description; `tags`, `meta`,
+# `keys` and the entry's column `names` are checked where given.
 
 # Its own text
 own_text:
@@ -8,6 +8,10 @@ own_text:
   entry: {columns: [{name: city, description: My own words.}, {name: email, description: Not documented}]}
   expect: {city: My own words., email: Their address.}
   tags: {email: [PII, contact]}
+placeholders:
+  sql: select city, email, age from <people>
+  entry: {columns: [{name: city, description: TODO}, {name: email, description: tbd}, {name: age, description: TODO ask}]}
+  expect: {city: Where they live., email: Their address., age: TODO ask}
 past_own_text:
   sql: select city from <own_text>
   expect: {city: My own words.}
@@ -71,13 +75,114 @@ namesakes_disagree:
 namesake_of_a_stranger:
   sql: select current_date as signup_date from <orders>
   expect: {signup_date: null}
-namesake_before_rename:
+lineage_before_namesake:
   sql: select o.placed_at as signup_date from <orders> o cross join <people>
+  expect: {signup_date: When it was placed.}
+blank_input_before_namesake:
+  sql: select o.person_id as signup_date from <orders> o cross join <people>
+  expect: {signup_date: null}
+computed_with_a_namesake:
+  sql: select o.placed_at + 1 as signup_date, count(*) as address_line_1 from <orders> o cross join <people> group by 1
+  expect: {signup_date: null, address_line_1: null}
+picked_with_a_namesake:
+  sql: select min(o.placed_at) as signup_date from <orders> o cross join <people>
   expect: {signup_date: The day they joined.}
 renamed:
   sql: select email as mail, coalesce(city, region) as place from <people>
   expect: {mail: Their address., place: null}
   tags: {mail: [PII, contact]}
+
+# Where a text would become false
+one_of_two_described:
+  sql: select city from <people> union all select cast(person_id as text) as city from <orders>
+  expect: {city: null}
+two_of_three_described:
+  sql: select city from <people> union all select city from <people_again> union all select id from <people>
+  expect: {city: Where they live.}
+computed_branch:
+  sql: select case when age > 1 then city else city || '?' end as city from <people>
+  expect: {city: null}
+casts:
+  sql: >
+    select cast(placed_at as date) as placed_on, placed_at::time as placed_time, cast(amount as boolean) as is_paid,
+    cast(placed_at as date) as placed_at, cast(amount as text) as amount_text from <orders>
+  expect: {placed_on: null, placed_time: null, is_paid: null, placed_at: When it was placed., amount_text: Gross.}
+cast_of_a_date:
+  sql: select cast(born_on as date) as birthday from <people>
+  expect: {birthday: Their day of birth.}
+read_twice:
+  sql: select a.city as home_city, b.city as friend_city, b.age from <people> a join <people> b on b.id = a.id
+  expect: {home_city: Where they live., friend_city: null, age: In years.}
+read_twice_through_ctes:
+  sql: >
+    with me as (select * from <people>), friend as (select * from <people>)
+    select me.city as home_city, friend.email as friend_email from me left join friend using (id)
+  expect: {home_city: Where they live., friend_email: null}
+  tags: {friend_email: [PII, contact]}
+key_of_the_driving_table:
+  sql: select o.order_key, p.person_key from <orders> o join <people> p on p.id = o.person_id
+  expect: {order_key: The primary key of this table., person_key: null}
+key_past_a_cross_join:
+  sql: select order_key, amount from <orders> cross join <countries>
+  expect: {order_key: null, amount: Gross.}
+key_past_an_unnest:
+  sql: select order_key, part from <orders>, unnest([1, 2]) as parts(part)
+  expect: {order_key: null}
+
+# Sensitive data
+tested_by_a_condition:
+  sql: select case when email like '%.gov' then 'state' end as sector, if(age > 9, 1, 0) as is_old from <people>
+  tags: {sector: [PII], is_old: []}
+chained_call:
+  sql: select email.lower().split('@') as parts, (p.email).upper() as loud from <people> p
+  tags: {parts: [PII], loud: [PII, contact]}
+sensitive_meta:
+  sql: select md5(phone) as hashed from <people>
+  meta: {hashed: {contains_pii: true}}
+only_in_production:
+  sql: select {% if target.name == 'prod' %}email{% else %}'none'{% endif %} as contact from <people>
+  expect: {contact: null}
+  tags: {contact: [PII]}
+past_production:
+  sql: select md5(contact) as hashed from <only_in_production>
+  tags: {hashed: [PII]}
+only_when_incremental:
+  sql: >
+    {{ config(materialized='incremental') }}
+    select {{ 'email' if is_incremental() else 'city' }} as contact from <people>
+  expect: {contact: Where they live.}
+  tags: {contact: [PII]}
+branch_in_a_macro:
+  sql: select {{ masked('email') }} as contact, {{ masked('city') }} as place from <people>
+  tags: {contact: [PII], place: []}
+branch_by_a_variable:
+  sql: >
+    {% set is_live = target.name in ('prod', 'ci') %}
+    select {% if not is_live %}null{% elif var('loud', false) %}upper(email){% else %}city{% endif %} as contact
+    from <people>
+  tags: {contact: [PII]}
+sensitive_column_of_a_branch:
+  sql: select id {% if var('with_mail', false) %}, email, city{% endif %} from <people>
+  names: [id, email]
+  tags: {email: [PII]}
+
+# Columns that only another Jinja branch gives
+optional:
+  sql: select id {% if var('with_city', false) %}, city, age{% endif %} from <people>
+  entry: {columns: [{name: id}, {name: city}, {name: dropped}]}
+  names: [id, city]
+past_optional:
+  sql: select * from <optional>
+  entry: {columns: [{name: id}, {name: age}, {name: dropped}]}
+  names: [id, age]
+named_past_optional:
+  sql: select id from <optional>
+  entry: {columns: [{name: id}, {name: age}]}
+  names: [id]
+optional_in_a_macro:
+  sql: select id {{ extra_columns() }} from <people>
+  entry: {columns: [{name: id}, {name: age}, {name: dropped}]}
+  names: [id, age]
 
 # What never travels
 never_copied:
@@ -172,4 +277,7 @@ from_package:
     pinned: "{{ doc('kit', 'note') }}"
     # From any package, dbt looks in the root project first.
     shadowed: "{{ doc('note') }}"
-    rendered: Set by the kit.
+    rendered: "{{ var('text', 'The default.') }}"
+    from_environment: "In {{ env_var('KIT_REGION', 'nowhere') }}."
+  # The root project would find no such var.
+  meta: {kits_var: {note: Set by the kit.}}

@@ -71,7 +71,7 @@ the last duplicate is edited, and all are removed:
     a: 1
     a: 3
 
-a removed item takes only its own comments:
+a removed item leaves its comments:
   text: |
     columns:
       - name: a
@@ -91,6 +91,8 @@ a removed item takes only its own comments:
 
       # Banner
 
+      # about b
+      # inside b
       - name: c
 
 emptied collections go:
