@@ -177,6 +177,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     nodes: dict[str, Node] = field(default_factory=dict)
     # The names of the models, seeds and snapshots that are disabled.
     disabled: frozenset[str] = frozenset()
+    # Whether dbt dropped a test for want of a node that is there. A partial parse does so once a node has been away.
+    has_lost_tests: bool = False
     # Packed, since most runs never look.
     packed_details: Raw = Raw(b"\x80")
     packed_macros: Raw = Raw(b"\x80")

@@ -192,7 +192,7 @@ def open_project(
         contents = read_contents(listing, cache)
         schemas = read_schemas(listing, contents, cache)
         users = UsersArtifacts(folder, invocation, listing, dbt)
-        freshness = Freshness(folder, invocation, listing, contents, schemas.outline, cache, dbt, users, progress)
+        freshness = Freshness(folder, invocation, listing, contents, schemas, cache, dbt, users, progress)
         parsed = freshness.manifest(detailed=detailed)
         project = Project(
             folder,

@@ -52,7 +52,7 @@ def test_a_dbt_that_is_only_a_command_compiles_and_reads_the_warehouse(shop, dbt
             "models/inlined.sql": "{{ config(materialized='ephemeral') }}" + WRITER,
             "models/reader.sql": "select {{ key() }} from {{ ref('inlined') }}",
             "models/failing.sql": "select {{ exceptions.raise_compiler_error('no') if execute }} 1",
-            "models/new.sql": "select {{ key() }}, total from {{ ref('stg_orders') }} -- {{ local_md5('only dbt has it') }}",
+            "models/new.sql": "select {{ key() }}, total from {{ ref('stg_orders') }} -- {{ local_md5('x') }}",
         }
     )
     done = shop.refactor_online("-v", env=dbt_script('exec "$real" "$@"') | {"DBT_WRITE_JSON": "false"})

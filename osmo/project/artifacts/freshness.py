@@ -18,7 +18,7 @@ from osmo.project.dbt.runner import Dbt
 from osmo.project.folder import Folder, Invocation, read_profiles
 from osmo.project.inputs import Content, Listing, variable_names
 from osmo.project.manifest import Manifest, Node, release_line
-from osmo.project.schemas import Outline
+from osmo.project.schemas import Schemas
 
 
 class Fingerprint(Struct, frozen=True):
@@ -44,7 +44,7 @@ class Freshness(Struct, frozen=True):
     invocation: Invocation
     listing: Listing
     contents: dict[str, Content]
-    outline: Outline
+    schemas: Schemas
     cache: Cache
     dbt: Dbt
     users: UsersArtifacts
@@ -90,8 +90,8 @@ class Freshness(Struct, frozen=True):
         environment = masked({name: given.get(name) for name in self.variables(learnt)})
         return Fingerprint(
             settings=digest(digests(*having("config")), self._profiles(), self.invocation.choices, environment),
-            nodes=digest(digests(*having("code")), having("model", "seed"), self.outline.nodes),
-            details=digest(self.outline.details),
+            nodes=digest(digests(*having("code")), having("model", "seed"), self.schemas.outline.nodes),
+            details=digest(self.schemas.outline.details),
         )
 
     def _parsed(self, manifest: Manifest, models: dict[str, str], learnt: list[str] | None = None) -> Parsed:
@@ -128,7 +128,7 @@ class Freshness(Struct, frozen=True):
             return None
         self.dbt.learn(self.users.variables)
         manifest = self.users.manifest
-        if not manifest or not self._is_same_dbt(manifest) or not self.users.fits():
+        if not manifest or not self._is_same_dbt(manifest) or not self.users.fits() or self._lags(manifest):
             return None
         models = {path: content for path, content in self._model_digests().items() if self.users.is_unedited(path)}
         return self._parsed(manifest, models, self.users.variables)
@@ -173,7 +173,15 @@ class Freshness(Struct, frozen=True):
 
     def _from_dbt(self) -> Parsed:
         manifest, learnt = self.dbt.parse()
+        if self._lags(manifest) and self.dbt.forget_partial_parse():
+            manifest, learnt = self.dbt.parse()
         return self._parsed(manifest, self._model_digests(), learnt)
+
+    def _lags(self, manifest: Manifest) -> bool:
+        """When a node comes back, dbt's partial parsing gives it neither its entry nor its tests again."""
+        bare = (node for node in manifest.nodes.values() if node.kind in ("model", "seed") and not node.patch_path)
+        entries = self.schemas.entries
+        return manifest.has_lost_tests or any((node.package, *node.entry_names) in entries for node in bare)
 
     def _edits_from_dbt(self, cached: Parsed) -> Parsed | None:
         """Where only models' SQL has changed, take only those from dbt. None if other nodes may differ too."""

@@ -39,6 +39,10 @@ class _DependsOn(Struct):
     macros: list[str] | None = None
 
 
+class _Enabled(Struct):
+    enabled: bool = True
+
+
 class _Resource(Struct):
     """The fields that osmo reads, of all kinds of resource. dbt writes null for many that are unset."""
 
@@ -59,6 +63,8 @@ class _Resource(Struct):
     identifier: str | None = None
     relation_name: str | None = None
     depends_on: _DependsOn = field(default_factory=_DependsOn)
+    refs: Raw = Raw(b"[]")
+    sources: Raw = Raw(b"[]")
     language: str | None = None
     raw_code: str | None = None
     compiled_code: str | None = None
@@ -66,6 +72,7 @@ class _Resource(Struct):
     meta: Mapping | None = None
     source_meta: Mapping | None = None
     config: Raw = Raw(b"null")
+    unrendered_config: Raw = Raw(b"null")
     quoting: Mapping | None = None
     access: str | None = None
     freshness: Mapping | None = None
@@ -173,9 +180,29 @@ def read_manifest(path: Path, name: str | None = None, credentials: Iterable[str
         generated_at=generated_at.replace(tzinfo=generated_at.tzinfo or UTC).timestamp() if generated_at else 0,
         nodes={resource.unique_id: _node(resource, index) for resource in (*built, *artifact.sources.values())},
         disabled=frozenset(resource.name for resource in disabled if resource.resource_type in kinds[:3]),
+        has_lost_tests=_has_lost_tests(artifact, built, disabled),
         packed_macros=Raw(msgspec.msgpack.encode(sources)),
         packed_details=Raw(msgspec.msgpack.encode(_details(artifact, built, own_macros))),
     )
+
+
+def _has_lost_tests(artifact: _Artifact, built: list[_Resource], disabled: list[_Resource]) -> bool:
+    tests = (one for one in (*artifact.nodes.values(), *disabled) if one.resource_type == "test")
+    # Where a person has disabled a test, its unrendered config says so.
+    dropped = [test for test in tests if b'"enabled"' not in bytes(test.unrendered_config) and _is_disabled(test)]
+    present = {(one.source_name, one.name) for one in (*built, *artifact.sources.values())}
+    present -= {(one.source_name, one.name) for one in disabled}
+
+    def needs(test: _Resource) -> set[tuple[str, ...]]:
+        refs = {("", ref["name"] if isinstance(ref, dict) else ref[-1]) for ref in msgspec.json.decode(test.refs)}
+        return refs | set(map(tuple, msgspec.json.decode(test.sources)))
+
+    return any((needed := needs(test)) and needed <= present for test in dropped)
+
+
+def _is_disabled(resource: _Resource) -> bool:
+    config = msgspec.json.decode(resource.config, type=_Enabled | None)
+    return bool(config and not config.enabled)
 
 
 def _node(resource: _Resource, macros: MacroIndex) -> Node:
