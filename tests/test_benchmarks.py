@@ -5,7 +5,8 @@ import sys
 import pytest
 from harness import Project
 
-from benchmarks import generate, refactor
+from benchmarks import first_run, generate, refactor
+from benchmarks.authored import facts_in
 from benchmarks.cases import CASES
 from benchmarks.commands import BenchmarkError
 from benchmarks.copies import copy_project
@@ -32,11 +33,42 @@ def test_the_seed_decides_the_project(shape, size):
     assert relations == invent(size, shape, seed=1) != invent(size, shape, seed=2)
 
 
-def test_a_generated_project_settles_in_one_run(generated, tmp_path):
-    project = generated.copy(tmp_path)
-    project.refactor("--check", status=1)
-    project.refactor("--check")
-    assert sum(name.startswith("model.") for name in project.manifest()["nodes"]) == 12
+def test_a_generated_project_settles_in_one_run_and_loses_nothing(generated, capsys):
+    first_run.main([str(generated.root), "--draw", "3"], standalone_mode=False)
+    lines = capsys.readouterr().out.splitlines()
+    before, added, lost = (int(cell) for cell in lines[2].split("|")[2:-1])
+    assert before and added and not lost
+    assert sum(line.startswith("{") for line in lines) == 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lost"),
+    [
+        ("Words.", "Others.", ["description"]),
+        ("        description: Hidden.\n", "", ["description"]),
+        ("[unique, not_null]", "[unique]", ["test"]),
+        (" # Why.", "", ["comment"]),
+        ("owner: crm", "owner: sales", ["meta value"]),
+        ("name: id", "name: other", ["description", "description", "meta value", "tag", "test", "test"]),
+        ("tags: [pii]", "config: {tags: [more, pii]}", []),
+    ],
+)
+def test_the_comparison_sees_each_kind_of_loss(tmp_path, old, new, lost):
+    schema = """
+        models:
+          - name: people # Why.
+            columns:
+              - name: id
+                description: Hidden.
+                description: Words.
+                data_tests: [unique, not_null]
+                tags: [pii]
+                meta: {owner: crm}
+    """
+    project = Project.create(tmp_path, {"models/schema.yml": schema})
+    before = facts_in(project.root)
+    project.replace("models/schema.yml", old, new)
+    assert sorted(fact.kind for fact in before - facts_in(project.root)) == lost
 
 
 def test_cases_are_timed_without_touching_the_project(generated, capsys):
