@@ -21,6 +21,8 @@ _REVERSALS = frozenset(("not", "no", "non", "never", "without", "excluding", "ex
 _OPPOSITES = {"in": "out", "on": "off", "to": "from"}
 # The A of "Part A" names something; it is no article.
 _LETTER_A = re.compile(r"(?<=\w )A\b")
+# "This field holds" speaks of the column itself, but "the value of the field" of something in the data.
+_OTHER_FIELD = re.compile(r"\b(?:of|with|for|to|on|by) (?:the|an?) (field|column)\b")
 _RECEIVER = re.compile(r"\bto (?:the |an? )?(\w+)")
 _OWNER = re.compile(r"(\w+)['\u2019]s (\w+)")
 
@@ -28,7 +30,7 @@ _OWNER = re.compile(r"(\w+)['\u2019]s (\w+)")
 @lru_cache(maxsize=1 << 14)
 def key_words(text: str) -> dict[str, None]:
     """In order, each once, and without plural endings."""
-    found = _WORD.findall(_LETTER_A.sub("letter_a", text).lower())
+    found = _WORD.findall(_OTHER_FIELD.sub(r"other_\1", _LETTER_A.sub("letter_a", text).lower()))
     words = (_SYNONYMS.get(word, word) for word in found if word not in _FILLERS)
     return dict.fromkeys(word.removesuffix("s") if len(word) > 3 else word for word in words)
 

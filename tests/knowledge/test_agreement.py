@@ -24,6 +24,8 @@ from osmo.knowledge.agreement import agree
         ("Paid by the plan to the member", "Paid by the member to the plan", False),
         ("Key of a customer", "Key of a customer's order", False),
         ("The patient's name", "The patient's name, as on the card", True),
+        ("The ID of the ticket associated with the field", "The ticket id associated with this comment", False),
+        ("This field contains the ticket id.", "The ticket id associated with this comment", True),
         ("The", "The price", False),
     ],
 )
