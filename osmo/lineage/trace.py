@@ -1,5 +1,6 @@
 """What tracing one model's SQL takes and gives. Importing this does not load sqlglot."""
 
+import re
 from enum import IntEnum, IntFlag, auto
 
 from msgspec import Struct
@@ -12,6 +13,13 @@ PARTLY_KNOWN = "not all columns of "
 
 # In place of a node: the model's own table, as `{{ this }}` names it.
 ITSELF = ""
+
+_START_TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+")
+
+
+def without_start_time(sql: str) -> str:
+    """`run_started_at` makes each compilation differ from the last."""
+    return _START_TIME.sub("", sql)
 
 
 class Kind(IntEnum):

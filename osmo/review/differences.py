@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from osmo.lineage.trace import Column, Edge, Kind
+from osmo.lineage.trace import Column, Edge, Kind, without_start_time
 from osmo.questions.web import Point, Web
 from osmo.review.matching import Matching
 
@@ -14,8 +14,6 @@ from osmo.review.matching import Matching
 What = Literal["removed", "renamed", "redefined", "edited", "uncompared", "added"]
 _TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|\{#.*?#\}|('[^']*'|"[^"]*"|\w+|\S)""", re.DOTALL)
 _CLAUSES = ("from", "where", "having", "qualify", "order", "limit", "union", "intersect", "select")
-# `run_started_at` makes each compilation differ from the last.
-_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+")
 
 
 class Difference(NamedTuple):
@@ -152,5 +150,5 @@ def _rows_differ(matching: Matching, node: str) -> bool:
 
 def _tokens(sql: str) -> list[str]:
     """Without comments, layout or the case of words."""
-    tokens = filter(None, _TOKEN.findall(_MOMENT.sub("", sql)))
+    tokens = filter(None, _TOKEN.findall(without_start_time(sql)))
     return [token if token.startswith("'") else token.lower() for token in tokens]

@@ -6,6 +6,7 @@ import pytest
 from harness import Project
 
 SECRETS = {"API_TOKEN": "Token-51ac77", "HASH_SALT": "Salt-90be12", "LAKE_PASSWORD": "Lake-33fd08"}
+SECRETS |= {"WAREHOUSE_PASSWORD_PROD": "prod-771e0c", "DATABASE_URL": "postgres://me:url-5d19b3@db/shop"}
 ENV = SECRETS | {"REGION_NAME": "region-eu-77"}
 FILES = {
     "macros/salted.sql": "{% macro salted(column) %}md5({{ column }} || '{{ env_var('HASH_SALT') }}'){% endmacro %}",
@@ -14,6 +15,7 @@ FILES = {
         select 'x' as a_id, {{ salted("'x'") }} as hashed
         """,
     "models/b.sql": "select a_id, '{{ var('salt') }}{{ var('api_key', '') }}' as salt from {{ ref('a') }}",
+    "models/unparsable.sql": "select 1 '{{ env_var('WAREHOUSE_PASSWORD_PROD') }}' '{{ env_var('DATABASE_URL') }}' ((",
     "models/schema.yml": """
         models:
           - name: a
@@ -57,6 +59,40 @@ def test_none_is_kept_by_dbt_even_where_its_name_is_computed(compiled, tmp_path)
 
     renewed = project.refactor("--vars", "api_key: Key-4410aa", "--check", env=ENV | {"API_TOKEN": "Token-renewed"})
     assert "Parsing" not in renewed.err
+
+
+def test_nothing_that_is_published_holds_a_value_from_outside_the_files(compiled, tmp_path):
+    project = compiled.copy(tmp_path)
+    source = "{name: files, meta: {external_location: \"'s3://bucket-9c41/{name}.csv'\"}, tables: [{name: people}]}"
+    project.write(
+        {
+            "models/sources.yml": f"sources: [{source}]",
+            "models/c.sql": "select a_id || '{{ var('place') }}{{ env_var('REGION_NAME') }}' as c from {{ ref('a') }}",
+            "models/d.sql": "select * from {{ source('files', 'people') }} where 1 '{{ var('place') }}' 1",
+            "dbt_packages/kit/dbt_project.yml": "name: kit",
+            "dbt_packages/kit/models/kit.sql": "select 1 as id",
+            "dbt_packages/kit/models/kit.yml": """
+                models: [{name: kit, columns: [{name: id, description: "In {{ env_var('REGION_NAME') }}"}]}]
+            """,
+            "models/e.sql": "select id from {{ ref('kit') }}",
+        }
+    )
+    commands = (
+        ("yaml", "refactor", "--dry-run", "--format", "markdown"),
+        ("yaml", "refactor", "--verbose"),
+        ("check", "--format", "json"),
+        ("explain", "c.c"),
+        ("lineage", "c.c", "--format", "json"),
+        ("docs", "build", "--out", "site"),
+    )
+    options = "--offline", "--vars", "place: spot-31f7"
+    done = [project.osmo(*command, *options, env=ENV, status=None) for command in commands]
+    assert {one.returncode for one in done} <= {0, 1}
+    site = [path.read_bytes() for path in (project.root / "site").rglob("*") if path.is_file()]
+    published = b"".join([*site, *project.schemas().values(), *(one.said.encode() for one in done)])
+    published = published.replace(project.text("models/sources.yml").encode(), b"")
+    assert [value for value in (*ENV.values(), "spot-31f7", "bucket-9c41") if value.encode() in published] == []
+    assert project.description("e.id") == "In {{ env_var('REGION_NAME') }}"
 
 
 def test_an_error_in_the_profile_shows_no_password(compiled, tmp_path):

@@ -5,7 +5,7 @@ A case has `sql`, an optional `adapter` (one or several; DuckDB by default) and 
 - `columns`: every output column in order, with its inputs by kind, as in `picked a.x b.y; indirect a.z`.
   `same` goes without saying, `?` stands for a problem, and nothing for a constant.
 - `complete`: true unless given.
-- `steering`, `strangers`, `expressions`: compared only where given.
+- `steering`, `strangers`, `expressions`, `routes`, `conditions`: compared only where given.
 - `problem`: why the model as a whole is not traced.
 """
 
@@ -29,6 +29,8 @@ class Case(msgspec.Struct, forbid_unknown_fields=True):
     complete: bool = True
     steering: str | None = None
     expressions: dict[str, str] = {}
+    routes: dict[str, str] = {}
+    conditions: dict[str, str] = {}
     problem: str = ""
     strangers: list[str] | None = None
 
@@ -60,6 +62,8 @@ def test_case(case, adapter, caplog):
         assert [".".join(path) for path in trace.strangers] == case.strangers
     if case.steering is not None:
         assert inputs(trace.steering, Kind.INDIRECT) == case.steering
-    expressions = {column.name: column.expression for column in trace.columns}
-    assert {name: expressions[name] for name in case.expressions} == case.expressions
+    columns = {column.name: column for column in trace.columns}
+    assert {name: columns[name].expression for name in case.expressions} == case.expressions
+    assert {name: columns[name].route.name for name in case.routes} == case.routes
+    assert {name: inputs(columns[name].conditions, Kind.INDIRECT) for name in case.conditions} == case.conditions
     assert not caplog.records

@@ -1,6 +1,5 @@
 """What each column is and which rows it has, in a form that no alias, CTE name or layout changes."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,11 +13,9 @@ from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.syntax import last_query, silenced
 from osmo.lineage.sql.tables import Tables
 from osmo.lineage.sql.values import Value
-from osmo.lineage.trace import Relation
+from osmo.lineage.trace import Relation, without_start_time
 
 _ROW_CLAUSES = ("where", "prewhere", "group", "having", "qualify", "distinct", "limit")
-# `run_started_at` makes each compilation differ from the last.
-_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d\.\d+")
 
 
 class Definitions(NamedTuple):
@@ -36,7 +33,7 @@ def definitions_of(
     dialect, tables = dialect_of(adapter), _Inlining(relations, label)
     try:
         with silenced():
-            row = Scope(dialect, tables, row_of).query(last_query(_MOMENT.sub("", sql), dialect))
+            row = Scope(dialect, tables, row_of).query(last_query(without_start_time(sql), dialect))
     except Exception:  # sqlglot raises all sorts on odd SQL.
         return Definitions({}, "")
     columns = {field.name.lower(): _digest(field.value) for field in reversed(row.fields)}

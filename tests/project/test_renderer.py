@@ -1,0 +1,64 @@
+"""osmo's rendering of Jinja, beside dbt's own."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+from harness import Project
+
+from osmo.project.artifacts.reading import read_manifest
+from osmo.project.folder import Invocation, read_folder
+from osmo.project.inputs import list_inputs
+from osmo.project.jinja.renderer import Renderer
+
+CASES = yaml.safe_load((Path(__file__).parent / "cases" / "jinja.yml").read_text())
+CONFIG = """
+    vars: {size: 5, computed: "{{ 1 + 1 }}"}
+    dispatch: [{macro_namespace: kit, search_order: [shop, kit]}]
+"""
+FILES = {
+    "models/people.sql": "select 1 as id",
+    "models/sources.yml": "sources: [{name: raw, tables: [{name: shops}]}]",
+    "macros/macros.sql": """
+        {% macro doubled(items) %}{{ return(items + items) }}{% endmacro %}
+        {% macro factorial(n) %}{{ return(n * factorial(n - 1) if n else 1) }}{% endmacro %}
+        {% macro either(switch) %}{% if switch %}1{% else %}2{% endif %}{% endmacro %}
+        {% macro default__greeting() %}'from the root'{% endmacro %}
+    """,
+    "dbt_packages/kit/dbt_project.yml": "name: kit\nvars: {size: 7}",
+    "dbt_packages/kit/macros/kit.sql": """
+        {% macro greeting() %}{{ adapter.dispatch('greeting', 'kit')() }}{% endmacro %}
+        {% macro duckdb__greeting() %}'from the kit'{% endmacro %}
+        {% macro farewell() %}{{ adapter.dispatch('farewell', 'kit')() }}{% endmacro %}
+        {% macro default__farewell() %}'for any'{% endmacro %}
+        {% macro duckdb__farewell() %}'for DuckDB'{% endmacro %}
+        {% macro size() %}{{ var('size') }}{% endmacro %}
+    """,
+    **{f"models/{name}.sql": case["sql"] for name, case in CASES.items()},
+}
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    project = Project.create(tmp_path_factory.mktemp("jinja"), FILES, config=CONFIG, repository=False)
+    project.dbt("compile")
+    manifest = read_manifest(project.root / "target/manifest.json")
+    packages = list_inputs(read_folder(project.root)).packages
+    return manifest.nodes, Renderer(manifest, packages, Invocation(profiles_dir=project.root))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_it_gives_dbts_sql_or_none(compiled, name):
+    nodes, renderer = compiled
+    node = nodes[f"model.shop.{name}"]
+    rendered = renderer.render(node, lambda relation: ())
+    exact = rendered.sql if rendered and rendered.is_exact else None
+    assert exact == (None if CASES[name].get("only_dbt") else node.compiled_code)
+
+
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if "branches" in case])
+def test_it_finds_each_branch_and_no_other(compiled, name):
+    nodes, renderer = compiled
+    found, is_complete = renderer.branches(nodes[f"model.shop.{name}"], lambda relation: ())
+    assert sorted(sql.strip() for sql in found) == CASES[name]["branches"]
+    assert is_complete
