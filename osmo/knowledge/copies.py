@@ -17,7 +17,7 @@ from osmo.lineage.build import CurrentLineage
 from osmo.lineage.past import Revision
 from osmo.project.blocks import DOC_CALL
 from osmo.project.entry_history import Key
-from osmo.project.listed import meta_fact, tag_fact, text_fact
+from osmo.project.listed import item_name, meta_fact, tag_fact, text_fact
 from osmo.project.project import Project
 from osmo.project.record import Copy
 
@@ -58,6 +58,22 @@ class Copies:
             else None
         )
         return None if first is None else self._committed(project, key, column, fact, first)
+
+    def is_repeat(self, known: Known, fact: str) -> bool:
+        """Whether a version's own item got this value from the shared item, along with all else that stood there."""
+        node, project = self._graph.nodes[known.node], self._graph.homes[known.node]
+        key, item = project.entry_key(node), item_name(known.name, node.version)
+        if not key or self.is_repeated(known):
+            return False
+        if self._recorded(project, key, item, fact):
+            return True
+        entries = self._past.entries(project)
+        first = entries.since(key, item, fact) if project.history.steps else None
+        if first is None:
+            return False
+        shared = entries.facts_at(key, item_name(known.name, ""), first)
+        # With nothing inherited beside them, a person has put the values there to keep them for this version.
+        return fact in shared and shared < entries.facts_at(key, item, first)
 
     def evidence(self, value: Value) -> Copy:
         """What to record of a value that is written now."""
@@ -116,7 +132,7 @@ class Copies:
         then = revision.graph.homes.get(origin.node)
         key = then and then.entry_key(revision.graph.nodes[origin.node])
         now = next((now for now, former in revision.projects.items() if former is then), None)
-        return bool(now and key and self._past.entries(now).had(key, origin.column, fact, place))
+        return bool(now and key and fact in self._past.entries(now).facts_at(key, origin.column, place))
 
     def _former_node(self, revision: Revision, key: Key, node: str) -> str | None:
         return node if node in revision.graph.nodes else next(iter(self._former_nodes(revision).get(key, ())), None)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from osmo.knowledge.descriptions import Describer
 from osmo.knowledge.inputs import inputs_of, named_origin
 from osmo.knowledge.labels import Carriers, Labeller
-from osmo.knowledge.sensitive import SensitiveData
+from osmo.knowledge.repeats import follow_shared_item
+from osmo.knowledge.sensitive import Returning, SensitiveData
 from osmo.knowledge.values import WAYS, Columns, Known, Value
 from osmo.lineage.branches import Branches
 from osmo.lineage.trace import Kind
@@ -19,11 +20,13 @@ Drafts = Mapping[tuple[str, str], str]
 
 
 class Resolution:
-    def __init__(self, describer: Describer, branches: Branches | None, drafts: Drafts) -> None:
+    def __init__(
+        self, describer: Describer, branches: Branches | None, drafts: Drafts, returning: Returning | None = None
+    ) -> None:
         self._describer, self._drafts = describer, drafts
         self.graph, self.lineage, self.knowledge = describer.graph, describer.lineage, describer.knowledge
         self._labeller = Labeller(self.graph, describer.wording, describer.copies)
-        self._sensitive = SensitiveData(self.graph, self.lineage, branches, self.knowledge)
+        self._sensitive = SensitiveData(self.graph, self.lineage, branches, self.knowledge, returning or {})
 
     def add(self, nodes: Iterable[str]) -> None:
         for node in nodes:
@@ -34,6 +37,8 @@ class Resolution:
             for known in columns.values():
                 if known.settings.inherit and (known.traced or not trace.complete):
                     self._inherit(known)
+                    if known.listed and known.listed.shared and self._describer.copies:
+                        follow_shared_item(known, known.listed.shared, self._describer.copies)
                 else:
                     self._labeller.label(known, (), None)
                     if known.listed and known.listed.description:

@@ -15,6 +15,7 @@ from osmo.knowledge.matchers import Matcher, builtin_matchers
 from osmo.knowledge.names import Names
 from osmo.knowledge.namesakes import Namesakes
 from osmo.knowledge.resolution import Drafts, Resolution
+from osmo.knowledge.sensitive import Returning, returning_data
 from osmo.knowledge.values import Columns, Knowledge, Known
 from osmo.knowledge.wording import Wording
 from osmo.lineage.build import CurrentLineage
@@ -110,12 +111,16 @@ class Resolver:
 
     def _pass(self, glossary: Glossary | None, drafts: Drafts | None) -> Knowledge:
         computed = self._computed if glossary or self.dictionary.rows else None
-        describer = self._describer(
-            self.graph, self.lineage, self.wording, self.dictionary, glossary, computed, self.copies
-        )
-        resolution = Resolution(describer, self.lineage.branches, drafts or {})
-        resolution.add(self.order)
-        return resolution.knowledge
+        returning: Returning = {}
+        while True:
+            describer = self._describer(
+                self.graph, self.lineage, self.wording, self.dictionary, glossary, computed, self.copies
+            )
+            resolution = Resolution(describer, self.lineage.branches, drafts or {}, returning)
+            resolution.add(self.order)
+            earlier, returning = returning, returning_data(self.graph, resolution.knowledge)
+            if _labels(returning) <= _labels(earlier):
+                return resolution.knowledge
 
     def _describer(
         self,
@@ -159,6 +164,12 @@ class Resolver:
             plain.add(graph.order)
             glossary = Glossary(graph, lineage, plain.knowledge, self.matcher, wording, None)
         return Resolution(self._describer(graph, lineage, wording, dictionary, glossary, computed, None), None, {})
+
+
+def _labels(returning: Returning) -> set[tuple[str, str, str]]:
+    return {
+        (node, one.name, label) for node, held in returning.items() for one in held for label in one.sensitive_labels
+    }
 
 
 def _computed(order: list[str], lineage: Lineage, dictionary: Dictionary) -> Computed:

@@ -1,7 +1,7 @@
 """Where sensitive data goes: along every edge that carries or tests a value, in every Jinja branch."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from osmo.graph.graph import Graph
 from osmo.knowledge.values import WAYS, Columns, Knowledge, Known, Unchecked, Way
@@ -12,9 +12,15 @@ from osmo.lineage.trace import NO_SUCH_COLUMN, Column, Edge, Kind, Trace
 # These are about a name that no table lists, and a sensitive column is always listed.
 _HARMLESS = re.compile(f"^{NO_SUCH_COLUMN}|could be an alias or a column$")
 
+# By the source at which a cycle is entered: the sensitive columns of the node that builds its table.
+Returning = Mapping[str, Sequence[Known]]
+
 
 class SensitiveData:
-    def __init__(self, graph: Graph, lineage: Lineage, branches: Branches | None, knowledge: Knowledge) -> None:
+    def __init__(
+        self, graph: Graph, lineage: Lineage, branches: Branches | None, knowledge: Knowledge, returning: Returning
+    ) -> None:
+        self._returning = returning
         self._graph, self._lineage, self._branches, self._knowledge = graph, lineage, branches, knowledge
         self._held: dict[str, list[Known]] = {}
 
@@ -25,6 +31,9 @@ class SensitiveData:
 
     def follow(self, node: str, columns: Columns) -> None:
         """Give a node's columns their sensitive inputs, and add those that only another branch fills with such data."""
+        for source in self._returning.get(node, ()):
+            known = columns.find(source.name) or self._added(node, source.name, columns)
+            known.sensitive_inputs += ((source, "same"),)
         reads = [known for parent in self._graph.parents[node] for known in self._held.get(parent, ())]
         if not reads:
             return
@@ -64,6 +73,17 @@ class SensitiveData:
             return reason
         # Its own words for the cause could quote the environment.
         return "one of its Jinja branches cannot be traced" if any(map(_lost_track, others)) else ""
+
+
+def returning_data(graph: Graph, knowledge: Knowledge) -> Returning:
+    """What a further pass must start with, since those nodes are resolved after their sources."""
+    sources = (node for node in knowledge if graph.nodes[node].source)
+    seams = [(node, p) for node in sources for p in graph.parents[node] if graph.rank[p] > graph.rank[node]]
+    return {
+        node: held
+        for node, producer in seams
+        if (held := [known for known in knowledge.get(producer, {}).values() if known.sensitive_labels])
+    }
 
 
 def _overlaps(edge: Edge, name: str) -> bool:

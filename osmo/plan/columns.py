@@ -128,7 +128,9 @@ class ColumnPlanner:
 
     def add(self, columns: ColumnList, sharers: Sequence[Known], wish: Wish, base: ListedColumn | None = None) -> None:
         columns.add(new_item(wish, in_config=self._in_config, base=base))
-        if not base:
+        if base:
+            self.tally.split += sharers
+        else:
             self.tally.counts["columns"] += 1
         count(self.tally, sharers, wish)
 

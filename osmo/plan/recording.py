@@ -8,10 +8,10 @@ from osmo.knowledge.resolver import Resolver
 from osmo.knowledge.values import Known
 from osmo.plan.tally import Tally
 from osmo.plan.wishes import Wish
-from osmo.project.listed import meta_fact, tag_fact, text_fact
+from osmo.project.listed import item_name, meta_fact, tag_fact, text_fact
 from osmo.project.manifest import Node
 from osmo.project.project import Project
-from osmo.project.record import EntryNames, WrittenEntry
+from osmo.project.record import Copy, EntryNames, WrittenEntry
 
 
 def recorded(project: Project, resolver: Resolver, tally: Tally) -> dict[EntryNames, WrittenEntry]:
@@ -34,7 +34,17 @@ def recorded(project: Project, resolver: Resolver, tally: Tally) -> dict[EntryNa
         if facts or known.listed:
             node = resolver.graph.nodes[known.node]
             _enter(resolver, project, known, facts, entry_of(node))
+            if known.listed and known.listed.shared:
+                _enter_repeats(node, known, facts & known.listed.shared.facts, entry_of(node))
+    for known in tally.split:
+        node = resolver.graph.nodes[known.node]
+        _enter_repeats(node, known, known.listed.facts if known.listed else set(), entry_of(node))
     return entries
+
+
+def _enter_repeats(node: Node, known: Known, facts: set[str], entry: WrittenEntry) -> None:
+    copies = entry.copies.setdefault(item_name(known.name, node.version), {})
+    copies |= dict.fromkeys(map(digest, facts), Copy(node.id, known.name, "own", ""))
 
 
 def _enter(resolver: Resolver, project: Project, known: Known, facts: set[str], entry: WrittenEntry) -> None:

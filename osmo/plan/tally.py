@@ -75,6 +75,8 @@ class Tally(Struct):
     redefined: list[Redefinition] = []
     # Each column whose item is added or changed.
     written: list[tuple[Known, Wish]] = []
+    # Each column that gets an item of its version's own, which repeats the shared one.
+    split: list[Known] = []
     # Among the columns that the planned nodes have.
     columns: int = 0
     documented_before: int = 0

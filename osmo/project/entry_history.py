@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Raw
 
 from osmo.project.blocks import blocks_in, unescaped
-from osmo.project.listed import all_columns, text_fact
+from osmo.project.listed import columns_at, item_name, text_fact
 from osmo.project.project import Project
-from osmo.project.schemas import entries_of, packed
+from osmo.project.schemas import entries_of, items, packed
 from osmo.schema.reading import load_if_valid
 
 # The package, then the names that `entries_of` gives.
@@ -40,10 +40,10 @@ class EntryHistory:
         first = next(lacking, -1) + 1
         return first if first < len(self._history.steps) else None
 
-    def had(self, key: Key, column: str, fact: str, revision: int) -> bool:
+    def facts_at(self, key: Key, column: str, revision: int) -> set[str]:
         """For an entry that has changed since that revision."""
         later = [facts for place, facts in self.versions.get(key, ()) if place >= revision]
-        return bool(later) and fact in later[-1].get(column.lower(), ())
+        return later[-1].get(column.lower(), set()) if later else set()
 
     def _walk_back(self) -> None:
         project, steps = self._project, self._history.steps
@@ -98,6 +98,10 @@ class EntryHistory:
 
 def _facts(entry: dict[str, Any] | None) -> Facts:
     facts: Facts = {}
-    for column in all_columns(entry) if entry else ():
-        facts.setdefault(column.name.lower(), set()).update(column.facts)
+    versions = [(str(version.get("v")), version) for _, version in items(entry or {}, "versions")]
+    for version, holder in (("", entry or {}), *versions):
+        for column in columns_at(holder, ()):
+            facts.setdefault(column.name.lower(), set()).update(column.facts)
+            if versions:
+                facts[item_name(column.name, version)] = column.facts
     return facts

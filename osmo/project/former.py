@@ -10,7 +10,7 @@ from dataclasses import replace
 import msgspec
 from msgspec import Raw, structs
 
-from osmo.project.artifacts.macros import MacroIndex, macros_in, snapshots_in
+from osmo.project.artifacts.macros import MacroIndex, snapshots_in, with_macros_of
 from osmo.project.folder import PROJECT_FILE, Folder, mapping
 from osmo.project.history import History
 from osmo.project.inputs import Listing
@@ -66,17 +66,7 @@ def _with_former_vars(listing: Listing) -> Listing:
 def _former_macros(now: Project, listing: Listing, texts: Texts) -> MacroSources | None:
     """None if no macro can have changed."""
     paths = {path for path in texts if path.endswith(".sql") and listing.role_of(path) == "code"}
-    if not paths:
-        return None
-    macros = now.manifest.macro_sources()
-    for package, prefix in listing.prefixes.items():
-        own = macros.get(package, {})
-        macros[package] = {name: macro for name, macro in own.items() if prefix + macro[0] not in paths}
-    for path in sorted(paths):
-        package = listing.package_of(path)
-        own_path = path.removeprefix(listing.prefixes[package])
-        macros[package] |= {name: (own_path, source) for name, source in macros_in(texts[path] or "").items()}
-    return macros
+    return with_macros_of(now.manifest.macro_sources(), listing, paths) if paths else None
 
 
 def _former_nodes(

@@ -29,6 +29,8 @@ class ListedColumn(Struct, frozen=True, gc=False):
     at: Location
     # Earlier items of the same name in its list, which dbt passes over.
     twins: "tuple[ListedColumn, ...]" = ()
+    # For an item of one version, the shared item that it replaces.
+    shared: "ListedColumn | None" = None
 
     @property
     def facts(self) -> set[str]:
@@ -94,7 +96,8 @@ def listed_columns(project: Project, node: Node) -> list[ListedColumn]:
     columns = columns_at(entry.data, entry.at)
     if version := version_of(entry, node):
         at, data = version
-        columns = [column for column in columns if is_included(column, data)] + columns_at(data, at)
+        shared = {column.name: column for column in columns if is_included(column, data)}
+        columns = [*shared.values(), *(replace(one, shared=shared.get(one.name)) for one in columns_at(data, at))]
     return list({column.name: column for column in columns}.values())
 
 
@@ -108,10 +111,9 @@ def columns_at(holder: dict[str, Any], at: Location) -> list[ListedColumn]:
     return list(columns.values())
 
 
-def all_columns(entry: dict[str, Any]) -> list[ListedColumn]:
-    """Those of an entry and of all its versions."""
-    holders = (entry, *(version for _, version in items(entry, "versions")))
-    return [column for holder in holders for column in columns_at(holder, ())]
+def item_name(column: str, version: str) -> str:
+    """Tells a version's own item from the other items of that column. With no version it is the shared one."""
+    return f"{column}@{version}".lower()
 
 
 def version_of(entry: Entry, node: Node) -> tuple[Location, dict[str, Any]] | None:

@@ -130,5 +130,19 @@ def test_nothing_loops_on_a_stitched_cycle(top, analytics, core):
     top.refactor("--search-root", ".", "--check")
 
 
+def test_a_sensitive_tag_goes_all_the_way_round_a_cycle(top, analytics, core):
+    core.write(
+        {
+            "models/_sources.yml": "sources: [{name: analytics, tables: [{name: mailing}]}]",
+            "models/customers.sql": """
+                select customer_id as id, 'a' as email, md5(email) as tier from {{ source('analytics', 'mailing') }}
+            """,
+        }
+    )
+    top.refactor("--search-root", ".")
+    assert core.tags("customers.tier") == analytics.tags("mailing.tier") == {"pii"}
+    top.refactor("--search-root", ".", "--check")
+
+
 def _ancestors(project):
     return json.loads(project.text("graphify-out/lineage.json"))["ancestors"]

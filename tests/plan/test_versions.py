@@ -147,3 +147,39 @@ def test_copies_in_either_list_follow_their_origin(shop, tmp_path):
     project.refactor()
     assert not any(old in project.text("models/schema.yml") for old in ("How big.", "measure", "The key."))
     project.refactor("--check")
+
+
+SPLIT = """
+    models:
+      - name: split
+        columns:
+          - {name: size, description: First words., tags: [old], meta: {owner: first, unit: cm}}
+        versions:
+          - v: 1
+          - v: 2
+          - {v: 3, columns: [{name: size, description: First words.}]}
+"""
+
+
+@pytest.mark.parametrize("evidence", ["git", "record"])
+def test_what_a_versions_item_repeats_follows_the_shared_item(tmp_path, evidence):
+    selected = {"split_v1": "size", "split_v2": "size * 2 as size", "split_v3": "size * 3 as size"}
+    files = {f"models/{model}.sql": f"select {columns} from {SOURCE}" for model, columns in selected.items()}
+    files |= {"models/reader.sql": "select size from {{ ref('split', v=1) }}", "models/schema.yml": SPLIT}
+    project = Project.create(tmp_path, files | {"models/sources.yml": FILES["models/sources.yml"]})
+    project.refactor()
+    if evidence == "git":
+        project.commit()
+        (project.root / ".osmo_cache/written").unlink()
+    old, new = (
+        "First words., tags: [old], meta: {owner: first, unit: cm}",
+        "Next words., tags: [pii], meta: {owner: next}",
+    )
+    project.replace("models/schema.yml", old, new)
+    project.refactor()
+    first, _, pinned = (version.get("columns", [{}])[0] for version in project.find("split")[1]["versions"])
+    for column in (first, project.column("reader.size")):
+        assert column["description"] == "Next words."
+        assert (set(column["config"]["tags"]), column["config"]["meta"]) == ({"measure", "pii"}, {"owner": "next"})
+    assert pinned["description"] == "First words."
+    project.refactor("--check")

@@ -52,6 +52,12 @@ def test_old_sql_of_a_star_macro_removes_no_column(run, shop):
     assert "placed_at" in shop.columns("starred")
 
 
+def test_a_macro_that_was_edited_since_the_manifest_counts(run, untouched):
+    untouched.replace("macros/macros.sql", "order_id as", "total, order_id as")
+    run(untouched, "yaml", "refactor", "--offline")
+    assert list(untouched.columns("keyed")) == ["total", "order_id"]
+
+
 def test_no_artifacts_and_a_truncated_manifest_each_name_a_remedy(run, untouched):
     untouched.write({"target/manifest.json": untouched.text("target/manifest.json")[:5000].encode()})
     assert "target/manifest.json: the file is damaged" in run(untouched, "yaml", "refactor", status=2).err

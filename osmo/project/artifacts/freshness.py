@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Raw, Struct, msgpack
 from msgspec.structs import replace
 
 from osmo.cache import Cache, digest, stamp
 from osmo.errors import OsmoError
 from osmo.progress import Progress
 from osmo.project.artifacts.adoption import UsersArtifacts
-from osmo.project.artifacts.macros import MacroIndex
+from osmo.project.artifacts.macros import MacroIndex, with_macros_of
 from osmo.project.artifacts.reading import read_manifest
 from osmo.project.dbt.credentials import dotenv, masked
 from osmo.project.dbt.process import DbtError
@@ -214,7 +214,7 @@ class Freshness(Struct, frozen=True):
             "dbt is not on the PATH, so the last manifest is used, though the project may have changed since."
         )
         newest = max(known, key=lambda parsed: parsed.manifest.generated_at)
-        patched = self._patched(newest, force=True)
+        patched = self._patched(replace(newest, manifest=self._with_present_macros(newest.manifest)), force=True)
         assert patched
         nodes = {
             node.id: node
@@ -224,6 +224,18 @@ class Freshness(Struct, frozen=True):
             or self._path(node.package, node.path) in self.listing.files
         }
         return replace(patched, manifest=replace(patched.manifest, nodes=nodes))
+
+    def _with_present_macros(self, manifest: Manifest) -> Manifest:
+        texts = {path: self.listing.text(path) for path in self.listing.having("code") if path.endswith(".sql")}
+        macros = manifest.macro_sources()
+        known = [(self._path(package, path), code) for package, own in macros.items() for path, code in own.values()]
+        edited = {path for path, code in known if code not in texts.get(path, "")}
+        macros = with_macros_of(macros, self.listing, edited | (texts.keys() - dict(known).keys()))
+        index, nodes = MacroIndex(macros), dict(manifest.nodes)
+        for node in manifest.nodes.values():
+            if (fresh := index.with_code(node, node.raw_code)).macros != node.macros:
+                nodes[node.id] = replace(fresh, compiled_code="")
+        return replace(manifest, nodes=nodes, packed_macros=Raw(msgpack.encode(macros)))
 
 
 def _placement(node: Node) -> tuple[object, ...]:

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from osmo.cache import digest
+from osmo.project.inputs import Listing
 from osmo.project.manifest import MacroSources, Node, Use
 
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
@@ -100,6 +102,19 @@ class MacroIndex:
             frozenset(use for own in reached for use in own.uses),
             frozenset(reference for own in reached for reference in own.references),
         )
+
+
+def with_macros_of(macros: MacroSources, listing: Listing, paths: Collection[str]) -> MacroSources:
+    """The same, with what these files hold in place of what they held."""
+    macros = dict(macros)
+    for package, prefix in listing.prefixes.items():
+        own = macros.get(package, {})
+        macros[package] = {name: macro for name, macro in own.items() if prefix + macro[0] not in paths}
+    for path in sorted(listing.files.keys() & set(paths)):
+        package = listing.package_of(path)
+        own_path = path.removeprefix(listing.prefixes[package])
+        macros[package] |= {name: (own_path, source) for name, source in macros_in(listing.text(path)).items()}
+    return macros
 
 
 def snapshots_in(code: str) -> dict[str, str]:
