@@ -1,5 +1,6 @@
 """The graph and its lineage at the base commit or a later one, worked out only as far as it is asked for."""
 
+import gc
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,8 @@ from osmo.project.project import Project
 if TYPE_CHECKING:
     from osmo.project.jinja.renderer import Renderer
 
+_FEW_REVISIONS = 4
+
 
 class Past:
     def __init__(self, graph: Graph, lineage: Lineage) -> None:
@@ -29,6 +32,10 @@ class Past:
         """A project in another repository is then at its own base."""
         commit = project.history.commits[revision] if project.history.steps else ""
         if commit not in self._revisions:
+            if len(self._revisions) >= _FEW_REVISIONS:
+                project.progress.step("Reading earlier commits")
+                # The collector is off, and each revision leaves syntax trees behind.
+                gc.collect(0)
             self._revisions[commit] = Revision(self._graph, self._lineage, commit, self._tracer)
         return self._revisions[commit]
 

@@ -30,10 +30,10 @@ def former_project(now: Project, texts: Texts) -> Project:
     listing = _with_former_vars(now.listing.with_texts(texts))
     schemas = former_schemas(now.schemas, listing)
     manifest = now.manifest
-    if any(now.listing.role_of(path) in ("model", "code", "seed") for path in texts) or _sources(schemas) != _sources(
-        now.schemas
-    ):
-        macros = _former_macros(now, listing, texts)
+    roles = {path: file.role for path in texts if (file := listing.files.get(path) or now.listing.files.get(path))}
+    if {*roles.values()} & {"model", "code", "seed"} or _sources(schemas) != _sources(now.schemas):
+        code = {path for path, role in roles.items() if role == "code" and path.endswith(".sql")}
+        macros = with_macros_of(manifest.macro_sources(), listing, code) if code else None
         nodes = _former_nodes(now, listing, schemas, texts, macros)
         packed = manifest.packed_macros if macros is None else Raw(msgspec.msgpack.encode(macros))
         manifest = structs.replace(manifest, nodes=nodes, packed_macros=packed)
@@ -61,12 +61,6 @@ def _with_former_vars(listing: Listing) -> Listing:
             variables = mapping(load_if_valid(text)).get("vars")
             packages[name] = Folder(packages[name].root, packages[name].config | {"vars": variables})
     return structs.replace(listing, packages=packages)
-
-
-def _former_macros(now: Project, listing: Listing, texts: Texts) -> MacroSources | None:
-    """None if no macro can have changed."""
-    paths = {path for path in texts if path.endswith(".sql") and listing.role_of(path) == "code"}
-    return with_macros_of(now.manifest.macro_sources(), listing, paths) if paths else None
 
 
 def _former_nodes(
