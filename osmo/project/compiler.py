@@ -168,7 +168,7 @@ class Compiler:
             return ("incremental" in node.uses and self._rendered(node, key, columns_of)) or adopted
         if node.uses & _UNRECORDED or (parents and not _was_in_step(node, parents, columns_of, catalog)):
             return None
-        return ("warehouse" in node.uses and self._rendered(node, key, columns_of)) or adopted
+        return (node.uses & {"warehouse", "command"} and self._rendered(node, key, columns_of)) or adopted
 
     def _rendered(self, node: Node, key: str, columns_of: ColumnsOf) -> Compiled | None:
         if not node.raw_code:

@@ -20,13 +20,14 @@ Use = Literal[
     "environment",
     "target",  # Other than its type, which the manifest records.
     "adapter_type",
+    "command",  # Which dbt command is running.
     "incremental",
 ]
 # By package and name: the path and the source of each macro, dbt's own included.
 MacroSources = dict[str, dict[str, tuple[str, str]]]
 # Hooks are long and may hold credentials.
 UNREAD_CONFIG = frozenset(("pre-hook", "post-hook", "pre_hook", "post_hook", "column_types", "tags"))
-_RUN_DEPENDENT = frozenset(("var", "environment", "target", "adapter_type", "incremental", "warehouse"))
+_RUN_DEPENDENT = frozenset(("var", "environment", "target", "adapter_type", "command", "incremental", "warehouse"))
 _PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark", "sqlserver": "fabric", "synapse": "fabric"}
 # What dbt puts before an ephemeral model's name when it inlines it.
 CTE_PREFIX = "__dbt__cte__"

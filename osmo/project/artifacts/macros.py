@@ -39,7 +39,8 @@ _BY_PATTERN: list[tuple[Use, str, str]] = [
     ("condition", "if", r"\bif\b"),
     ("target", "target", r"\btarget\s*(?:\[|\.(?!type\b))"),
     ("adapter_type", "target.type", r"\btarget\.type\b"),
-    ("target", "flags", r"\bflags\."),
+    ("target", "flags", r"\bflags\.(?!WHICH\b)"),
+    ("command", "flags", r"\bflags\.WHICH\b"),
 ]
 _DOCUMENTED = re.compile(r"""[.'"](?:columns|description)\b""")
 
