@@ -50,7 +50,7 @@ runs:
         echo "python=$interpreter" >> "$GITHUB_OUTPUT"
 
     - shell: bash
-      run: '"$OSMO_PYTHON" -P -m osmo.review.action report'
+      run: '"$OSMO_PYTHON" -P -m osmo.cli.action report'
       env:
         OSMO_PYTHON: ${{ steps.install.outputs.python || 'python' }}
         OSMO_PROJECT_DIR: ${{ inputs.project-dir }}
@@ -62,7 +62,7 @@ runs:
     # Only this step has the token, so that no model's Jinja can read it.
     - if: ${{ !cancelled() && inputs.comment == 'true' }}
       shell: bash
-      run: '"$OSMO_PYTHON" -P -m osmo.review.action comment'
+      run: '"$OSMO_PYTHON" -P -m osmo.cli.action comment'
       env:
         OSMO_PYTHON: ${{ steps.install.outputs.python || 'python' }}
         OSMO_PROJECT_DIR: ${{ inputs.project-dir }}
@@ -70,7 +70,7 @@ runs:
 
     - if: ${{ !cancelled() && inputs.check == 'true' }}
       shell: bash
-      run: '"$OSMO_PYTHON" -P -m osmo.review.action check'
+      run: '"$OSMO_PYTHON" -P -m osmo.cli.action check'
       env:
         OSMO_PYTHON: ${{ steps.install.outputs.python || 'python' }}
         OSMO_PROJECT_DIR: ${{ inputs.project-dir }}

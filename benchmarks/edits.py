@@ -4,9 +4,9 @@ from pathlib import Path
 
 from benchmarks.commands import BenchmarkError, run
 from benchmarks.subjects import Model
-from osmo.schema.editor import edit
-from osmo.schema.edits import Set
-from osmo.schema.reading import load
+from osmo.yaml_edit.editor import edit
+from osmo.yaml_edit.edits import Set
+from osmo.yaml_edit.reading import load
 
 _ADDED_COLUMN = "benchmark_edit_"
 

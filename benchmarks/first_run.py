@@ -12,7 +12,7 @@ from benchmarks import options, report
 from benchmarks.authored import KINDS, Fact, facts_in
 from benchmarks.commands import REFACTOR, UNCHANGED_OFFLINE, BenchmarkError, run
 from benchmarks.copies import commit, copy_project
-from osmo.project.listed import is_placeholder
+from osmo.project.yaml_columns import is_placeholder
 
 _PARSE = ("dbt", "parse", "--no-partial-parse")
 

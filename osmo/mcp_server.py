@@ -15,14 +15,14 @@ from pydantic import Field
 from osmo.errors import OsmoError
 from osmo.progress import Progress
 from osmo.project.scope import Scope
-from osmo.questions import impact as impacts
-from osmo.questions import search as searches
-from osmo.questions.asking import open_web
-from osmo.questions.explaining import explain_column
-from osmo.questions.lineage import Direction, family
-from osmo.report.answers import hits_text, impact_text
+from osmo.queries import impact as impacts
+from osmo.queries import search as searches
+from osmo.queries.asking import open_web
+from osmo.queries.explaining import explain_column
+from osmo.queries.lineage import Direction, family
 from osmo.report.explanation import as_text
-from osmo.report.family import as_short_tree
+from osmo.report.lineage import as_short_tree
+from osmo.report.queries import hits_text, impact_text
 
 # About 10,000 tokens. The tools' own limits nearly always end an answer sooner, and at a better place.
 _MOST_CHARACTERS = 40_000

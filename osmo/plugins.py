@@ -9,7 +9,7 @@ from osmo.errors import OsmoError
 
 if TYPE_CHECKING:
     from osmo.checks.rule import Rule
-    from osmo.knowledge.drafts import DraftRequest
+    from osmo.inheritance.drafts import DraftRequest
     from osmo.knowledge.names import Names
     from osmo.settings.declarations import Settings
 

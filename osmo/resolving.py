@@ -5,19 +5,19 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from osmo.errors import OsmoError
-from osmo.graph.affected import naming_outright
+from osmo.graph.changed_files import naming_outright
 from osmo.graph.graph import Graph
 from osmo.lineage.build import CurrentLineage, trace_graph
 from osmo.lineage.hard_coded import HardCoded
 from osmo.progress import Progress
 
 if TYPE_CHECKING:
-    from osmo.knowledge.resolver import Resolver
+    from osmo.inheritance.resolver import Resolver
 
 
 def resolver_for(graph: Graph, progress: Progress, nodes: Collection[str] | None = None) -> "Resolver":
     """A resolver for the whole graph, or for no more of it than these nodes need."""
-    from osmo.knowledge.resolver import Resolver
+    from osmo.inheritance.resolver import Resolver
 
     if graph.projects[0].settings.glossary:
         nodes = None

@@ -9,17 +9,17 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from osmo.cache import Cache, digest
+from osmo.dbt.process import DbtError
+from osmo.dbt.refusals import refusal_remembered
 from osmo.errors import OsmoError
 from osmo.graph.graph import Graph, build_graph
-from osmo.graph.seams import stitched
+from osmo.graph.source_links import stitched
 from osmo.plan.writing import is_interrupted, recover
 from osmo.progress import Progress
-from osmo.project.bootstrap import with_managed_sources
-from osmo.project.dbt.process import DbtError
-from osmo.project.dbt.refusals import refusal_remembered
-from osmo.project.folder import PROJECT_FILE, Folder, Invocation, read_folder
+from osmo.project.config import PROJECT_FILE, DbtOptions, ProjectConfig, read_config
 from osmo.project.git import repository_root
-from osmo.project.neighbours import Neighbour, find_neighbours, search
+from osmo.project.managed_sources import with_managed_sources
+from osmo.project.neighbours import OtherRoot, find_other_projects, search
 from osmo.project.orphans import with_renamed_entries
 from osmo.project.project import Project, open_project, read_settings
 from osmo.project.scope import Scope, cache_of, home_of
@@ -50,9 +50,9 @@ class Workspace(Struct, frozen=True):
 
     def writable(self, selected: Collection[str]) -> list[Project]:
         """The homes that hold any of these nodes. A sole home always counts."""
-        if not self.homes or not any(home.folder.config for home in self.homes):
+        if not self.homes or not any(home.config.data for home in self.homes):
             raise OsmoError(f"There is no {PROJECT_FILE} here, so there are no files to change. Pass --project-dir.")
-        holders = {self.graph.homes[node] for node in selected}
+        holders = {self.graph.project_of[node] for node in selected}
         return [home for home in self.homes if home in holders] or list(self.homes[:1])
 
 
@@ -61,12 +61,12 @@ def open_workspace(scope: Scope, progress: Progress, needs: Needs | None = None)
     """dbt's processes end with the block."""
     home = home_of(scope)
     base = home or Path.cwd()
-    settings = read_settings(read_folder(base), scope.invocation, scope.flags, progress)
+    settings = read_settings(read_config(base), scope.options, scope.flags, progress)
     if scope.config:
         settings = with_multidocs(settings, scope.config, progress)
     with ExitStack() as stack:
         opener = _Opener(scope, needs or Needs(), progress, stack, home)
-        neighbours = find_neighbours(scope, settings, base)
+        neighbours = find_other_projects(scope, settings, base)
         if home:
             opener.add_home(home, settings)
         for other in neighbours or ([] if home else opener.found_here()):
@@ -94,7 +94,7 @@ class _Opener:
         self._sketched: set[Project] = set()
         self._tried: set[Path] = set()
 
-    def found_here(self) -> list[Neighbour]:
+    def found_here(self) -> list[OtherRoot]:
         found = list(search(Path.cwd()))
         if not found:
             raise OsmoError(
@@ -109,18 +109,18 @@ class _Opener:
 
     def add_home(self, root: Path, settings: Settings) -> None:
         self._tried.add(root)
-        project = self._open_home(read_folder(root), settings)
+        project = self._open_home(read_config(root), settings)
         self._homes.append(project)
         self._labels[project] = project.name
 
-    def add(self, other: Neighbour, *, is_home: bool) -> None:
+    def add(self, other: OtherRoot, *, is_home: bool) -> None:
         """A home gets the user's target and may be written. Others are only read."""
         if other.root in self._tried:
             return
         self._tried.add(other.root)
         try:
-            folder = read_folder(other.root)
-            if folder.config:
+            folder = read_config(other.root)
+            if folder.data:
                 self._refuse_twin(folder.name)
             project = self._open_home(folder, None) if is_home else self._open_other(folder, other.manifest)
             self._refuse_twin(project.name)
@@ -136,7 +136,7 @@ class _Opener:
     def add_what_homes_name(self) -> None:
         """So that a project comes out the same, whether osmo runs in it or above it."""
         for home in self._homes:
-            for other in find_neighbours(Scope(), home.settings, home.root):
+            for other in find_other_projects(Scope(), home.settings, home.root):
                 self.add(other, is_home=False)
 
     def workspace(self, settings: Settings) -> Workspace:
@@ -159,8 +159,8 @@ class _Opener:
         if twin := next((project for project in self._labels if project.name == name), None):
             raise _Twin(f"{os.path.relpath(twin.root)} has the same name.")
 
-    def _open_home(self, folder: Folder, settings: Settings | None) -> Project:
-        asked, cache = self._scope.invocation, cache_of(folder.root)
+    def _open_home(self, folder: ProjectConfig, settings: Settings | None) -> Project:
+        asked, cache = self._scope.options, cache_of(folder.root)
         settings = settings or read_settings(folder, asked, self._scope.flags, self._progress)
         if is_interrupted(cache):
             self._settle(folder.root, cache)
@@ -170,12 +170,12 @@ class _Opener:
         project = self._open(folder, asked, settings, cache)
         return with_managed_sources(project) if self._needs.new_tables else project
 
-    def _open_other(self, folder: Folder, manifest: Path | None) -> Project:
-        profiles_dir = folder.root if (folder.root / "profiles.yml").is_file() else self._scope.invocation.profiles_dir
+    def _open_other(self, folder: ProjectConfig, manifest: Path | None) -> Project:
+        profiles_dir = folder.root if (folder.root / "profiles.yml").is_file() else self._scope.options.profiles_dir
         # By its place as seen from here, so that what is remembered of it survives a move of both.
         place = os.path.relpath(folder.root, self._home)
         shelf = cache_of(self._home).within(f"projects/{folder.root.name}-{digest(place)[:8]}")
-        return self._open(folder, Invocation(profiles_dir=profiles_dir, manifest=manifest, offline=True), None, shelf)
+        return self._open(folder, DbtOptions(profiles_dir=profiles_dir, manifest=manifest, offline=True), None, shelf)
 
     def _settle(self, root: Path, cache: Cache) -> None:
         if not self._needs.writes:
@@ -185,15 +185,15 @@ class _Opener:
                 "An earlier run was killed while it wrote; its changes were undone, and are made again now."
             )
 
-    def _shared_flags(self, folder: Folder) -> dict[str, str]:
+    def _shared_flags(self, folder: ProjectConfig) -> dict[str, str]:
         """The projects of one repository have one base."""
         siblings = (home for home in self._homes if repository_root(home.root) == repository_root(folder.root))
         return next(({"base": home.settings.base} for home in siblings), {})
 
-    def _open(self, folder: Folder, asked: Invocation, settings: Settings | None, cache: Cache) -> Project:
-        def opened(invocation: Invocation) -> Project:
-            own = settings or read_settings(folder, invocation, self._shared_flags(folder), self._progress)
-            opening = open_project(folder, invocation, own, cache, self._progress, detailed=self._needs.details)
+    def _open(self, folder: ProjectConfig, asked: DbtOptions, settings: Settings | None, cache: Cache) -> Project:
+        def opened(options: DbtOptions) -> Project:
+            own = settings or read_settings(folder, options, self._shared_flags(folder), self._progress)
+            opening = open_project(folder, options, own, cache, self._progress, detailed=self._needs.details)
             return with_renamed_entries(self._stack.enter_context(opening))
 
         can_do_without = settings is None or self._needs.models_only
@@ -209,7 +209,7 @@ class _Opener:
                 return opened(structs.replace(asked, manifest=manifest))
             if not self._needs.models_only:
                 raise
-            from osmo.project.artifacts.sketch import write_sketch
+            from osmo.project.static_manifest import write_sketch
 
             self._progress.notice(
                 f"{folder.name} is read from the ref and source calls in its files, since dbt cannot parse it: {error}"
@@ -234,7 +234,7 @@ def _upstream_of(home: Project, graph: Graph) -> set[Project]:
     """A project downstream of another has all of that one's upstream projects, and more."""
     found, fresh = {home}, {home}
     while fresh:
-        nodes = (node for node, project in graph.homes.items() if project in fresh)
-        fresh = {graph.homes[parent] for node in nodes for parent in graph.parents[node]} - found
+        nodes = (node for node, project in graph.project_of.items() if project in fresh)
+        fresh = {graph.project_of[parent] for node in nodes for parent in graph.parents[node]} - found
         found |= fresh
     return found

@@ -1,7 +1,7 @@
 from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.shares import shortfall
 from osmo.checks.survey import Survey, columns, models, projects, sources
-from osmo.knowledge.values import Known
+from osmo.inheritance.values import ResolvedColumn
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 
@@ -42,7 +42,7 @@ def undocumented_source_table(survey: Survey, node: Node) -> Flaws:
 
 
 @rule("documentation", "advice", columns)
-def undocumented_column(survey: Survey, known: Known) -> Flaws:
+def undocumented_column(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A column that is described where it first appears is described everywhere that it goes."""
-    if not known.description and not known.carriers:
+    if not column.description and not column.inherits_from:
         yield "starts here and has no description"

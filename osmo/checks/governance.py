@@ -1,7 +1,7 @@
 from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, exposed_nodes, public_models
 from osmo.project.manifest import Node
-from osmo.report.words import counted, listing
+from osmo.text import counted, listing
 
 
 @rule("governance", "warning", public_models)
@@ -16,7 +16,9 @@ def public_undocumented(survey: Survey, node: Node) -> Flaws:
     """Other teams know a public model by its docs alone."""
     if not survey.is_described(node):
         yield "is public, but has no description"
-    if blank := [known.name for known in survey.columns_of(node) if not (known.listed and known.listed.description)]:
+    if blank := [
+        column.name for column in survey.columns_of(node) if not (column.listed and column.listed.description)
+    ]:
         yield Flaw(f"is public, but has {counted(len(blank), 'blank column')}: {listing(blank, 3)}", "columns")
 
 

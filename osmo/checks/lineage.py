@@ -6,17 +6,17 @@ from typing import Any
 
 from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, columns, exposed_nodes, models, nodes, projects, public_models, sources
-from osmo.knowledge.strays import Stray, find_strays, is_repairable
-from osmo.knowledge.values import Known
+from osmo.inheritance.miscopied import Miscopy, find_miscopies, is_repairable
+from osmo.inheritance.values import ResolvedColumn
 from osmo.lineage.trace import NO_SUCH_COLUMN
-from osmo.project.folder import mapping
+from osmo.project.config import mapping
 from osmo.project.manifest import Node
 from osmo.project.orphans import orphans
 from osmo.project.project import Project
-from osmo.questions.seams import drift
-from osmo.questions.web import Point
-from osmo.report.words import listing, shortened
-from osmo.schema.edits import Location
+from osmo.queries.lineage_graph import ColumnRef
+from osmo.queries.links import drift
+from osmo.text import listing, shortened
+from osmo.yaml_edit.edits import Location
 
 # Warehouses give these to a table without listing them.
 _PSEUDO_COLUMN = re.compile(
@@ -25,18 +25,18 @@ _PSEUDO_COLUMN = re.compile(
 )
 
 
-def _sensitive_columns(survey: Survey, node: Node) -> Iterator[tuple[Known, str]]:
-    for known in survey.columns_of(node):
-        if labels := known.sensitive_labels:
-            yield known, ", ".join(labels)
+def _sensitive_columns(survey: Survey, node: Node) -> Iterator[tuple[ResolvedColumn, str]]:
+    for column in survey.columns_of(node):
+        if labels := column.sensitive_labels:
+            yield column, ", ".join(labels)
 
 
-def _described_columns(survey: Survey) -> list[Known]:
-    return [known for known in survey.columns if known.listed and known.listed.description]
+def _described_columns(survey: Survey) -> list[ResolvedColumn]:
+    return [column for column in survey.columns if column.listed and column.listed.description]
 
 
-def _strays(survey: Survey) -> dict[Known, Stray]:
-    return find_strays(survey.resolver, survey.knowledge)
+def _strays(survey: Survey) -> dict[ResolvedColumn, Miscopy]:
+    return find_miscopies(survey.resolver, survey.knowledge)
 
 
 def _stitched_sources(survey: Survey) -> list[Node]:
@@ -44,14 +44,14 @@ def _stitched_sources(survey: Survey) -> list[Node]:
 
 
 @rule("lineage", "error", columns)
-def untagged_sensitive_column(survey: Survey, known: Known) -> Flaws:
+def untagged_sensitive_column(survey: Survey, column: ResolvedColumn) -> Flaws:
     """Masking and access rules that go by tags miss a copy of the data that has no tag."""
     # Refusing to inherit does not stop the data.
-    sources = [known] if known.settings.inherit else [source for source, _ in known.sensitive_inputs]
+    sources = [column] if column.settings.inherit else [source for source, _ in column.sensitive_inputs]
     labels = {tag.value.lower(): (tag.value, tag, "tag") for one in sources[::-1] for tag in one.sensitive_tags[::-1]}
     labels |= {str(key): (key, held, "meta key") for one in sources[::-1] for key, held in one.sensitive_meta.items()}
-    listed = known.listed
-    settled = {tag.lower() for tag in (*(listed.tags if listed else ()), *known.settings.drop_tags)}
+    listed = column.listed
+    settled = {tag.lower() for tag in (*(listed.tags if listed else ()), *column.settings.drop_tags)}
     for folded, (name, value, what) in labels.items():
         if folded not in settled and not (listed and name in listed.meta):
             yield Flaw(f"holds {name} data from {survey.origin(value)}, but lacks the {what}", folded)
@@ -60,35 +60,36 @@ def untagged_sensitive_column(survey: Survey, known: Known) -> Flaws:
 @rule("lineage", "warning", nodes)
 def untraced_sensitive_data(survey: Survey, node: Node) -> Flaws:
     """Where sensitive data cannot be followed, a column may hold it and have no tag."""
-    if unchecked := survey.knowledge[node.id].unchecked:
-        read = [survey.web.name(Point(known.node, known.name)) for known in unchecked.reads]
-        labels = ", ".join(sorted({label for known in unchecked.reads for label in known.sensitive_labels}))
-        yield f"may read {labels} data from {listing(read, 3)}, and osmo cannot tell where it goes: {unchecked.reason}"
+    if untraced_data := survey.knowledge[node.id].untraced_data:
+        read = [survey.web.name(ColumnRef(column.node, column.name)) for column in untraced_data.reads]
+        labels = ", ".join(sorted({label for column in untraced_data.reads for label in column.sensitive_labels}))
+        cause = untraced_data.reason
+        yield f"may read {labels} data from {listing(read, 3)}, and osmo cannot tell where it goes: {cause}"
 
 
 @rule("lineage", "warning", public_models)
 def sensitive_in_public_model(survey: Survey, node: Node) -> Flaws:
     """Any other project may read a public model."""
-    for known, tags in _sensitive_columns(survey, node):
-        yield Flaw(f"holds {tags} data, and its model is public", column=known.name)
+    for column, tags in _sensitive_columns(survey, node):
+        yield Flaw(f"holds {tags} data, and its model is public", column=column.name)
 
 
 @rule("lineage", "warning", exposed_nodes)
 def sensitive_in_exposure(survey: Survey, node: Node) -> Flaws:
     """What an exposure reads leaves the warehouse."""
-    for known, tags in _sensitive_columns(survey, node):
+    for column, tags in _sensitive_columns(survey, node):
         for exposure in survey.readers(node, "exposure"):
-            yield Flaw(f"holds {tags} data, and the exposure {exposure.name} reads its model", exposure.id, known.name)
+            yield Flaw(f"holds {tags} data, and the exposure {exposure.name} reads its model", exposure.id, column.name)
 
 
 @rule("lineage", "warning", _described_columns)
-def wrong_copy(survey: Survey, known: Known) -> Flaws:
+def wrong_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A description that was copied by name alone may describe another column."""
-    if stray := survey.once(_strays).get(known):
-        namesake = survey.web.name(Point(stray.namesake.node, stray.namesake.name))
+    if stray := survey.once(_strays).get(column):
+        namesake = survey.web.name(ColumnRef(stray.namesake.node, stray.namesake.name))
         remedy = ""
-        if known.passed_over and is_repairable(survey.resolver, known):
-            remedy = f"; `osmo yaml refactor --repair` takes that of {survey.origin(known.passed_over)}"
+        if column.offered and is_repairable(survey.resolver, column):
+            remedy = f"; `osmo yaml refactor --repair` takes that of {survey.origin(column.offered)}"
         yield f"has the description of {namesake}, which does not feed it{remedy}"
 
 
@@ -98,11 +99,11 @@ def missing_column(survey: Survey, node: Node) -> Flaws:
     # Between projects, this is drift at the seam.
     if not survey.lineage.traces[node.id].complete or (node.source and survey.graph.parents[node.id]):
         return
-    for known in survey.knowledge[node.id].values():
-        if known.listed and known.listed.is_renamed:
-            yield Flaw(f"is still listed as {known.listed.written_name}", column=known.name)
-        elif "{" not in known.name and not known.settings.ignores(known.name) and survey.resolver.is_gone(known):
-            yield Flaw("is in the YAML, but no longer exists", column=known.name)
+    for column in survey.knowledge[node.id].values():
+        if column.listed and column.listed.is_renamed:
+            yield Flaw(f"is still listed as {column.listed.written_name}", column=column.name)
+        elif "{" not in column.name and not column.settings.ignores(column.name) and survey.resolver.is_gone(column):
+            yield Flaw("is in the YAML, but no longer exists", column=column.name)
 
 
 @rule("lineage", "error", projects)
@@ -121,7 +122,7 @@ def missing_model(survey: Survey, project: Project) -> Flaws:
 def duplicate_column(survey: Survey, node: Node) -> Flaws:
     """Of two items with one name, dbt reads only the last, and says nothing."""
     for column in survey.lineage.listed[node.id]:
-        if column.twins:
+        if column.duplicates:
             yield Flaw("is listed twice", column=column.name)
 
 
@@ -151,17 +152,17 @@ def _within(data: Any, at: Location) -> str:
 
 
 @rule("lineage", "warning", columns)
-def stale_copy(survey: Survey, known: Known) -> Flaws:
+def stale_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A copy that has not followed its origin or the SQL says what is no longer true."""
-    listed = known.listed
-    if not listed or not survey.resolver.can_hold_text(known):
+    listed = column.listed
+    if not listed or not survey.resolver.can_hold_text(column):
         return
-    if known.outdated and known.description:
-        yield Flaw(f"has an earlier description than {survey.origin(known.description)}", "description")
-    elif known.outdated:
+    if column.outdated and column.description:
+        yield Flaw(f"has an earlier description than {survey.origin(column.description)}", "description")
+    elif column.outdated:
         yield Flaw("has a copied description that its SQL has made false", "description")
-    changed = [key for key, held in known.meta.items() if listed.meta.get(key, held.value) != held.value]
-    if labels := [*known.retired_tags, *map(str, (*known.retired_meta, *changed))]:
+    changed = [key for key, held in column.meta.items() if listed.meta.get(key, held.value) != held.value]
+    if labels := [*column.removed_tags, *map(str, (*column.removed_meta, *changed))]:
         yield Flaw(f"has copies of {listing(labels, 3)} that no input gives any more", "labels")
 
 
@@ -180,11 +181,13 @@ def missing_input(survey: Survey, node: Node) -> Flaws:
 
 
 @rule("lineage", "warning", columns)
-def inputs_disagree(survey: Survey, known: Known) -> Flaws:
+def inputs_disagree(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A column whose inputs are described differently inherits nothing until someone describes it."""
-    if known.rivals and not known.description:
+    if column.conflicts and not column.description:
         meaning = survey.resolver.wording.meaning
-        said = [f'"{shortened(meaning(text.value, text.node), 50)}" ({survey.origin(text)})' for text in known.rivals]
+        said = [
+            f'"{shortened(meaning(text.value, text.node), 50)}" ({survey.origin(text)})' for text in column.conflicts
+        ]
         yield f"could be {listing(said, 2, ' or ')}"
 
 

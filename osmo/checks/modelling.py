@@ -1,9 +1,9 @@
 from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, models, sources
-from osmo.project.discretion import Discretion
 from osmo.project.manifest import Node, RelationKey
 from osmo.project.project import Project
-from osmo.report.words import listing
+from osmo.project.redaction import Redactor
+from osmo.text import listing
 
 _LATER_LAYERS = ("intermediate", "marts", "reports")
 _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "sys"}
@@ -38,8 +38,8 @@ def later_layer_reads_source(survey: Survey, node: Node) -> Flaws:
 @rule("modelling", "warning", sources)
 def duplicate_source(survey: Survey, node: Node) -> Flaws:
     """A table that is declared twice splits its lineage, tests and docs in two."""
-    if twins := [other for other in survey.once(_sources_by_table)[node.package, node.key] if other is not node]:
-        yield f"is the same table as {_named(twins)}"
+    if duplicates := [other for other in survey.once(_sources_by_table)[node.package, node.key] if other is not node]:
+        yield f"is the same table as {_named(duplicates)}"
 
 
 def _sources_by_table(survey: Survey) -> dict[tuple[str, RelationKey], list[Node]]:
@@ -57,14 +57,14 @@ def hard_coded_table(survey: Survey, node: Node) -> Flaws:
     for parent in graph.parents[node.id]:
         if graph.undeclared.get((parent, node.id)) == "hard-coded":
             yield Flaw(f"reads {graph.label(parent)} without a ref or source", ".".join(graph.nodes[parent].key[1:]))
-    for parts in survey.lineage.traces[node.id].strangers:
+    for parts in survey.lineage.traces[node.id].unresolved_tables:
         if _SYSTEM_SCHEMAS.isdisjoint(map(str.lower, parts)):
-            shown = survey.once(_discretions)[survey.home(node)].text
+            shown = survey.once(_redactors)[survey.home(node)].text
             yield Flaw(f"reads {shown('.'.join(parts))} without a ref or source", shown(".".join(parts[-2:])).lower())
 
 
-def _discretions(survey: Survey) -> dict[Project, Discretion]:
-    return {project: Discretion(project) for project in survey.graph.projects}
+def _redactors(survey: Survey) -> dict[Project, Redactor]:
+    return {project: Redactor(project) for project in survey.graph.projects}
 
 
 @rule("modelling", "advice", models)

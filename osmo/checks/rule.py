@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from osmo.checks.findings import Group, Severity
 from osmo.checks.survey import Survey
-from osmo.knowledge.values import Known
+from osmo.inheritance.values import ResolvedColumn
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 
-Subject = TypeVar("Subject", Node, Known, Project)
+Subject = TypeVar("Subject", Node, ResolvedColumn, Project)
 
 
 class Flaw(NamedTuple):

@@ -7,8 +7,8 @@ from osmo.checks.rule import Flaw, Rule
 from osmo.checks.rules import RULES, all_rules, unknown_names
 from osmo.checks.survey import Survey, projects
 from osmo.errors import OsmoError
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge, Known
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge, ResolvedColumn
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 
@@ -40,17 +40,17 @@ def coverage(survey: Survey) -> Coverage:
     return Coverage(len(survey.columns), sum(bool(k.listed and k.listed.description) for k in survey.columns))
 
 
-def _findings(survey: Survey, rule: Rule, subjects: list[Node | Known | Project]) -> Iterator[Finding]:
+def _findings(survey: Survey, rule: Rule, subjects: list[Node | ResolvedColumn | Project]) -> Iterator[Finding]:
     for subject in subjects:
         for said in rule.check(survey, subject) or ():
             flaw = Flaw(said) if isinstance(said, str) else said
             node, column = "", flaw.column
-            if isinstance(subject, Known):
+            if isinstance(subject, ResolvedColumn):
                 node, column = subject.node, subject.name
             elif isinstance(subject, Node):
                 node = subject.id
-                known = survey.knowledge[node].find(column) if column else None
-                if known and _is_off(rule, known.settings.skip_rules):
+                resolved = survey.knowledge[node].find(column) if column else None
+                if resolved and _is_off(rule, resolved.settings.skip_rules):
                     continue
             about, at = flaw.about, None
             if isinstance(subject, Project):
@@ -58,7 +58,7 @@ def _findings(survey: Survey, rule: Rule, subjects: list[Node | Known | Project]
             yield Finding(rule.name, rule.group, rule.severity, node, column, flaw.message, about, at)
 
 
-def _skips(survey: Survey, subject: Node | Known | Project) -> tuple[str, ...]:
+def _skips(survey: Survey, subject: Node | ResolvedColumn | Project) -> tuple[str, ...]:
     return (survey.settings(subject) if isinstance(subject, Node) else subject.settings).skip_rules
 
 
@@ -72,9 +72,9 @@ def _tell_misspellings(survey: Survey, rules: list[Rule]) -> None:
     for node in survey.nodes:
         for name in survey.settings(node).skip_rules:
             places.setdefault(name, node.label)
-        for known in survey.knowledge[node.id].values():
-            for name in known.settings.skip_rules:
-                places.setdefault(name, f"{node.label}.{known.name}")
+        for column in survey.knowledge[node.id].values():
+            for name in column.settings.skip_rules:
+                places.setdefault(name, f"{node.label}.{column.name}")
     for name, place in places.items():
         for complaint in unknown_names([name], rules):
             survey.graph.projects[0].progress.notice(f"{place}: skip-rules: {complaint}")

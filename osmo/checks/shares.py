@@ -6,7 +6,7 @@ from osmo.checks.rule import Flaws
 from osmo.checks.survey import Survey, models
 from osmo.project.manifest import Node
 from osmo.project.project import Project
-from osmo.report.words import counted, percent
+from osmo.text import counted, percent
 
 
 def shortfall(survey: Survey, project: Project, has: Callable[[Node], object], what: str, target: float) -> Flaws:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge, Known, Value
-from osmo.project.listed import is_placeholder
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge, ResolvedColumn, Value
 from osmo.project.manifest import Consumer, Node
 from osmo.project.project import Project
-from osmo.questions.descriptions import written_description
-from osmo.questions.web import Point, Web
+from osmo.project.yaml_columns import is_placeholder
+from osmo.queries.descriptions import written_description
+from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 from osmo.settings.declarations import Settings
 
 T = TypeVar("T")
@@ -20,31 +20,31 @@ class Survey:
     def __init__(self, resolver: Resolver, knowledge: Knowledge, selected: Collection[str] | None = None) -> None:
         self.resolver, self.knowledge = resolver, knowledge
         self.graph, self.lineage = resolver.graph, resolver.lineage
-        self.web = Web(self.graph, self.lineage)
+        self.web = LineageGraph(self.graph, self.lineage)
         chosen = (self.graph.nodes[node] for node in resolver.order if selected is None or node in selected)
         # A package's nodes are its authors' business.
-        self.nodes = [node for node in chosen if node.package == self.graph.homes[node.id].name]
+        self.nodes = [node for node in chosen if node.package == self.graph.project_of[node.id].name]
         self._selected = selected
         self._layers: dict[str, str] = {}
         self._computed: dict[object, object] = {}
 
     @cached_property
-    def columns(self) -> list[Known]:
-        return [known for node in self.nodes for known in self.columns_of(node)]
+    def columns(self) -> list[ResolvedColumn]:
+        return [column for node in self.nodes for column in self.columns_of(node)]
 
-    def columns_of(self, node: Node) -> list[Known]:
+    def columns_of(self, node: Node) -> list[ResolvedColumn]:
         """The columns that exist and can have an entry."""
         if node.ephemeral and not self.home(node).entry(node):
             return []
         is_open, settings = not self.lineage.traces[node.id].complete, self.settings(node)
         found = [
-            known for known in self.knowledge[node.id].values() if known.traced or known.in_other_branch or is_open
+            column for column in self.knowledge[node.id].values() if column.traced or column.in_other_branch or is_open
         ]
-        return [known for known in found if "{" not in known.name and not settings.ignores(known.name)]
+        return [column for column in found if "{" not in column.name and not settings.ignores(column.name)]
 
     def is_whole(self, project: Project) -> bool:
         """Whether no selection leaves out any of its nodes."""
-        own = (node for node in self.graph.nodes if self.graph.homes[node] is project)
+        own = (node for node in self.graph.nodes if self.graph.project_of[node] is project)
         return self._selected is None or all(node in self._selected for node in own)
 
     def once(self, compute: "Callable[[Survey], T]") -> T:
@@ -55,10 +55,10 @@ class Survey:
 
     def origin(self, value: Value) -> str:
         """The name of the column where a description or tag was first written."""
-        return self.web.name(Point(value.origin.node, value.origin.column))
+        return self.web.name(ColumnRef(value.origin.node, value.origin.column))
 
     def home(self, node: Node) -> Project:
-        return self.graph.homes[node.id]
+        return self.graph.project_of[node.id]
 
     def settings(self, node: Node) -> Settings:
         return self.home(node).settings_of(node)
@@ -129,5 +129,5 @@ def sources(survey: Survey) -> list[Node]:
     return [node for node in survey.nodes if node.source]
 
 
-def columns(survey: Survey) -> list[Known]:
+def columns(survey: Survey) -> list[ResolvedColumn]:
     return survey.columns

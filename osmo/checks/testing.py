@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from osmo.checks.rule import Flaws, rule
 from osmo.checks.shares import shortfall
 from osmo.checks.survey import Survey, models, projects, sources
-from osmo.project.listed import as_list, unquoted
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import items
+from osmo.project.yaml_columns import as_list, unquoted
 
 _KEY_TESTS = ("unique_combination_of_columns", "expect_compound_columns_to_be_unique")
 

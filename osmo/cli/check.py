@@ -58,7 +58,7 @@ def check(**options: Any) -> int:
     from osmo.plugins import Plugins
     from osmo.report.annotations import annotation
     from osmo.report.findings import rules_text, totals
-    from osmo.report.words import counted, percent
+    from osmo.text import counted, percent
 
     rules = all_rules(Plugins())
     if options["list_rules"]:
@@ -99,23 +99,23 @@ def _skipped(options: Options, rules: "list[Rule]") -> set[str]:
 def _run(options: Options, skipped: set[str]) -> "tuple[Report, Findings]":
     from osmo.checks.runner import run_checks
     from osmo.graph.selection import select
-    from osmo.questions.web import Web
+    from osmo.queries.lineage_graph import LineageGraph
     from osmo.report.findings import Findings
     from osmo.resolving import resolver_for
-    from osmo.review.adoption import new_findings
     from osmo.review.base import find_fork, read_base
+    from osmo.review.new_findings import new_findings
     from osmo.workspace import Needs, open_workspace
 
     scope = scope_from(options)
     fork = find_fork(scope, options["base"])
     with progress_from(options) as progress, open_workspace(scope, progress, Needs(details=True)) as workspace:
         graph, homes = workspace.graph, workspace.homes or workspace.graph.projects
-        selected = {node for node in select(graph, selection_from(options)) if graph.homes[node] in homes}
+        selected = {node for node in select(graph, selection_from(options)) if graph.project_of[node] in homes}
         resolver = resolver_for(graph, progress)
         knowledge = resolver.resolve()
         report = run_checks(resolver, knowledge, selected, skipped)
         found = report.findings
         if fork and found:
             base = read_base(workspace, fork, progress, detailed=True)
-            found = new_findings(found, Web(resolver.graph, resolver.lineage), base, skipped)
+            found = new_findings(found, LineageGraph(resolver.graph, resolver.lineage), base, skipped)
     return report, Findings(resolver, knowledge, found)

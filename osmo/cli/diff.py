@@ -37,8 +37,8 @@ def diff() -> None:
 def schema(**options: Any) -> int:
     """List the columns that the YAML lacks, has in excess, or gives another type. Exits 1 if there are any."""
     from osmo.graph.selection import select
-    from osmo.questions.differences import differences
-    from osmo.report import drift
+    from osmo.queries.schema_diff import differences
+    from osmo.report import schema_diff as drift
     from osmo.resolving import resolver_for
     from osmo.workspace import open_graph
 
@@ -47,7 +47,7 @@ def schema(**options: Any) -> int:
         nodes = [
             node
             for node in select(graph, selection_from(options))
-            if graph.homes[node] is project and (options["include_external"] or project.owns(graph.nodes[node]))
+            if graph.project_of[node] is project and (options["include_external"] or project.owns(graph.nodes[node]))
         ]
         resolver = resolver_for(graph, progress, nodes)
         cutoff = options["fuzzy_match_threshold"] if options["detect_column_renames"] else None

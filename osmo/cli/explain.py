@@ -20,7 +20,7 @@ from osmo.cli.output import as_json, emit
 @setting_options(*KNOWLEDGE_SETTINGS)
 def explain(**options: Any) -> None:
     """Show where a column's description, tags and meta came from, and the line to edit."""
-    from osmo.questions.explaining import explain_column
+    from osmo.queries.explaining import explain_column
     from osmo.report import explanation
 
     with progress_from(options) as progress:

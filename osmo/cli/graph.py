@@ -21,9 +21,9 @@ def graph() -> None:
 @_question_options
 def links(**options: Any) -> None:
     """Count the edges, and show which sources are linked, which are not, and why."""
-    from osmo.questions import seams
-    from osmo.questions.asking import open_web
-    from osmo.report.answers import links_text
+    from osmo.queries import links as seams
+    from osmo.queries.asking import open_web
+    from osmo.report.queries import links_text
 
     with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
         answer = seams.links(web.graph, web.traces)
@@ -35,9 +35,9 @@ def links(**options: Any) -> None:
 @_question_options
 def path(**options: Any) -> None:
     """Show the shortest way along which data flows between two models or two columns."""
-    from osmo.questions.asking import open_web
-    from osmo.questions.paths import path_between
-    from osmo.report.answers import path_text
+    from osmo.queries.asking import open_web
+    from osmo.queries.paths import path_between
+    from osmo.report.queries import path_text
 
     with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
         first, second = map(web.find, options["ends"])
@@ -52,9 +52,9 @@ def path(**options: Any) -> None:
 @_question_options
 def cycles(**options: Any) -> None:
     """List the cycles, within a project or through stitched sources."""
-    from osmo.questions import paths
-    from osmo.questions.asking import open_web
-    from osmo.report.answers import cycles_text
+    from osmo.queries import paths
+    from osmo.queries.asking import open_web
+    from osmo.report.queries import cycles_text
 
     with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
         circles = paths.cycles(web)
@@ -67,9 +67,9 @@ def cycles(**options: Any) -> None:
 @_question_options
 def critical_path(**options: Any) -> None:
     """Show the longest chain and the slowest one, optionally through a model or column."""
-    from osmo.questions import paths
-    from osmo.questions.asking import open_web
-    from osmo.report.answers import critical_text
+    from osmo.queries import paths
+    from osmo.queries.asking import open_web
+    from osmo.report.queries import critical_text
 
     with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
         through = web.find(options["through"]) if options["through"] else None
@@ -83,9 +83,9 @@ def critical_path(**options: Any) -> None:
 @_question_options
 def search(**options: Any) -> None:
     """Find models and columns whose names, descriptions or tags hold all these words."""
-    from osmo.questions import search as question
-    from osmo.questions.asking import open_web
-    from osmo.report.answers import hits_text
+    from osmo.queries import search as question
+    from osmo.queries.asking import open_web
+    from osmo.report.queries import hits_text
 
     with progress_from(options) as progress, open_web(scope_from(options), progress) as web:
         answer = question.search(web, " ".join(options["words"]), options["limit"] or None, progress)

@@ -37,7 +37,7 @@ def hook(**options: Any) -> int:
 
 
 def _refactored(commit: Commit, scope: Scope, progress: Progress, *, writes: bool) -> "Outcome | None":
-    from osmo.graph.affected import affected, own_paths
+    from osmo.graph.changed_files import affected, own_paths
     from osmo.plan.steps import Steps
     from osmo.project.orphans import orphans
     from osmo.refactor import refactor
@@ -53,7 +53,7 @@ def _refactored(commit: Commit, scope: Scope, progress: Progress, *, writes: boo
         selected = {
             node
             for node in reached(graph, affected(graph, commit.changed), progress)
-            if graph.homes[node] is project and project.file(graph.nodes[node]) not in untracked
+            if graph.project_of[node] is project and project.file(graph.nodes[node]) not in untracked
         }
         has_work = selected or any(entry.data["name"] in deleted for entry in orphans(project))
         return refactor(graph, selected, Steps(), progress, deleted=deleted) if has_work else None
@@ -73,7 +73,7 @@ def _finish(outcome: "Outcome", commit: Commit, progress: Progress, *, writes: b
         emit(patch(root, outcome.rewrites))
     if not verbose:
         # A commit is no time to hear again of what has long been blank.
-        outcome.tally.notes[:] = [note for note in outcome.tally.notes if note.topic not in ("disputed", "unresolved")]
+        outcome.log.notes[:] = [note for note in outcome.log.notes if note.topic not in ("disputed", "unresolved")]
     lines = [f"{outcome.project.name}: {summary(outcome, written=writes, verbose=verbose)}"]
     if writes and outcome.rewrites:
         # pre-commit does not notice a new file, and would let the next attempt pass without it.

@@ -19,9 +19,9 @@ def impact(**options: Any) -> None:
 
 
 def _of_subjects(options: Options) -> str:
-    from osmo.questions import impact as question
-    from osmo.questions.asking import open_web
-    from osmo.report.answers import impact_text
+    from osmo.queries import impact as question
+    from osmo.queries.asking import open_web
+    from osmo.report.queries import impact_text
 
     with progress_from(options) as progress, open_web(scope_from(options), progress, details=True) as web:
         answer = question.impact(web, [web.find(subject) for subject in options["subjects"]])
@@ -29,7 +29,7 @@ def _of_subjects(options: Options) -> str:
 
 
 def _of_branch(options: Options) -> str:
-    from osmo.questions.web import Web
+    from osmo.queries.lineage_graph import LineageGraph
     from osmo.report.branch import branch_text
     from osmo.resolving import traced
     from osmo.review.base import find_fork, read_base
@@ -40,7 +40,7 @@ def _of_branch(options: Options) -> str:
     fork = find_fork(scope, options["base"])
     assert fork
     with progress_from(options) as progress, open_workspace(scope, progress, Needs(details=True)) as workspace:
-        now = Web(*traced(workspace.graph, progress))
+        now = LineageGraph(*traced(workspace.graph, progress))
         matching = read_base(workspace, fork, progress).matched_with(now)
     branch = compare(fork.ref, fork.commit, matching, now)
     return as_json(branch) if options["form"] == "json" else branch_text(branch, is_mesh=len(now.graph.projects) > 1)

@@ -15,9 +15,9 @@ from osmo.cli.output import as_json, emit
 @project_options(offline=True)
 def lineage(**options: Any) -> None:
     """Show what a model or column comes from, and what comes from it."""
-    from osmo.questions.asking import open_web
-    from osmo.questions.lineage import family
-    from osmo.report import family as views
+    from osmo.queries.asking import open_web
+    from osmo.queries.lineage import family
+    from osmo.report import lineage as views
 
     direction: Literal["upstream", "downstream", "both"] = "both"
     if options["upstream"] != options["downstream"]:

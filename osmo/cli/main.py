@@ -12,7 +12,7 @@ from osmo.errors import OsmoError
 
 # Name, then module and summary. The module holds a command of the same name.
 COMMANDS = {
-    "yaml": ("schema", "Keep schema YAML in step with the SQL."),
+    "yaml": ("yaml", "Keep schema YAML in step with the SQL."),
     "check": ("check", "Find untagged sensitive data, wrong docs and unhealthy models."),
     "explain": ("explain", "Show where a column's description, tags and meta came from."),
     "lineage": ("lineage", "Show what a model or column comes from, and what comes from it."),

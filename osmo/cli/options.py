@@ -9,10 +9,10 @@ import click
 from click.core import ParameterSource
 
 from osmo.progress import Progress
-from osmo.project.folder import Invocation
+from osmo.project.config import DbtOptions
 from osmo.project.scope import Scope
-from osmo.schema.reading import load
 from osmo.settings.declarations import Declaration, Words, declarations
+from osmo.yaml_edit.reading import load
 
 if TYPE_CHECKING:
     from osmo.graph.selection import Selection
@@ -134,7 +134,7 @@ def scope_from(options: Options) -> Scope:
     }
     flags |= {name: False for name in declarations() if options.get(f"no_{name}")}
     flags |= {name: str(value) for name, value in flags.items() if isinstance(value, Path)}
-    invocation = Invocation(
+    invocation = DbtOptions(
         profiles_dir=options["profiles_dir"],
         profile=options["profile"],
         target=options["target"],
@@ -145,7 +145,7 @@ def scope_from(options: Options) -> Scope:
     )
     return Scope(
         project_dir=options["project_dir"],
-        invocation=invocation,
+        options=invocation,
         flags=flags,
         projects=options["others"],
         search_roots=options["tops"],

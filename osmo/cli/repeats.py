@@ -12,9 +12,9 @@ from osmo.cache import digest, stamp
 from osmo.progress import Progress
 from osmo.project import git
 from osmo.project.base import base_commit
-from osmo.project.dbt.credentials import dotenv_path
-from osmo.project.folder import profiles_dir, read_folder
-from osmo.project.inputs import list_inputs
+from osmo.project.config import profiles_dir, read_config
+from osmo.project.credentials import dotenv_path
+from osmo.project.listing import list_inputs
 from osmo.project.record import RECORD
 from osmo.project.scope import Scope, cache_of, home_of
 from osmo.settings.layers import FILES
@@ -41,8 +41,8 @@ class Repeat:
         root = home_of(scope)
         self._cache = cache_of(root)
         reads_others = scope.search_roots or scope.projects or scope.config
-        if root and scope.invocation.offline and not reads_others:
-            folder, asked = read_folder(root), scope.invocation
+        if root and scope.options.offline and not reads_others:
+            folder, asked = read_config(root), scope.options
             artifacts = asked.manifest.parent if asked.manifest else folder.target
             others = [artifacts / "manifest.json", artifacts / "catalog.json", asked.manifest, asked.catalog]
             others += [profiles_dir(root, asked) / "profiles.yml", *(root / name for name in FILES)]

@@ -7,15 +7,15 @@ from pathlib import Path
 import msgspec
 
 from osmo.errors import OsmoError
-from osmo.export.closure import lineage_json
-from osmo.export.graphify import graph_json
+from osmo.export.graph_json import graph_json
+from osmo.export.graph_report import overview
 from osmo.export.instructions import block, with_block
 from osmo.export.inventory import inventory
-from osmo.export.overview import overview
-from osmo.knowledge.resolver import Resolver
+from osmo.export.lineage_json import lineage_json
+from osmo.inheritance.resolver import Resolver
 from osmo.progress import Progress
 from osmo.project.scope import Scope, home_of
-from osmo.questions.asking import open_web
+from osmo.queries.asking import open_web
 from osmo.site.contents import gather
 from osmo.site.standalone import graph_page
 
@@ -33,9 +33,9 @@ def export(
         resolver = Resolver(web.graph, web.lineage, progress)
         knowledge = resolver.resolve()
         contents = gather(resolver, knowledge, web.graph.projects[0].settings, {}, sql=True)
-        items = inventory(web, contents.articles, base)
+        items = inventory(web, contents.node_pages, base)
         files = {
-            out / "graph.json": _json(graph_json(web, items, contents.articles, columns=columns)),
+            out / "graph.json": _json(graph_json(web, items, contents.node_pages, columns=columns)),
             out / "lineage.json": _json(lineage_json(web, progress)),
             out / "GRAPH_REPORT.md": overview(web, items),
             out / "graph.html": graph_page(contents),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from osmo.errors import OsmoError
 from osmo.files import read_text
-from osmo.project.folder import PROJECT_FILE
+from osmo.project.config import PROJECT_FILE
 from osmo.project.scope import Scope
 from osmo.report.markup import code
 
@@ -41,12 +41,12 @@ def block(file: Path, out: Path, base: Path, scope: Scope, *, columns: bool) -> 
         return Path(os.path.relpath(path, file.parent)).as_posix()
 
     places = []
-    is_named = scope.projects or scope.search_roots or scope.config or scope.invocation.manifest
+    is_named = scope.projects or scope.search_roots or scope.config or scope.options.manifest
     if base != file.parent and (base / PROJECT_FILE).is_file():
         places.append(("--project-dir", base))
     elif base != file.parent and not is_named:
         places.append(("--search-root", base))
-    places += [("--manifest", scope.invocation.manifest)] if scope.invocation.manifest else []
+    places += [("--manifest", scope.options.manifest)] if scope.options.manifest else []
     places += [("--project", path) for path in scope.projects]
     places += [("--search-root", path) for path in scope.search_roots]
     places += [("--config", scope.config)] if scope.config else []

@@ -8,8 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from osmo.graph.communities import layer_of
-from osmo.questions.web import Web
-from osmo.site.shapes import Article
+from osmo.queries.lineage_graph import LineageGraph
+from osmo.site.shapes import NodePage
 
 
 class Item(Struct, frozen=True, kw_only=True):
@@ -29,7 +29,7 @@ class Item(Struct, frozen=True, kw_only=True):
     community: str = ""
 
 
-def inventory(web: Web, articles: Mapping[str, Article], base: Path) -> dict[str, Item]:
+def inventory(web: LineageGraph, node_pages: Mapping[str, NodePage], base: Path) -> dict[str, Item]:
     """The nodes and what consumes them, by id and in its order. Paths start from `base`.
 
     Texts and tags are the site's, which keeps the environment out of them.
@@ -54,13 +54,13 @@ def inventory(web: Web, articles: Mapping[str, Article], base: Path) -> dict[str
             label=labels[node.id],
             type=node.kind,
             project=web.project(node.id),
-            file=file(graph.homes[node.id].name, graph.homes[node.id].file(node)),
-            description=articles[node.id].page.text,
-            tags=articles[node.id].entry.tags,
+            file=file(graph.project_of[node.id].name, graph.project_of[node.id].file(node)),
+            description=node_pages[node.id].page.text,
+            tags=node_pages[node.id].entry.tags,
             parents=sorted(graph.parents[node.id]),
             layer=layer_of(node),
             materialized=node.materialized,
-            community=articles[node.id].entry.community,
+            community=node_pages[node.id].entry.community,
         )
         for node in graph.nodes.values()
     ]
@@ -71,8 +71,8 @@ def inventory(web: Web, articles: Mapping[str, Article], base: Path) -> dict[str
             type=one.kind,
             project=one.package,
             file=file(one.package, one.path),
-            description=articles[one.id].page.text,
-            tags=articles[one.id].entry.tags,
+            description=node_pages[one.id].page.text,
+            tags=node_pages[one.id].entry.tags,
             parents=sorted(parent for parent in one.parents if parent in names),
         )
         for one in consumers.values()

@@ -18,7 +18,7 @@ class Graph:
     projects: tuple[Project, ...]
     nodes: dict[str, Node]
     # The project in which each node was found.
-    homes: dict[str, Project]
+    project_of: dict[str, Project]
     parents: dict[str, tuple[str, ...]]
     # The edges, as (parent, child), that no `ref` or `source` declares.
     undeclared: Mapping[tuple[str, str], Reason] = field(default_factory=dict)
@@ -95,7 +95,7 @@ class Graph:
 
     def project_name(self, node: str) -> str:
         """The stub that dbt Mesh or dbt-loom leaves for a model has no file, and belongs to another project."""
-        return self.homes[node].name if self.nodes[node].path else self.nodes[node].package
+        return self.project_of[node].name if self.nodes[node].path else self.nodes[node].package
 
     def ancestors(self, nodes: Iterable[str], depth: int | None = None) -> set[str]:
         return {node for generation in generations(nodes, self.parents, depth) for node in generation}
@@ -134,14 +134,14 @@ def ranks_in(mask: int) -> Iterator[int]:
 
 def build_graph(projects: Sequence[Project]) -> Graph:
     nodes: dict[str, Node] = {}
-    homes = {}
+    project_of = {}
     for project in projects:
         for node in project.manifest.nodes.values():
             # Another project's model may also be here as a stub or an installed package; its own project knows best.
             if node.id not in nodes or node.package == project.name or (node.path and not nodes[node.id].path):
-                nodes[node.id], homes[node.id] = node, project
+                nodes[node.id], project_of[node.id] = node, project
     parents = {node.id: tuple(p for p in node.parents if p in nodes and p != node.id) for node in nodes.values()}
-    graph = Graph(tuple(projects), nodes, homes, parents)
+    graph = Graph(tuple(projects), nodes, project_of, parents)
     return graph.joined_without_cycles(_conditional_edges(graph))
 
 
@@ -154,8 +154,8 @@ def _conditional_edges(graph: Graph) -> dict[tuple[str, str], Reason]:
         for reference in sorted(node.references - declared):
             if not named:
                 for other in (other for other in graph.nodes.values() if other.latest):
-                    named.setdefault((graph.homes[other.id], other.source, other.name), []).append(other.id)
-            found = named.get((graph.homes[node.id], *reference), [])
+                    named.setdefault((graph.project_of[other.id], other.source, other.name), []).append(other.id)
+            found = named.get((graph.project_of[node.id], *reference), [])
             if len(found) == 1 and found[0] != node.id:
                 edges[found[0], node.id] = "conditional"
     return edges

@@ -50,8 +50,8 @@ def find_node(graph: Graph, name: str) -> Node:
 
     def preference(node: Node) -> tuple[bool, ...]:
         is_kind = bool(node.source) == name.startswith("source:")
-        is_near = graph.has_home and graph.homes[node.id] is graph.projects[0]
-        return name in names_of(node), is_kind, node.latest, node.package == graph.homes[node.id].name, is_near
+        is_near = graph.has_home and graph.project_of[node.id] is graph.projects[0]
+        return name in names_of(node), is_kind, node.latest, node.package == graph.project_of[node.id].name, is_near
 
     best = max(map(preference, found))
     found = [node for node in found if preference(node) == best]
@@ -177,7 +177,7 @@ class _Finder:
         """The nodes of each file, and of each folder above it."""
         placed = defaultdict(set)
         for node in self._graph.nodes.values():
-            project = self._graph.homes[node.id]
+            project = self._graph.project_of[node.id]
             entry = project.entry(node)
             for file in (project.file(node), *([entry.file] if entry else [])):
                 place = os.path.normpath(f"{project.root}/{file}")

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from osmo.compile.compiler import Compiler, KnownColumns
 from osmo.graph.graph import Graph
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Relation, Trace
 from osmo.lineage.tracing import Job, Tracer, on_demand
-from osmo.project.compiler import Compiler, KnownColumns
 from osmo.project.manifest import RelationKey
 from osmo.project.project import Project
 
@@ -72,17 +72,17 @@ class Branches:
         )
 
     def _find_renderings(self, node_id: str) -> tuple[list[str], bool]:
-        node, project = self._graph.nodes[node_id], self._graph.homes[node_id]
+        node, project = self._graph.nodes[node_id], self._graph.project_of[node_id]
         if not node.may_branch or node.language != "sql":
             return [], True
         branches = self._compilers[project].branches(node, partial(self._lineage.known_columns, project))
         # The first is this run's own, unless the manifest or dbt had to give that.
-        others = branches.sql[1:] if branches.complete and not project.invocation.manifest else branches.sql
+        others = branches.sql[1:] if branches.complete and not project.options.manifest else branches.sql
         return [sql for sql in others if sql.strip() and sql != self._lineage.sql.get(node_id)], branches.complete
 
     def _with_more_columns(self, node_id: str, more: Mapping[str, Sequence[str]]) -> list[str]:
         """A star macro writes out the columns that it is told of."""
-        node, project = self._graph.nodes[node_id], self._graph.homes[node_id]
+        node, project = self._graph.nodes[node_id], self._graph.project_of[node_id]
         added = {self._graph.nodes[parent].key: [(name, "") for name in names] for parent, names in more.items()}
 
         def columns_of(key: RelationKey) -> list[tuple[str, str]]:
@@ -111,7 +111,7 @@ class Branches:
             replace(relation, columns=(*relation.columns, *more.get(relation.node, ())))
             for relation in self._lineage.readable(self._graph, node)
         )
-        adapter = self._graph.homes[node].manifest.adapter
+        adapter = self._graph.project_of[node].manifest.adapter
         return self._tracer.trace(
             [Job(f"{node} {purpose} {n}", sql, adapter, relations) for n, sql in enumerate(queries)]
         )[0]

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 
+from osmo.compile.compiler import ColumnsOf, Compiled, Compiler
 from osmo.graph.graph import Graph
 from osmo.lineage.branches import Branches
 from osmo.lineage.lineage import Lineage
@@ -13,10 +14,9 @@ from osmo.lineage.renames import with_new_names
 from osmo.lineage.tracing import Tracer
 from osmo.lineage.walk import Walk
 from osmo.progress import Progress
-from osmo.project.compiler import ColumnsOf, Compiled, Compiler
-from osmo.project.listed import listed_columns
 from osmo.project.manifest import Node
 from osmo.project.project import Project
+from osmo.project.yaml_columns import listed_columns
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,13 +41,13 @@ def trace_graph(graph: Graph, progress: Progress, wanted: Collection[str] | None
     A rehearsal waits for neither the warehouse nor dbt, and is good only for filling caches.
     """
     nodes = graph.nodes.keys() if wanted is None else wanted
-    listed = {node: listed_columns(graph.homes[node], graph.nodes[node]) for node in nodes}
+    listed = {node: listed_columns(graph.project_of[node], graph.nodes[node]) for node in nodes}
     compilers = {project: Compiler(project, progress) for project in graph.projects}
     catalogs = {p: p.warehouse.last_known if rehearsal else p.warehouse.answer for p in graph.projects}
     lineage = CurrentLineage(catalogs, listed, graph=graph, compilers=compilers)
 
     def compile_node(node: Node, columns_of: ColumnsOf) -> Compiled:
-        project = graph.homes[node.id]
+        project = graph.project_of[node.id]
         return compilers[project].compile(node, columns_of, catalogs[project], start_dbt=not rehearsal)
 
     walk, fresh = Walk(graph, lineage, compile_node), 0

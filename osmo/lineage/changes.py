@@ -67,7 +67,7 @@ class Changes:
     def _compare(self, node: str, label: Callable[[str, str], str]) -> "tuple[Definitions, Definitions]":
         from osmo.lineage.sql.definitions import definitions_of
 
-        adapter = self._now[0].homes[node].manifest.adapter
+        adapter = self._now[0].project_of[node].manifest.adapter
         then, now = (
             definitions_of(lineage.sql.get(one, ""), adapter, lineage.readable(graph, one), label)
             for (graph, lineage), one in ((self._then, self.former[node]), (self._now, node))

@@ -23,11 +23,11 @@ class HardCoded:
         """True if the lineage shows other edges than it was traced with."""
         named, edges = dict(self._named), self._edges()
         for node, trace in lineage.traces.items():
-            if trace.strangers or node in named:
+            if trace.unresolved_tables or node in named:
                 sql, database = digest(lineage.sql.get(node)), self._graph.nodes[node].database
                 then, tables = named.get(node, ("", []))
                 # A bare name depends on the session's search path.
-                found = (relation_key(*[database, *path][-3:]) for path in trace.strangers if len(path) > 1)
+                found = (relation_key(*[database, *path][-3:]) for path in trace.unresolved_tables if len(path) > 1)
                 self._named[node] = sql, sorted({*(tables if then == sql else ()), *found})
         if self._named != named:
             self._cache.store("hard-coded", self._named)

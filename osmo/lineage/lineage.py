@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from osmo.compile.compiler import KnownColumns
 from osmo.graph.graph import Graph
 from osmo.lineage.fields import split_fields
 from osmo.lineage.trace import ITSELF, Relation, Trace
 from osmo.project.catalog import Catalog, Table
-from osmo.project.compiler import KnownColumns
-from osmo.project.listed import ListedColumn
 from osmo.project.manifest import Node, RelationKey, name_parts
 from osmo.project.project import Project
+from osmo.project.yaml_columns import YamlColumn
 
 
 @dataclass(frozen=True, eq=False)
 class Lineage:
     catalogs: Mapping[Project, Catalog]
-    listed: dict[str, list[ListedColumn]] = field(default_factory=dict)
+    listed: dict[str, list[YamlColumn]] = field(default_factory=dict)
     traces: dict[str, Trace] = field(default_factory=dict)
     # The names, among each node's columns, that are fields of a struct.
     fields: dict[str, list[str]] = field(default_factory=dict)
@@ -32,7 +32,7 @@ class Lineage:
         return self.traces[node].complete and not graph.nodes[node].source
 
     def table(self, graph: Graph, node: str) -> Table | None:
-        return self.catalogs[graph.homes[node]].table(graph.nodes[node])
+        return self.catalogs[graph.project_of[node]].table(graph.nodes[node])
 
     def known_columns(self, project: Project, key: RelationKey) -> KnownColumns:
         """The answer for a macro that asks for a relation's columns."""
@@ -46,7 +46,7 @@ class Lineage:
 
     def readable(self, graph: Graph, node_id: str) -> tuple[Relation, ...]:
         """The relations that a node's SQL may read."""
-        node, own_view = graph.nodes[node_id], graph.homes[node_id].manifest.nodes
+        node, own_view = graph.nodes[node_id], graph.project_of[node_id].manifest.nodes
         relations = []
         for parent in graph.parents[node.id]:
             relation = self.relations.get(parent) or Relation(parent, sql_name(graph.nodes[parent]), (), False)

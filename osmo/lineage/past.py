@@ -4,20 +4,20 @@ import gc
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from osmo.compile.compiler import ColumnsOf, Compiled
 from osmo.graph.graph import Graph, build_graph
 from osmo.lineage.changes import Changes
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.tracing import Tracer, on_demand
 from osmo.lineage.walk import Walk
-from osmo.project.compiler import ColumnsOf, Compiled
 from osmo.project.entry_history import EntryHistory
 from osmo.project.former import former_project
-from osmo.project.listed import listed_columns
 from osmo.project.manifest import Node
 from osmo.project.project import Project
+from osmo.project.yaml_columns import listed_columns
 
 if TYPE_CHECKING:
-    from osmo.project.jinja.renderer import Renderer
+    from osmo.compile.renderer import Renderer
 
 _FEW_REVISIONS = 4
 
@@ -104,9 +104,9 @@ class Revision:
         then, now = self.graph.nodes[node_id], self._now_graph.nodes.get(node_id)
         if now is None or then.raw_code.split() != now.raw_code.split() or then.macros != now.macros:
             return True
-        listings = self.graph.homes[node_id].listing, self._now_graph.homes[node_id].listing
+        listings = self.graph.project_of[node_id].listing, self._now_graph.project_of[node_id].listing
         if then.kind == "seed":
-            return self.graph.homes[node_id].file(then) in listings[0].texts
+            return self.graph.project_of[node_id].file(then) in listings[0].texts
         return "var" in then.uses and listings[0].packages != listings[1].packages
 
     @cached_property
@@ -115,7 +115,7 @@ class Revision:
 
     def _take_over(self, node_id: str) -> bool:
         """Use today's trace if all that it rests on was the same."""
-        then, now, node, project = self.lineage, self._now, self.graph.nodes[node_id], self.graph.homes[node_id]
+        then, now, node, project = self.lineage, self._now, self.graph.nodes[node_id], self.graph.project_of[node_id]
         listed = then.listed[node_id] = listed_columns(project, node)
         parents = self.graph.parents[node_id]
         is_same = (
@@ -141,7 +141,7 @@ class Revision:
         today = "" if self.is_edited(node.id) else self._now.sql.get(node.id, "")
         if today and "columns" not in node.uses:
             return Compiled("", today)
-        rendered = self._renderer(self.graph.homes[node.id]).render(node, lambda key: columns_of(key).columns)
+        rendered = self._renderer(self.graph.project_of[node.id]).render(node, lambda key: columns_of(key).columns)
         if not rendered or not rendered.is_exact:
             self.inexact.add(node.id)
         return Compiled("", (rendered and rendered.sql) or today, "only dbt could compile it")
@@ -153,6 +153,6 @@ def _as_at(project: Project, commit: str) -> Project:
 
 
 def _renderer(project: Project) -> "Renderer":
-    from osmo.project.jinja.renderer import Renderer
+    from osmo.compile.renderer import Renderer
 
-    return Renderer(project.manifest, project.listing.packages, project.invocation)
+    return Renderer(project.manifest, project.listing.packages, project.options)

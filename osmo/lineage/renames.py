@@ -6,13 +6,13 @@ from osmo.graph.graph import Graph
 from osmo.lineage.branches import Branches
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.past import Past
-from osmo.project.listed import ListedColumn
 from osmo.project.orphans import one_to_one
+from osmo.project.yaml_columns import YamlColumn
 
 
-def with_new_names(graph: Graph, lineage: Lineage, past: Past, branches: Branches, node_id: str) -> list[ListedColumn]:
+def with_new_names(graph: Graph, lineage: Lineage, past: Past, branches: Branches, node_id: str) -> list[YamlColumn]:
     """A node's listed columns, each renamed one under its new name. Its `data` keeps the old."""
-    node, project, listed = graph.nodes[node_id], graph.homes[node_id], lineage.listed[node_id]
+    node, project, listed = graph.nodes[node_id], graph.project_of[node_id], lineage.listed[node_id]
     # A version's columns are shared with versions that may still have the old name.
     if not listed or not lineage.traces[node_id].complete or node.has_fixed_columns or node.version or node.source:
         return listed
@@ -36,7 +36,7 @@ def with_new_names(graph: Graph, lineage: Lineage, past: Past, branches: Branche
                     break
     renames = one_to_one([(old, name) for old, name in pairs if not branches.may_give(node_id, old)])
 
-    def under_new_name(column: ListedColumn) -> ListedColumn:
+    def under_new_name(column: YamlColumn) -> YamlColumn:
         holder, dot, field = column.name.partition(".")
         name = renames.get(holder.lower())
         return replace(column, name=present[name] + dot + field) if name else column

@@ -97,10 +97,10 @@ class Trace(Struct, frozen=True, array_like=True):
     # Whether the model has no columns beyond these.
     complete: bool = False
     # Indirect edges that steer the rows as a whole: filters, joins, grouping and ordering.
-    steering: tuple[Edge, ...] = ()
+    row_dependencies: tuple[Edge, ...] = ()
     # Why the model as a whole could not be traced.
     problem: str = ""
     # The names, in parts, of the tables that the SQL reads and no relation accounts for.
-    strangers: tuple[tuple[str, ...], ...] = ()
+    unresolved_tables: tuple[tuple[str, ...], ...] = ()
     # Why the query itself leaves some columns unnamed. Empty where only a parent's list of columns is partial.
     unnamed: str = ""

@@ -5,15 +5,15 @@ from functools import cache, partial
 
 from msgspec.structs import replace
 
+from osmo.compile.compiler import ColumnsOf, Compiled
 from osmo.graph.graph import Graph
 from osmo.lineage.fields import split_fields, with_fields
 from osmo.lineage.lineage import Lineage, sql_name
 from osmo.lineage.trace import Column, Edge, Kind, Relation, Trace
 from osmo.lineage.tracing import Job, Tracer
 from osmo.project.catalog import Table
-from osmo.project.compiler import ColumnsOf, Compiled
-from osmo.project.discretion import Discretion
 from osmo.project.manifest import Node
+from osmo.project.redaction import Redactor
 from osmo.project.seeds import seed_columns
 from osmo.project.spelling import stored_name
 
@@ -23,7 +23,7 @@ _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_vali
 class Walk:
     def __init__(self, graph: Graph, lineage: Lineage, compile_node: Callable[[Node, ColumnsOf], Compiled]) -> None:
         self._graph, self._lineage, self._compile = graph, lineage, compile_node
-        self._discretion = cache(Discretion)
+        self._redactor = cache(Redactor)
 
     def trace(self, level: Sequence[str], tracer: Tracer, label: str = "") -> int:
         """Trace nodes whose parents are done, and count those that the cache lacked. `label` sets them apart there."""
@@ -35,12 +35,12 @@ class Walk:
                 continue
             lineage.sql[node.id] = sql
             jobs.append(
-                Job(node.id + label, sql, graph.homes[node.id].manifest.adapter, lineage.readable(graph, node.id))
+                Job(node.id + label, sql, graph.project_of[node.id].manifest.adapter, lineage.readable(graph, node.id))
             )
             traced.append((node, is_sure))
         traces, count = tracer.trace(jobs)
         for (node, is_sure), trace in zip(traced, traces, strict=True):
-            if mask := self._discretion(graph.homes[node.id]).masker(node, lineage.sql[node.id]):
+            if mask := self._redactor(graph.project_of[node.id]).masker(node, lineage.sql[node.id]):
                 trace = _masked(trace, mask)
             self._finish(node, self._completed(node, trace if is_sure else replace(trace, complete=False)))
         return count
@@ -53,7 +53,7 @@ class Walk:
             return "", f"it is a {node.language.capitalize()} model", True
         if not node.raw_code and not node.compiled_code:
             return "", "its SQL is in another project", True
-        columns_of = partial(self._lineage.known_columns, self._graph.homes[node.id])
+        columns_of = partial(self._lineage.known_columns, self._graph.project_of[node.id])
         compiled = self._compile(node, columns_of)
         # Code that asks for data, or which command is running, may give another run more columns.
         is_fixed = not compiled.is_dated and "data" not in node.uses and "flags.WHICH" not in node.raw_code
@@ -65,7 +65,7 @@ class Walk:
 
     def _untraced(self, node: Node, problem: str) -> Trace:
         """Columns from a seed's header, the warehouse or the YAML, in that order of trust."""
-        project, table = self._graph.homes[node.id], self._table(node)
+        project, table = self._graph.project_of[node.id], self._table(node)
         if node.kind == "seed" and (header := seed_columns(project, node)):
             stored = {name.lower(): name for name in table.types} if table else {}
             return Trace(tuple(Column(stored.get(name.lower(), name)) for name in header), complete=True)
@@ -80,13 +80,13 @@ class Walk:
             for name in split_fields(names)[0]
         )
         # The warehouse may lag behind a model's code, but a source, or a seed with no project, is its table.
-        is_table = bool(node.source) or (node.kind == "seed" and not project.folder.config)
+        is_table = bool(node.source) or (node.kind == "seed" and not project.config.data)
         complete = is_table and (bool(table) or any(producer.complete for producer in producers))
         return Trace(tuple(columns), complete, problem=problem)
 
     def _presumed(self, node: Node, producers: list[Relation]) -> list[str]:
         """The columns of a table that the warehouse has not shown."""
-        adapter = self._graph.homes[node.id].manifest.adapter
+        adapter = self._graph.project_of[node.id].manifest.adapter
         names = [name for producer in producers for name in producer.columns]
         if not any(producer.complete for producer in producers):
             listed = (column for column in self._lineage.listed[node.id] if "{" not in column.name)
@@ -105,7 +105,7 @@ class Walk:
         if node.kind == "snapshot":
             renamed = node.config.get("snapshot_meta_column_names", {})
             wanted = (*_SNAPSHOT_COLUMNS, *["dbt_is_deleted"] * (node.config.get("hard_deletes") == "new_record"))
-            adapter = self._graph.homes[node.id].manifest.adapter
+            adapter = self._graph.project_of[node.id].manifest.adapter
             extra = [Column(stored_name(renamed.get(name) or name, adapter)) for name in wanted]
             # A snapshot never drops a column, so only its table tells them all.
             extra += [Column(name) for name in split_fields(table.types if table else ())[0]]
@@ -123,8 +123,8 @@ class Walk:
         lineage, table = self._lineage, self._table(node)
         names = tuple([column.name for column in trace.columns])
         relation = Relation(node.id, sql_name(node), names, trace.complete, node.ephemeral)
-        lineage.relations[node.id] = lineage.by_table[self._graph.homes[node.id], node.key] = relation
-        if node.source and not lineage.catalogs[self._graph.homes[node.id]].current:
+        lineage.relations[node.id] = lineage.by_table[self._graph.project_of[node.id], node.key] = relation
+        if node.source and not lineage.catalogs[self._graph.project_of[node.id]].current:
             # What an old catalog lacks may have come since.
             trace = replace(trace, complete=False)
         dotted = [column.name for column in lineage.listed[node.id] if "." in column.name]

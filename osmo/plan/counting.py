@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Known
-from osmo.plan.tally import Redefinition, Replacement, Tally
-from osmo.plan.wishes import Wish
-from osmo.project.listed import text_fact
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import ResolvedColumn
+from osmo.plan.column_changes import ColumnChange
+from osmo.plan.tally import PlanLog, Redefinition, Replacement
+from osmo.project.yaml_columns import text_fact
 
 
-def count(tally: Tally, sharers: Sequence[Known], wish: Wish) -> None:
+def count(log: PlanLog, sharers: Sequence[ResolvedColumn], wish: ColumnChange) -> None:
     """`sharers` are the columns, each of another version, that have the item in common."""
-    known, counts = sharers[0], tally.counts
-    tally.written += [(sharer, wish) for sharer in sharers]
-    data, meta = (known.listed.data, known.listed.meta) if known.listed else ({}, {})
+    column, counts = sharers[0], log.counts
+    log.written += [(sharer, wish) for sharer in sharers]
+    data, meta = (column.listed.data, column.listed.meta) if column.listed else ({}, {})
     if wish.description:
-        counts["updated" if known.outdated else "descriptions"] += 1
-        tally.documented_after += 0 if known.outdated else len(sharers)
+        counts["updated" if column.outdated else "descriptions"] += 1
+        log.documented_after += 0 if column.outdated else len(sharers)
     elif wish.drops_description:
         counts["erased"] += 1
-        tally.documented_after -= len(sharers)
+        log.documented_after -= len(sharers)
     if wish.data_type:
         counts["retyped" if data.get("data_type") else "types"] += 1
     followed = len(wish.meta.keys() & meta.keys())
@@ -28,10 +28,12 @@ def count(tally: Tally, sharers: Sequence[Known], wish: Wish) -> None:
     counts["followed"] += followed
     counts["dropped"] += len(wish.dropped_tags) + len(wish.dropped_meta)
     if data:
-        tally.replaced += [Replacement(known.node, known.name, *change) for change in _replaced(data, meta, wish)]
+        log.replaced += [Replacement(column.node, column.name, *change) for change in _replaced(data, meta, wish)]
 
 
-def _replaced(data: dict[str, object], meta: dict[object, object], wish: Wish) -> Iterator[tuple[str, str, str | None]]:
+def _replaced(
+    data: dict[str, object], meta: dict[object, object], wish: ColumnChange
+) -> Iterator[tuple[str, str, str | None]]:
     if (wish.description or wish.drops_description) and (old := str(data.get("description") or "").strip()):
         yield "description", old, wish.description
     if wish.data_type and data.get("data_type"):
@@ -42,21 +44,21 @@ def _replaced(data: dict[str, object], meta: dict[object, object], wish: Wish) -
     yield from ((key, str(data[key]), str(value)) for key, value in wish.extras.items() if data.get(key))
 
 
-def redefinitions(resolver: Resolver, node_id: str, columns: Sequence[Known]) -> Iterator[Redefinition]:
-    project, past = resolver.graph.homes[node_id], resolver.lineage.past
+def redefinitions(resolver: Resolver, node_id: str, columns: Sequence[ResolvedColumn]) -> Iterator[Redefinition]:
+    project, past = resolver.graph.project_of[node_id], resolver.lineage.past
     key = project.entry_key(resolver.graph.nodes[node_id])
-    own = [known for known in columns if known.traced and known.description and known.description.way == "own"]
+    own = [column for column in columns if column.traced and column.description and column.description.rule == "own"]
     if not own or not key or node_id not in resolver.lineage.sql or not past.may_be_edited(node_id):
         return
-    for known in own:
-        assert known.listed and known.traced
-        first = past.entries(project).since(key, known.listed.written_name, text_fact(known.listed.description))
+    for column in own:
+        assert column.listed and column.traced
+        first = past.entries(project).since(key, column.listed.written_name, text_fact(column.listed.description))
         revision = None if first is None else past.at(project, first)
         former = revision and revision.changes.former.get(node_id)
         if not revision or not former or not revision.is_edited(former):
             continue
         revision.trace(former)
-        if former not in revision.inexact and revision.changes.is_redefined(node_id, known.name.lower()):
-            inputs = ", ".join(dict.fromkeys(edge.column for edge in known.traced.inputs))
-            text = resolver.wording.meaning(known.listed.description, node_id)
-            yield Redefinition(node_id, known.name, text, known.traced.expression or inputs)
+        if former not in revision.inexact and revision.changes.is_redefined(node_id, column.name.lower()):
+            inputs = ", ".join(dict.fromkeys(edge.column for edge in column.traced.inputs))
+            text = resolver.wording.meaning(column.listed.description, node_id)
+            yield Redefinition(node_id, column.name, text, column.traced.expression or inputs)

@@ -8,24 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from osmo.errors import OsmoError
-from osmo.plan.customs import Customs
-from osmo.plan.templates import Rules
-from osmo.project.blocks import escaped
+from osmo.plan.default_paths import DefaultPaths
+from osmo.plan.path_rules import PathRules
+from osmo.project.doc_blocks import escaped
 from osmo.project.manifest import Node
 from osmo.project.project import Project, managed_sources
 from osmo.project.schemas import Entry, items
-from osmo.schema.edits import Edit, Insert, Location, Move, Remove
+from osmo.yaml_edit.edits import Edit, Insert, Location, Move, Remove
 
 
 class Placer:
     def __init__(self, project: Project, *, moving: bool) -> None:
         self._project, self._moving = project, moving
-        self._rules = Rules(project)
+        self._rules = PathRules(project)
         self.edits: dict[str, list[Edit]] = defaultdict(list)
         # Two rounds, by the file that is left: tables out of a source, and then whole entries and sources.
         self.table_moves: dict[str, list[Move]] = defaultdict(list)
         self.entry_moves: dict[str, list[Move]] = defaultdict(list)
-        self.journeys: list[tuple[Node, str, str]] = []
+        self.moved: list[tuple[Node, str, str]] = []
         # Where the tables of a source that are bound for a file are listed, before any moves.
         self._holders: dict[tuple[str, str], tuple[str, Location]] = {}
         self._new_sources: dict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -37,12 +37,12 @@ class Placer:
         if path not in self._checked:
             root, real = self._project.root, Path(os.path.realpath(self._project.root / path))
             self._checked[path] = real.is_relative_to(root) and not real.is_relative_to(
-                root / self._project.folder.packages_path
+                root / self._project.config.packages_path
             )
         return self._checked[path]
 
     def create(self, node: Node, columns: list[dict[str, Any]]) -> None:
-        target = self._ruled(node) or self._checked_target(node, self._customs.target(node))
+        target = self._ruled(node) or self._checked_target(node, self._default_paths.target(node))
         entry: dict[str, Any] = {"name": node.name}
         if node.source:
             entry |= {"description": escaped(node.description)} if node.description else {}
@@ -61,7 +61,7 @@ class Placer:
         target = self._moving and node.package == self._project.name and self._ruled(node)
         if target and target != entry.file and not self._hides_text(entry):
             self.entry_moves[entry.file].append(Move(entry.at, target, entry.at[:1]))
-            self.journeys.append((node, entry.file, target))
+            self.moved.append((node, entry.file, target))
 
     def remove(self, entry: Entry) -> None:
         self._removed[entry.file].append(entry.at)
@@ -82,7 +82,7 @@ class Placer:
                 holder, place = self._holder(node.source, target, source)
                 self.table_moves[file].append(Move(table_entry.at, holder, (*place, "tables")))
             if target != file:
-                self.journeys.append((table, file, target))
+                self.moved.append((table, file, target))
 
     def finish(self) -> None:
         for file, removed in self._removed.items():
@@ -99,8 +99,8 @@ class Placer:
         return any(key.at == entry.at[: len(key.at)] or len(key.at) == 1 for key in repeated)
 
     @cached_property
-    def _customs(self) -> Customs:
-        return Customs(self._project)
+    def _default_paths(self) -> DefaultPaths:
+        return DefaultPaths(self._project)
 
     def _rule(self, node: Node) -> str:
         rule = managed_sources(self._project.settings).get(node.source)

@@ -6,18 +6,18 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge
 from osmo.plan.columns import ColumnPlanner
+from osmo.plan.dropped import own_work_in_entry
 from osmo.plan.placement import Placer
-from osmo.plan.removal import own_work_in_entry
 from osmo.plan.steps import Steps
-from osmo.plan.tally import Note, Tally
+from osmo.plan.tally import Note, PlanLog
 from osmo.plan.versions import version_edits
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import Entry
-from osmo.schema.edits import Edit, Move, Set
+from osmo.yaml_edit.edits import Edit, Move, Set
 
 
 class Plan(Struct, frozen=True):
@@ -26,7 +26,7 @@ class Plan(Struct, frozen=True):
     edits: dict[str, list[Edit]]
     moves: tuple[dict[str, list[Move]], ...]
     # Each node whose entry moves, from where and to where.
-    journeys: list[tuple[Node, str, str]]
+    moved: list[tuple[Node, str, str]]
     # The files that hold the planned nodes.
     files: set[str]
 
@@ -37,12 +37,12 @@ def make_plan(
     knowledge: Knowledge,
     selected: Collection[str],
     steps: Steps,
-    tally: Tally,
+    log: PlanLog,
     orphans: Sequence[Entry] = (),
 ) -> Plan:
     """`orphans` are the entries, of models that are gone, that this run looks after."""
     placer = Placer(project, moving=steps.move)
-    planner = ColumnPlanner(project, resolver, knowledge, steps, tally)
+    planner = ColumnPlanner(project, resolver, knowledge, steps, log)
     tables: dict[object, list[tuple[Node, Entry]]] = defaultdict(list)
     missing, files = [], set()
     for nodes in _sharing_entries(project, resolver, selected):
@@ -56,12 +56,12 @@ def make_plan(
             ):
                 missing.append(node)
         elif entry.package == project.name and not placer.is_writable(entry.file):
-            tally.notes.append(Note("withheld", node.id, detail=f"{entry.file} is a link that leaves the project"))
+            log.notes.append(Note("withheld", node.id, detail=f"{entry.file} is a link that leaves the project"))
         elif entry.package == project.name and (entry.data["name"] == node.name or steps.sync):
             files.add(entry.file)
             if entry.data["name"] != node.name:
                 placer.edits[entry.file].append(Set((*entry.at, "name"), node.name))
-                tally.notes.append(Note("renamed", node.id, detail=str(entry.data["name"])))
+                log.notes.append(Note("renamed", node.id, detail=str(entry.data["name"])))
             if steps.document and node.version:
                 placer.edits[entry.file] += version_edits(planner, nodes, entry)
             elif steps.document:
@@ -79,28 +79,28 @@ def make_plan(
         # A new source table is of no use without its columns.
         placer.create(node, planner.planned(node, {}, ()).new_items if steps.document or node.source else [])
     for entry in (entry for entry in orphans if steps.sync and placer.is_writable(entry.file)):
-        if _remove_orphan(project, resolver, entry, tally):
+        if _remove_orphan(project, resolver, entry, log):
             placer.remove(entry)
     for file in sorted(files):
-        tally.notes += [
+        log.notes += [
             Note("repeated", f"{file}:{key.line}", detail=f"the key {key.at[-1]}")
             for key in project.schemas.repeated.get(file, ())
         ]
     placer.finish()
-    tally.counts["entries"] += len(missing)
-    tally.counts["moved"] += len(placer.journeys)
+    log.counts["entries"] += len(missing)
+    log.counts["moved"] += len(placer.moved)
     edits = {file: edits for file, edits in placer.edits.items() if edits}
-    return Plan(project, edits, (placer.table_moves, placer.entry_moves), placer.journeys, files)
+    return Plan(project, edits, (placer.table_moves, placer.entry_moves), placer.moved, files)
 
 
-def _remove_orphan(project: Project, resolver: Resolver, entry: Entry, tally: Tally) -> bool:
+def _remove_orphan(project: Project, resolver: Resolver, entry: Entry, log: PlanLog) -> bool:
     name = str(entry.data["name"])
     if project.schemas.repeats_key(entry.file, entry.at):
-        tally.notes.append(Note("held", name, detail="a repeated key could hide text"))
+        log.notes.append(Note("held", name, detail="a repeated key could hide text"))
     elif work := "" if project.settings.prune else own_work_in_entry(resolver, project, entry):
-        tally.notes.append(Note("gone", name, detail=work))
+        log.notes.append(Note("gone", name, detail=work))
     else:
-        tally.notes.append(Note("removed", name))
+        log.notes.append(Note("removed", name))
         return True
     return False
 
@@ -116,7 +116,7 @@ def _sharing_entries(project: Project, resolver: Resolver, selected: Collection[
     graph = resolver.graph
     groups: dict[object, list[Node]] = defaultdict(list)
     for node in project.manifest.nodes.values():
-        if graph.homes[node.id] is project:
+        if graph.project_of[node.id] is project:
             groups[node.package, node.entry_names].append(node)
     chosen = (nodes for nodes in groups.values() if any(node.id in selected for node in nodes))
     return sorted(

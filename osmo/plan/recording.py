@@ -3,18 +3,18 @@
 from copy import deepcopy
 
 from osmo.cache import digest
-from osmo.knowledge.copies import values_of
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Known
-from osmo.plan.tally import Tally
-from osmo.plan.wishes import Wish
-from osmo.project.listed import item_name, meta_fact, tag_fact, text_fact
+from osmo.inheritance.copies import values_of
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import ResolvedColumn
+from osmo.plan.column_changes import ColumnChange
+from osmo.plan.tally import PlanLog
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.record import Copy, EntryNames, WrittenEntry
+from osmo.project.yaml_columns import item_name, meta_fact, tag_fact, text_fact
 
 
-def recorded(project: Project, resolver: Resolver, tally: Tally) -> dict[EntryNames, WrittenEntry]:
+def recorded(project: Project, resolver: Resolver, log: PlanLog) -> dict[EntryNames, WrittenEntry]:
     entries: dict[EntryNames, WrittenEntry] = {}
 
     def entry_of(node: Node) -> WrittenEntry:
@@ -27,36 +27,36 @@ def recorded(project: Project, resolver: Resolver, tally: Tally) -> dict[EntryNa
                     _keep_evidence(resolver, project, key, column.written_name, column.facts, entry)
         return entries[node.entry_names]
 
-    for note in (note for note in tally.notes if note.topic == "renamed"):
+    for note in (note for note in log.notes if note.topic == "renamed"):
         entry_of(resolver.graph.nodes[note.node])
-    for known, wish in tally.written:
+    for resolved, wish in log.written:
         facts = _new_facts(wish)
-        if facts or known.listed:
-            node = resolver.graph.nodes[known.node]
-            _enter(resolver, project, known, facts, entry_of(node))
-            if known.listed and known.listed.shared:
-                _enter_repeats(node, known, facts & known.listed.shared.facts, entry_of(node))
-    for known in tally.split:
-        node = resolver.graph.nodes[known.node]
-        _enter_repeats(node, known, known.listed.facts if known.listed else set(), entry_of(node))
+        if facts or resolved.listed:
+            node = resolver.graph.nodes[resolved.node]
+            _enter(resolver, project, resolved, facts, entry_of(node))
+            if resolved.listed and resolved.listed.shared:
+                _enter_repeats(node, resolved, facts & resolved.listed.shared.facts, entry_of(node))
+    for resolved in log.split:
+        node = resolver.graph.nodes[resolved.node]
+        _enter_repeats(node, resolved, resolved.listed.facts if resolved.listed else set(), entry_of(node))
     return entries
 
 
-def _enter_repeats(node: Node, known: Known, facts: set[str], entry: WrittenEntry) -> None:
-    copies = entry.copies.setdefault(item_name(known.name, node.version), {})
-    copies |= dict.fromkeys(map(digest, facts), Copy(node.id, known.name, "own", ""))
+def _enter_repeats(node: Node, column: ResolvedColumn, facts: set[str], entry: WrittenEntry) -> None:
+    copies = entry.copies.setdefault(item_name(column.name, node.version), {})
+    copies |= dict.fromkeys(map(digest, facts), Copy(node.id, column.name, "own", ""))
 
 
-def _enter(resolver: Resolver, project: Project, known: Known, facts: set[str], entry: WrittenEntry) -> None:
-    name, listed = known.name.lower(), known.listed
-    key = project.entry_key(resolver.graph.nodes[known.node]) if listed and listed.is_renamed else None
+def _enter(resolver: Resolver, project: Project, column: ResolvedColumn, facts: set[str], entry: WrittenEntry) -> None:
+    name, listed = column.name.lower(), column.listed
+    key = project.entry_key(resolver.graph.nodes[column.node]) if listed and listed.is_renamed else None
     if listed and key:
         old = listed.written_name.lower()
         _keep_evidence(resolver, project, key, old, listed.facts, entry)
         entry.copies[name] = entry.copies.pop(old, {})
         entry.former_columns[name] = entry.former_columns.pop(old, old)
     earlier = entry.copies.pop(name, {}) if listed else {}
-    values = {digest(fact): (fact, value) for fact, value in values_of(known)}
+    values = {digest(fact): (fact, value) for fact, value in values_of(column)}
     # Only what is still as written stays in the record.
     copies = {mark: copy for mark, copy in earlier.items() if mark in values}
     copies |= {
@@ -75,6 +75,6 @@ def _keep_evidence(
     entry.copies[column.lower()] = {mark: copy for mark, copy in found.items() if copy}
 
 
-def _new_facts(wish: Wish) -> set[str]:
+def _new_facts(wish: ColumnChange) -> set[str]:
     facts = {*map(tag_fact, wish.tags), *(meta_fact(*pair) for pair in wish.meta.items())}
     return facts | {text_fact(wish.description)} if wish.description else facts

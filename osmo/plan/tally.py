@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from osmo.knowledge.values import Known
-from osmo.plan.wishes import Wish
+from osmo.inheritance.values import ResolvedColumn
+from osmo.plan.column_changes import ColumnChange
 
 Count = Literal[
     "entries",
@@ -68,28 +68,28 @@ class Redefinition(Struct, frozen=True):
     expression: str
 
 
-class Tally(Struct):
+class PlanLog(Struct):
     counts: Counter[Count] = field(default_factory=Counter)
     notes: list[Note] = []
     replaced: list[Replacement] = []
     redefined: list[Redefinition] = []
     # Each column whose item is added or changed.
-    written: list[tuple[Known, Wish]] = []
+    written: list[tuple[ResolvedColumn, ColumnChange]] = []
     # Each column that gets an item of its version's own, which repeats the shared one.
-    split: list[Known] = []
+    split: list[ResolvedColumn] = []
     # Among the columns that the planned nodes have.
     columns: int = 0
     documented_before: int = 0
     documented_after: int = 0
     # Those that had no description before the plan.
-    undocumented: list[Known] = []
+    undocumented: list[ResolvedColumn] = []
 
     @property
-    def described(self) -> list[Known]:
+    def described(self) -> list[ResolvedColumn]:
         """The columns that gain a description or have theirs replaced."""
-        return [known for known, wish in self.written if wish.description]
+        return [column for column, wish in self.written if wish.description]
 
     @property
-    def left_blank(self) -> list[Known]:
+    def left_blank(self) -> list[ResolvedColumn]:
         described = set(self.described)
-        return [known for known in self.undocumented if known not in described]
+        return [column for column in self.undocumented if column not in described]

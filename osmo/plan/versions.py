@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from osmo.knowledge.values import Known
+from osmo.inheritance.values import ResolvedColumn
+from osmo.plan.column_changes import ColumnChange
+from osmo.plan.column_list import ColumnList
 from osmo.plan.columns import ColumnPlanner
-from osmo.plan.lists import ColumnList
-from osmo.plan.wishes import Wish
-from osmo.project.listed import includes_all, inclusion, version_of
 from osmo.project.manifest import Node
 from osmo.project.schemas import Entry, items
-from osmo.schema.edits import Edit, Insert, Remove
+from osmo.project.yaml_columns import includes_all, inclusion, version_of
+from osmo.yaml_edit.edits import Edit, Insert, Remove
 
 
 class _Version(NamedTuple):
@@ -24,8 +24,8 @@ class _Version(NamedTuple):
 
 class _Use(NamedTuple):
     version: _Version
-    known: Known
-    wish: Wish
+    known: ResolvedColumn
+    wish: ColumnChange
 
 
 def version_edits(planner: ColumnPlanner, nodes: Sequence[Node], entry: Entry) -> list[Edit]:
@@ -34,27 +34,27 @@ def version_edits(planner: ColumnPlanner, nodes: Sequence[Node], entry: Entry) -
     for node in sorted(nodes, key=lambda node: not node.latest):
         if place := version_of(entry, node):
             versions.append(version := _Version(node, place[1], ColumnList(place[1], place[0]), []))
-            wisher = planner.wisher(node)
-            for known in planner.open_columns(node):
-                uses.setdefault(known.name.lower(), []).append(_Use(version, known, wisher.wish(known)))
+            comparer = planner.comparer(node)
+            for resolved in planner.open_columns(node):
+                uses.setdefault(resolved.name.lower(), []).append(_Use(version, resolved, comparer.wish(resolved)))
     # A disabled version reads the base list too, and its columns are unknown.
     sees_all = len(versions) == len(items(entry.data, "versions"))
     in_base = {str(column.get("name")).lower() for _, column in items(entry.data, "columns")}
     for name, column_uses in uses.items():
         shared = [use for use in column_uses if use.known.listed and use.known.listed.at[:-1] == base.at]
         _plan_shared(planner, base, shared, sees_all)
-        for version, known, wish in (use for use in column_uses if use.known.listed and use not in shared):
-            if planner.is_gone(known):
-                planner.depart(version.columns, known)
+        for version, resolved, wish in (use for use in column_uses if use.known.listed and use not in shared):
+            if planner.is_gone(resolved):
+                planner.depart(version.columns, resolved)
             else:
-                planner.change(version.columns, [known], wish)
+                planner.change(version.columns, [resolved], wish)
         new = [use for use in column_uses if not use.known.listed and planner.may_add(use.version.node, use.known)]
         is_common = sees_all and len(new) == len(versions) and name not in in_base
         if new and is_common and all(includes_all(use.version.data) and use.wish == new[0].wish for use in new):
             planner.add(base, [use.known for use in new], new[0].wish)
         else:
-            for version, known, wish in new:
-                planner.add(version.columns, [known], wish)
+            for version, resolved, wish in new:
+                planner.add(version.columns, [resolved], wish)
     if versions and not any(version.node.has_fixed_columns for version in versions):
         planner.sort(base, versions[0].node)
     for version in versions:
@@ -83,7 +83,7 @@ def _plan_shared(planner: ColumnPlanner, base: ColumnList, uses: list[_Use], see
         return
     for use, wish in zip(present, wishes, strict=True):
         # In a version's own list a column would change its place, which a contract forbids.
-        if wish != Wish() and not use.version.node.has_fixed_columns:
+        if wish != ColumnChange() and not use.version.node.has_fixed_columns:
             planner.add(use.version.columns, [use.known], use.wish, base=use.known.listed)
 
 

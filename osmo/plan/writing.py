@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from osmo.cache import Cache
 from osmo.errors import OsmoError
-from osmo.plan.rewrite import Rewrite
+from osmo.plan.file_changes import FileChange
 
 _JOURNAL = "journal"
 
@@ -25,7 +25,7 @@ class _Swap(Struct, frozen=True):
     new: bytes | None
 
 
-def write(root: Path, rewrites: Sequence[Rewrite], cache: Cache) -> None:
+def write(root: Path, rewrites: Sequence[FileChange], cache: Cache) -> None:
     swaps = [_Swap(change.path, _encoded(change.old), _encoded(change.new)) for change in rewrites]
     # Files that gain go first, so that a moving entry is at all times in at least one file.
     swaps.sort(key=lambda swap: len(swap.old) - len(swap.new or b"") if swap.old else -math.inf)

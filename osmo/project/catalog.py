@@ -12,13 +12,13 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from osmo.cache import Cache, stamp
+from osmo.dbt.process import DbtError, NoWorker, Worker
+from osmo.dbt.runner import Dbt
 from osmo.errors import OsmoError
 from osmo.progress import Progress
-from osmo.project.artifacts.reading import read_json
-from osmo.project.dbt.process import DbtError, NoWorker, Worker
-from osmo.project.dbt.runner import Dbt
-from osmo.project.folder import Folder, Invocation
+from osmo.project.config import DbtOptions, ProjectConfig
 from osmo.project.manifest import Manifest, Node, RelationKey, relation_key, release_line
+from osmo.project.manifest_json import read_json
 
 TIMEOUT = 300
 # Up to this many relations, adapters can ask for them by name rather than for whole schemas.
@@ -69,15 +69,15 @@ class _Artifact(Struct):
 class Warehouse:
     """Starts the query at once, so that it runs while osmo does other work."""
 
-    def __init__(self, folder: Folder, invocation: Invocation, cache: Cache, dbt: Dbt, progress: Progress) -> None:
-        self._invocation, self._cache, self._dbt, self._progress = invocation, cache, dbt, progress
-        self._users_catalog = (invocation.manifest.parent if invocation.manifest else folder.target) / "catalog.json"
+    def __init__(self, folder: ProjectConfig, options: DbtOptions, cache: Cache, dbt: Dbt, progress: Progress) -> None:
+        self._options, self._cache, self._dbt, self._progress = options, cache, dbt, progress
+        self._users_catalog = (options.manifest.parent if options.manifest else folder.target) / "catalog.json"
         self._worker: Worker | None = None
         self._by_command = False
         self._failure = self._version = ""
         self._given: Catalog | None = None
         self._nodes: list[Node] = []
-        if not invocation.offline and not invocation.catalog:
+        if not options.offline and not options.catalog:
             self._start()
 
     @property
@@ -89,10 +89,10 @@ class Warehouse:
         self._nodes = [node for node in manifest.nodes.values() if not node.ephemeral and node.schema]
         self._version = manifest.dbt_version
         wanted = self._nodes
-        if self._invocation.catalog:
-            self._given = replace(self._read(self._invocation.catalog), current=True)
+        if self._options.catalog:
+            self._given = replace(self._read(self._options.catalog), current=True)
             wanted = [node for node in wanted if node.key not in self._given.tables]
-            if (wanted or schemas) and not self._invocation.offline:
+            if (wanted or schemas) and not self._options.offline:
                 self._start()
         if self._worker:
             whole = bool(schemas) or len(wanted) > _BY_NAME

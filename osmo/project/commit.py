@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from osmo.progress import Progress
 from osmo.project import git
-from osmo.project.folder import PROJECT_FILE, Folder, nearest_root, read_folder
-from osmo.project.inputs import CONFIG_FILES
-from osmo.project.neighbours import find_neighbours
+from osmo.project.config import PROJECT_FILE, ProjectConfig, nearest_root, read_config
+from osmo.project.listing import CONFIG_FILES
+from osmo.project.neighbours import find_other_projects
 from osmo.project.scope import Scope
 from osmo.settings.declarations import Settings
 from osmo.settings.layers import FILES, project_settings
@@ -42,22 +42,22 @@ def concerned_roots(commit: Commit, scope: Scope, progress: Progress) -> list[Pa
     if roots or any(path.suffix in (".csv", ".json") for path in commit.changed):
         tracked = git.records(commit.top, "ls-files", "--", f":(glob)**/{PROJECT_FILE}")
         roots |= {(commit.top / name).parent for name in tracked if (commit.top / name).is_file()}
-    folders = {root: read_folder(root) for root in sorted(roots)}
+    folders = {root: read_config(root) for root in sorted(roots)}
     concerned = []
     for root, folder in folders.items():
         is_installed = any(root.parent == other.root / other.packages_path for other in folders.values())
         # dbt cannot run a package by itself.
-        if is_installed or "profile" not in folder.config or scope.project_dir not in (None, root):
+        if is_installed or "profile" not in folder.data or scope.project_dir not in (None, root):
             continue
         settings = project_settings(root, folder.vars, scope.flags, progress)
-        read = (folder, *(read_folder(other) for other in _roots_read(folder, scope, settings)))
+        read = (folder, *(read_config(other) for other in _roots_read(folder, scope, settings)))
         is_read = any(reads(one, path) for path in commit.changed for one in read)
         if is_read or (settings.dictionary and (root / settings.dictionary).resolve() in commit.changed):
             concerned.append(root)
     return concerned
 
 
-def reads(folder: Folder, path: Path) -> bool:
+def reads(folder: ProjectConfig, path: Path) -> bool:
     if not path.is_relative_to(folder.root):
         return False
     own = path.relative_to(folder.root).as_posix()
@@ -68,6 +68,6 @@ def is_setting_file(path: str) -> bool:
     return path in (*CONFIG_FILES, *FILES)
 
 
-def _roots_read(folder: Folder, scope: Scope, settings: Settings) -> Iterator[Path]:
+def _roots_read(folder: ProjectConfig, scope: Scope, settings: Settings) -> Iterator[Path]:
     yield from (link.resolve() for link in (folder.root / folder.packages_path).glob("*") if link.is_symlink())
-    yield from (other.root for other in find_neighbours(scope, settings, folder.root))
+    yield from (other.root for other in find_other_projects(scope, settings, folder.root))

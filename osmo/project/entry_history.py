@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from osmo.project.blocks import blocks_in, unescaped
-from osmo.project.listed import columns_at, item_name, text_fact
+from osmo.project.doc_blocks import blocks_in, unescaped
 from osmo.project.project import Project
 from osmo.project.schemas import entries_of, items, packed
-from osmo.schema.reading import load_if_valid
+from osmo.project.yaml_columns import columns_at, item_name, text_fact
+from osmo.yaml_edit.reading import load_if_valid
 
 # The package, then the names that `entries_of` gives.
 Key = tuple[str, ...]

@@ -10,15 +10,15 @@ from dataclasses import replace
 import msgspec
 from msgspec import Raw, structs
 
-from osmo.project.artifacts.macros import MacroIndex, snapshots_in, with_macros_of
-from osmo.project.folder import PROJECT_FILE, Folder, mapping
+from osmo.project.config import PROJECT_FILE, ProjectConfig, mapping
 from osmo.project.history import History
-from osmo.project.inputs import Listing
+from osmo.project.listing import Listing
+from osmo.project.macros import MacroIndex, snapshots_in, with_macros_of
 from osmo.project.manifest import MacroSources, Node, NodeKind, relation_key
 from osmo.project.project import Project
 from osmo.project.record import Record
 from osmo.project.schemas import Schemas, former_schemas
-from osmo.schema.reading import load_if_valid
+from osmo.yaml_edit.reading import load_if_valid
 
 Texts = Mapping[str, str | None]
 
@@ -59,7 +59,7 @@ def _with_former_vars(listing: Listing) -> Listing:
     for name, prefix in listing.prefixes.items():
         if text := listing.texts.get(f"{prefix}{PROJECT_FILE}"):
             variables = mapping(load_if_valid(text)).get("vars")
-            packages[name] = Folder(packages[name].root, packages[name].config | {"vars": variables})
+            packages[name] = ProjectConfig(packages[name].root, packages[name].data | {"vars": variables})
     return structs.replace(listing, packages=packages)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from osmo.project import git
 from osmo.project.base import base_commit
-from osmo.project.inputs import Listing
+from osmo.project.listing import Listing
 
 # For each file that a commit changed, the blob that it had before; empty if it had none.
 Step = dict[str, str]

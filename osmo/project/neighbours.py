@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from osmo.errors import OsmoError
 from osmo.files import expanded
-from osmo.project.folder import PROJECT_FILE, nearest_root, read_folder
+from osmo.project.config import PROJECT_FILE, nearest_root, read_config
 from osmo.project.scope import Scope
 from osmo.settings.declarations import OtherProject, Settings
 
@@ -26,14 +26,14 @@ _NOT_SEARCHED = {
 }
 
 
-class Neighbour(Struct, frozen=True):
+class OtherRoot(Struct, frozen=True):
     root: Path
     # Set where the user named artifacts, which are then trusted as they are.
     manifest: Path | None = None
     label: str = ""
 
 
-def find_neighbours(scope: Scope, settings: Settings, base: Path) -> list[Neighbour]:
+def find_other_projects(scope: Scope, settings: Settings, base: Path) -> list[OtherRoot]:
     """`base` is the folder from which the settings' paths start."""
     named = [OtherProject(str(path)) for path in scope.projects]
     named += [OtherProject(other) if isinstance(other, str) else other for other in settings.projects]
@@ -46,7 +46,7 @@ def find_neighbours(scope: Scope, settings: Settings, base: Path) -> list[Neighb
     return [first[root] for root in dict.fromkeys(neighbour.root for neighbour in found)]
 
 
-def search(top: Path, depth: int = SEARCH_DEPTH) -> Iterator[Neighbour]:
+def search(top: Path, depth: int = SEARCH_DEPTH) -> Iterator[OtherRoot]:
     try:
         entries = {entry.name for entry in os.scandir(top)}
     except OSError:
@@ -55,19 +55,19 @@ def search(top: Path, depth: int = SEARCH_DEPTH) -> Iterator[Neighbour]:
         return
     skipped = _NOT_SEARCHED
     if PROJECT_FILE in entries:
-        yield Neighbour(top.resolve())
+        yield OtherRoot(top.resolve())
         with suppress(OsmoError):
-            skipped = skipped | {read_folder(top).packages_path.partition("/")[0]}
+            skipped = skipped | {read_config(top).packages_path.partition("/")[0]}
     for name in sorted(entries - skipped) if depth else ():
         if not name.startswith("."):
             yield from search(top / name, depth - 1)
 
 
-def _named(path: Path, label: str) -> Neighbour:
+def _named(path: Path, label: str) -> OtherRoot:
     path = path.resolve()
     path = path.parent if path.name == PROJECT_FILE else path
     if (path / PROJECT_FILE).is_file():
-        return Neighbour(path, label=label)
+        return OtherRoot(path, label=label)
     places = (path, path / "manifest.json", path / "target" / "manifest.json")
     manifest = next((place for place in places if place.is_file()), None)
     if manifest is None:
@@ -76,5 +76,5 @@ def _named(path: Path, label: str) -> Neighbour:
         raise OsmoError(f"{os.path.relpath(path)} is a page. Name the manifest.json that it was made from.")
     root = nearest_root(manifest.parent)
     # Artifacts that were downloaded into some project's folder are not that project's.
-    is_its_own = root and manifest == read_folder(root).target / "manifest.json"
-    return Neighbour(root if root and is_its_own else manifest, manifest, label)
+    is_its_own = root and manifest == read_config(root).target / "manifest.json"
+    return OtherRoot(root if root and is_its_own else manifest, manifest, label)

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from osmo.project.artifacts.macros import snapshots_in
-from osmo.project.folder import mapping
+from osmo.project.config import mapping
 from osmo.project.former import former_project
+from osmo.project.macros import snapshots_in
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import SECTIONS, Entry, items
@@ -149,6 +149,6 @@ def _defined_names(project: Project) -> set[str]:
         for top in (top for kind in ("model", "seed", "snapshot") for top in folder.paths(kind)):
             files = (name for _, _, found in os.walk(folder.root / top) for name in found)
             names |= {_stem(name) for name in files if not name.endswith((".yml", ".yaml", ".md"))}
-    snapshots = tuple(f"{top}/" for top in project.folder.paths("snapshot"))
+    snapshots = tuple(f"{top}/" for top in project.config.paths("snapshot"))
     code = (path for path in project.listing.having("code") if path.startswith(snapshots))
     return names.union(*(snapshots_in(project.listing.text(path)) for path in code))

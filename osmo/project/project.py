@@ -9,32 +9,32 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from osmo.cache import Cache, digest
+from osmo.dbt.manifest_loader import Fingerprint, ManifestLoader
+from osmo.dbt.runner import Dbt
+from osmo.dbt.target_folder import TargetFolder
 from osmo.errors import OsmoError
 from osmo.progress import Progress
-from osmo.project.artifacts.adoption import UsersArtifacts
-from osmo.project.artifacts.freshness import Fingerprint, Freshness
-from osmo.project.blocks import Blocks
 from osmo.project.catalog import Warehouse
-from osmo.project.dbt.runner import Dbt
-from osmo.project.folder import Folder, Invocation, mapping, package_vars
+from osmo.project.config import DbtOptions, ProjectConfig, mapping, package_vars
+from osmo.project.doc_blocks import DocBlocks
 from osmo.project.history import History
-from osmo.project.inputs import Content, Listing, list_inputs, read_contents
+from osmo.project.listing import Content, Listing, list_inputs, read_contents
 from osmo.project.manifest import Manifest, Node
 from osmo.project.record import Record
 from osmo.project.schemas import Entry, Schemas, read_schemas
-from osmo.schema.edits import Location
 from osmo.settings.declarations import ManagedSource, Settings
 from osmo.settings.layers import node_settings, project_settings
 from osmo.settings.places import Given
+from osmo.yaml_edit.edits import Location
 
 if TYPE_CHECKING:
-    from osmo.schema.document import Document
+    from osmo.yaml_edit.document import Document
 
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    folder: Folder
-    invocation: Invocation
+    config: ProjectConfig
+    options: DbtOptions
     settings: Settings
     listing: Listing
     contents: dict[str, Content]
@@ -45,7 +45,7 @@ class Project:
     variables: list[str]
     cache: Cache
     dbt: Dbt
-    users: UsersArtifacts
+    users: TargetFolder
     warehouse: Warehouse
     progress: Progress
     history: History
@@ -59,20 +59,20 @@ class Project:
 
     @property
     def root(self) -> Path:
-        return self.folder.root
+        return self.config.root
 
     @cached_property
-    def blocks(self) -> Blocks:
-        flags = mapping(self.folder.config.get("flags"))
+    def blocks(self) -> DocBlocks:
+        flags = mapping(self.config.data.get("flags"))
         package_first = bool(flags.get("require_ref_searches_node_package_before_root"))
-        return Blocks(self.listing, self.manifest, package_first=package_first)
+        return DocBlocks(self.listing, self.manifest, package_first=package_first)
 
     @property
     def dictionary_path(self) -> str:
         return _dictionary_path(self.root, self.settings)
 
     def vars_of(self, package: str) -> dict[str, Any]:
-        return package_vars(self.listing.packages, self.name, package) | self.invocation.vars
+        return package_vars(self.listing.packages, self.name, package) | self.options.vars
 
     def entry(self, node: Node) -> Entry | None:
         """As in dbt, an entry whose own package has no enabled node of its name describes another package's."""
@@ -107,7 +107,7 @@ class Project:
 
     def document(self, path: str) -> "Document":
         """A schema file with the position of each of its keys."""
-        from osmo.schema.document import Document
+        from osmo.yaml_edit.document import Document
 
         if path not in self._documents:
             self._documents[path] = Document(self.text(path), path)
@@ -117,7 +117,7 @@ class Project:
         """Whether a comment stands in a key or item of a schema file, or directly above it."""
         if path in self.listing.texts or "#" not in self.document(path).text:
             return False
-        from osmo.schema.layout import comments_of
+        from osmo.yaml_edit.layout import comments_of
 
         return bool(comments_of(self.document(path), at))
 
@@ -132,7 +132,7 @@ class Project:
         if node.id not in self._settings:
             entry = self.entry(node)
             written = mapping(entry.data.get("meta")) if entry else {}
-            metas = [*self.folder.metas(node.kind, node.fqn), mapping(node.config.get("meta"))]
+            metas = [*self.config.metas(node.kind, node.fqn), mapping(node.config.get("meta"))]
             own = {key: value for key, value in node.meta.items() if metas[-1].get(key) != value} | written
             self._settings[node.id] = node_settings(
                 self.settings, node.config, [*metas, own], node.label, self.progress
@@ -161,19 +161,19 @@ def source_schema(project: Project, source: str, rule: ManagedSource) -> tuple[s
     return next(declared, (rule.database or "", rule.schema or source))
 
 
-def read_settings(folder: Folder, invocation: Invocation, flags: Given, progress: Progress) -> Settings:
-    return project_settings(folder.root, project_vars(folder, invocation), flags, progress)
+def read_settings(folder: ProjectConfig, options: DbtOptions, flags: Given, progress: Progress) -> Settings:
+    return project_settings(folder.root, project_vars(folder, options), flags, progress)
 
 
-def project_vars(folder: Folder, invocation: Invocation) -> dict[str, Any]:
+def project_vars(folder: ProjectConfig, options: DbtOptions) -> dict[str, Any]:
     variables = folder.vars
-    return variables | mapping(variables.get(folder.name)) | invocation.vars
+    return variables | mapping(variables.get(folder.name)) | options.vars
 
 
 @contextmanager
 def open_project(
-    folder: Folder,
-    invocation: Invocation,
+    folder: ProjectConfig,
+    options: DbtOptions,
     settings: Settings,
     cache: Cache,
     progress: Progress,
@@ -185,18 +185,18 @@ def open_project(
 
     A project that stands for an earlier commit has no past: neither git history nor a record of what osmo wrote.
     """
-    dbt = Dbt(folder, invocation, cache, progress)
+    dbt = Dbt(folder, options, cache, progress)
     try:
-        warehouse = Warehouse(folder, invocation, cache, dbt, progress)
+        warehouse = Warehouse(folder, options, cache, dbt, progress)
         listing = list_inputs(folder)
         contents = read_contents(listing, cache)
         schemas = read_schemas(listing, contents, cache)
-        users = UsersArtifacts(folder, invocation, listing, dbt)
-        freshness = Freshness(folder, invocation, listing, contents, schemas, cache, dbt, users, progress)
+        users = TargetFolder(folder, options, listing, dbt)
+        freshness = ManifestLoader(folder, options, listing, contents, schemas, cache, dbt, users, progress)
         parsed = freshness.manifest(detailed=detailed)
         project = Project(
             folder,
-            invocation,
+            options,
             settings,
             listing,
             contents,

@@ -18,7 +18,7 @@ class Copy(Struct, frozen=True, array_like=True, gc=False):
     # The column where it was first written, or the dictionary's row.
     node: str
     column: str
-    way: str
+    rule: str
     # A digest of the way from the sources to this column; empty if some of it could not be traced.
     route: str
 

@@ -9,10 +9,10 @@ from msgspec import Raw, Struct
 
 from osmo.cache import Cache, digest
 from osmo.errors import OsmoError
-from osmo.project.folder import mapping
-from osmo.project.inputs import Content, Listing
-from osmo.schema.edits import Location
-from osmo.schema.reading import load_if_valid, read
+from osmo.project.config import mapping
+from osmo.project.listing import Content, Listing
+from osmo.yaml_edit.edits import Location
+from osmo.yaml_edit.reading import load_if_valid, read
 
 SECTIONS = ("models", "seeds", "snapshots")
 _PROSE = ("description", "columns")
@@ -152,13 +152,13 @@ def _check_shape(data: object, listing: Listing, path: str) -> None:
 
 
 def _repeated_keys(listing: Listing, path: str) -> list[RepeatedKey]:
-    from osmo.schema.document import Document
+    from osmo.yaml_edit.document import Document
 
     return [RepeatedKey(*key) for key in Document(listing.text(path), path).repeated_keys()]
 
 
 def _place(listing: Listing, path: str, at: Location) -> str:
-    from osmo.schema.document import Document
+    from osmo.yaml_edit.document import Document
 
     return f"{path}:{Document(listing.text(path), path).line(at)}"
 

@@ -6,13 +6,13 @@ from msgspec import Struct, field
 
 from osmo import cache
 from osmo.cache import Cache
-from osmo.project.folder import PROJECT_FILE, Invocation, find_root, nearest_root
+from osmo.project.config import PROJECT_FILE, DbtOptions, find_root, nearest_root
 from osmo.settings.places import Given
 
 
 class Scope(Struct, frozen=True, kw_only=True):
     project_dir: Path | None = None
-    invocation: Invocation = field(default_factory=Invocation)
+    options: DbtOptions = field(default_factory=DbtOptions)
     # Settings given on the command line.
     flags: Given = field(default_factory=dict)
     # Other projects, which add to those of the settings.
@@ -24,7 +24,7 @@ class Scope(Struct, frozen=True, kw_only=True):
 
 def home_of(scope: Scope) -> Path | None:
     """The root of the project that a command runs in; for a manifest with no project, its folder."""
-    manifest = scope.invocation.manifest
+    manifest = scope.options.manifest
     return find_root(scope.project_dir) or (manifest and (nearest_root(manifest.parent) or manifest.parent))
 
 

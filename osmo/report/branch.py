@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from osmo.report.answers import impact_text
-from osmo.report.words import counted, listing, shortened, where_they_part
+from osmo.report.queries import impact_text
 from osmo.review.breakage import Break
 from osmo.review.changes import Branch, Change
+from osmo.text import counted, listing, shortened, where_they_part
 
 Quote = Callable[[str], str]
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from osmo.checks.findings import Coverage
 from osmo.report.branch import consequences, described, quoted_listing, subject
 from osmo.report.markup import code, fenced, table
-from osmo.report.words import counted, percent, shortened
 from osmo.review.changes import Branch, Change
 from osmo.review.review import Coverages, FileDiff, Inherited, Redefined, Replaced, Review, Spread, UntracedSensitive
+from osmo.text import counted, percent, shortened
 
 # In bytes. GitHub takes 65,536 characters, and whoever posts the comment adds a marker.
 LIMIT = 65_000

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge, Known, Value
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge, ResolvedColumn, Value
 from osmo.lineage.trace import Kind
 from osmo.report.places import column_place, text_places
-from osmo.report.words import aligned, shortened
+from osmo.text import aligned, shortened
 
 _WAYS = {
     "namesake": "namesake among its ancestors",
@@ -49,15 +49,15 @@ class Explanation(Struct, frozen=True):
     expression: str
     chain: list[Hop]
     inputs: list[Source]
-    rivals: list[Source]
+    conflicts: list[Source] = field(name="rivals")
     tags: list[Label]
     meta: list[Label]
     why_blank: str
     edit: list[str]
 
 
-def explain(resolver: Resolver, knowledge: Knowledge, known: Known) -> Explanation:
-    def name(held: Value | Known) -> str:
+def explain(resolver: Resolver, knowledge: Knowledge, resolved: ResolvedColumn) -> Explanation:
+    def name(held: Value | ResolvedColumn) -> str:
         return f"{resolver.graph.label(held.node)}.{held.column if isinstance(held, Value) else held.name}"
 
     def text(value: Value | None) -> str:
@@ -67,9 +67,9 @@ def explain(resolver: Resolver, knowledge: Knowledge, known: Known) -> Explanati
         found = knowledge[node].find(column) if node in knowledge else None
         return found.traced.expression if found and found.traced else ""
 
-    said, table = known.description, resolver.lineage.table(resolver.graph, known.node)
+    said, table = resolved.description, resolver.lineage.table(resolver.graph, resolved.node)
     inputs = []
-    for edge in known.traced.edges if known.traced else ():
+    for edge in resolved.traced.edges if resolved.traced else ():
         source = knowledge[edge.node].find(edge.column)
         inputs.append(
             Source(
@@ -78,23 +78,23 @@ def explain(resolver: Resolver, knowledge: Knowledge, known: Known) -> Explanati
                 text(source.description) if source else "",
             )
         )
-    blank = None if said else _blank_origin(known)
+    blank = None if said else _blank_origin(resolved)
     places = text_places(resolver, knowledge, said) if said else []
     if blank and (place := column_place(resolver, knowledge, blank.node, blank.name)):
         places.append(place)
     return Explanation(
-        column=name(known),
-        node=known.node,
-        data_type=table.type_of(known.name) if table else "",
+        column=name(resolved),
+        node=resolved.node,
+        data_type=table.type_of(resolved.name) if table else "",
         description=text(said),
-        written=bool(known.listed and known.listed.description and not known.outdated),
-        expression=expression(known.node, known.name),
-        chain=[Hop(name(link), link.way, expression(link.node, link.column)) for link in said.chain()] if said else [],
+        written=bool(resolved.listed and resolved.listed.description and not resolved.outdated),
+        expression=expression(resolved.node, resolved.name),
+        chain=[Hop(name(link), link.rule, expression(link.node, link.column)) for link in said.chain()] if said else [],
         inputs=inputs,
-        rivals=[Source(name(rival.origin), "", text(rival)) for rival in known.rivals if not said],
-        tags=[Label(tag, None, name(held.origin)) for tag, held in known.tags.items()],
-        meta=[Label(str(key), held.value, name(held.origin)) for key, held in known.meta.items()],
-        why_blank=_why_blank(resolver, known, name(blank)) if blank else "",
+        conflicts=[Source(name(conflict.origin), "", text(conflict)) for conflict in resolved.conflicts if not said],
+        tags=[Label(tag, None, name(held.origin)) for tag, held in resolved.tags.items()],
+        meta=[Label(str(key), held.value, name(held.origin)) for key, held in resolved.meta.items()],
+        why_blank=_why_blank(resolver, resolved, name(blank)) if blank else "",
         edit=[str(place) for place in places],
     )
 
@@ -110,7 +110,7 @@ def as_text(explanation: Explanation) -> str:
     is_inherited = len(chain) > 1
     if is_inherited:
         ways = [*(_WAYS.get(hop.kind, hop.kind) for hop in chain[:-1]), "origin"]
-        hops = [(hop.column, way, shortened(hop.expression, 100)) for hop, way in zip(chain, ways, strict=True)]
+        hops = [(hop.column, rule, shortened(hop.expression, 100)) for hop, rule in zip(chain, ways, strict=True)]
         lines += _section("Its description came along", hops)
     elif explanation.expression:
         lines += ["", f"SQL: {shortened(explanation.expression, 400)}"]
@@ -120,7 +120,9 @@ def as_text(explanation: Explanation) -> str:
     def origin(label: Label) -> str:
         return f"from {label.origin}" if label.origin != explanation.column else ""
 
-    lines += _section("Candidates", [(rival.column, shortened(rival.description, 100)) for rival in explanation.rivals])
+    lines += _section(
+        "Candidates", [(conflict.column, shortened(conflict.description, 100)) for conflict in explanation.conflicts]
+    )
     lines += _section("Tags", [(tag.name, origin(tag)) for tag in explanation.tags])
     lines += _section(
         "Meta", [(f"{key.name}: {shortened(str(key.value), 50)}", origin(key)) for key in explanation.meta]
@@ -134,30 +136,30 @@ def _section(heading: str, rows: Sequence[Sequence[str]]) -> list[str]:
     return ["", f"{heading}:", *aligned(rows)] if rows else []
 
 
-def _blank_origin(known: Known) -> Known:
+def _blank_origin(column: ResolvedColumn) -> ResolvedColumn:
     """The farthest column whose description would reach this one."""
-    while known.carriers and not known.rivals and not known.carriers[0].description:
-        known = known.carriers[0]
-    return known
+    while column.inherits_from and not column.conflicts and not column.inherits_from[0].description:
+        column = column.inherits_from[0]
+    return column
 
 
-def _why_blank(resolver: Resolver, known: Known, origin: str) -> str:
-    trace = resolver.lineage.traces[known.node]
-    edges = [edge for edge in known.traced.edges if edge.kind != Kind.INDIRECT] if known.traced else []
-    if not known.settings.inherit:
+def _why_blank(resolver: Resolver, column: ResolvedColumn, origin: str) -> str:
+    trace = resolver.lineage.traces[column.node]
+    edges = [edge for edge in column.traced.edges if edge.kind != Kind.INDIRECT] if column.traced else []
+    if not column.settings.inherit:
         return "it is set not to inherit."
-    if known.rivals:
+    if column.conflicts:
         return "its inputs disagree."
-    if known.obstacle:
-        return f"{known.obstacle}."
-    if known.carriers and not known.carriers[0].description:
+    if column.obstacle:
+        return f"{column.obstacle}."
+    if column.inherits_from and not column.inherits_from[0].description:
         return f"it comes from {origin}, which has none."
     if trace.problem:
         return f"the model is untraceable ({trace.problem}), and no ancestor describes this name."
-    if not known.traced:
-        return "only another Jinja branch gives it." if known.in_other_branch else "only the YAML names this column."
-    if known.traced.problem:
-        return f"{known.traced.problem}."
+    if not column.traced:
+        return "only another Jinja branch gives it." if column.in_other_branch else "only the YAML names this column."
+    if column.traced.problem:
+        return f"{column.traced.problem}."
     if not edges:
         return "the column starts here."
     if any(edge.kind == Kind.DERIVED for edge in edges):

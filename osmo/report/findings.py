@@ -11,13 +11,13 @@ from msgspec import Struct, structs
 
 from osmo.checks.findings import Finding, Severity
 from osmo.checks.rule import Rule
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge
-from osmo.project.folder import PROJECT_FILE
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge
+from osmo.project.config import PROJECT_FILE
 from osmo.project.git import repository_root
 from osmo.report.annotations import annotation
 from osmo.report.places import Place, column_place, node_place, place_in
-from osmo.report.words import aligned, counted
+from osmo.text import aligned, counted
 
 _SHOWN: dict[Severity, int] = {"error": 10, "warning": 3, "advice": 1}
 _LEVELS: dict[Severity, str] = {"error": "error", "warning": "warning", "advice": "notice"}
@@ -86,8 +86,8 @@ class Findings(Struct, frozen=True):
         if not finding.node:
             name, file, line = finding.at or (finding.about, PROJECT_FILE, 1)
             project = next(project for project in graph.projects if project.name == name)
-            return place_in(project, file, line) if project.folder.config else None
-        node, project = graph.nodes[finding.node], graph.homes[finding.node]
+            return place_in(project, file, line) if project.config.data else None
+        node, project = graph.nodes[finding.node], graph.project_of[finding.node]
         if finding.column:
             place = column_place(self.resolver, self.knowledge, node.id, finding.column)
         elif node.kind == "model" and (finding.group in _ABOUT_SQL or finding.rule in _ABOUT_SQL):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from osmo.plan.rewrite import Rewrite
+from osmo.plan.file_changes import FileChange
 from osmo.project.git import repository_root
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -35,7 +35,7 @@ class _Matcher(difflib.SequenceMatcher[str]):
         return opcodes
 
 
-def patch(root: Path, rewrites: list[Rewrite]) -> str:
+def patch(root: Path, rewrites: list[FileChange]) -> str:
     """Paths run from the top of the repository, as git's own do."""
     top = repository_root(root) or (Path.cwd() if root.is_relative_to(Path.cwd()) else root)
     return "".join(line for change in rewrites for line in _file_lines(change, root, top))
@@ -51,7 +51,7 @@ def coloured(text: str) -> str:
     return "\n".join(map(paint, text.split("\n")))
 
 
-def _file_lines(change: Rewrite, root: Path, top: Path) -> Iterator[str]:
+def _file_lines(change: FileChange, root: Path, top: Path) -> Iterator[str]:
     path = Path(os.path.relpath((root / change.path).resolve(), top)).as_posix()
     before, after = _quoted(f"a/{path}"), _quoted(f"b/{path}")
     yield f"diff --git {before} {after}\n"

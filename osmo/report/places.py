@@ -4,12 +4,12 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from osmo.knowledge.dictionary import DICTIONARY
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge, Value
-from osmo.project.blocks import DOC_CALL
+from osmo.inheritance.dictionary import DICTIONARY
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge, Value
+from osmo.project.doc_blocks import DOC_CALL
 from osmo.project.project import Project
-from osmo.schema.edits import Location
+from osmo.yaml_edit.edits import Location
 
 
 class Place(NamedTuple):
@@ -27,15 +27,15 @@ def place_in(project: Project, path: str, line: int = 0) -> Place:
 
 def node_place(resolver: Resolver, node_id: str, within: Location = ()) -> Place | None:
     """A node's entry, or else its own file. None for a node known only from a manifest."""
-    node, project = resolver.graph.nodes[node_id], resolver.graph.homes[node_id]
+    node, project = resolver.graph.nodes[node_id], resolver.graph.project_of[node_id]
     if entry := project.entry(node):
         return place_in(project, entry.file, project.document(entry.file).line(within or entry.at))
     return place_in(project, project.file(node)) if project.file(node) in project.listing.files else None
 
 
 def column_place(resolver: Resolver, knowledge: Knowledge, node: str, column: str, key: str = "") -> Place | None:
-    known = knowledge[node].find(column)
-    at = known.listed.at if known and known.listed else ()
+    resolved = knowledge[node].find(column)
+    at = resolved.listed.at if resolved and resolved.listed else ()
     return node_place(resolver, node, (*at, key) if at and key else at)
 
 
@@ -45,7 +45,7 @@ def text_places(resolver: Resolver, knowledge: Knowledge, text: Value) -> list[P
     if origin.node == DICTIONARY:
         row = next(row for row in resolver.dictionary.rows.values() if row.key == origin.column)
         return [place_in(graph.projects[0], resolver.dictionary.file, row.line)]
-    project, package = graph.homes[origin.node], graph.nodes[origin.node].package
+    project, package = graph.project_of[origin.node], graph.nodes[origin.node].package
     blocks = (project.blocks.place(name, package, owner or None) for owner, name in DOC_CALL.findall(origin.value))
     line = column_place(resolver, knowledge, origin.node, origin.column, "description")
     return [*([line] if line else []), *(place_in(project, *block) for block in blocks if block)]

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from osmo.knowledge.values import Known
+from osmo.inheritance.values import ResolvedColumn
 from osmo.plan.tally import Count, Note, Topic
 from osmo.refactor import Outcome
-from osmo.report.words import counted, listing, percent, shortened, where_they_part
+from osmo.text import counted, listing, percent, shortened, where_they_part
 
 _SHOWN = 5
 # Where a line is long, or a run changed nothing.
@@ -33,7 +33,7 @@ def _files(outcome: Outcome, written: bool) -> str:
 
 
 def _changes(outcome: Outcome) -> list[str]:
-    counts = outcome.tally.counts
+    counts = outcome.log.counts
     rows: dict[str, dict[Count, str]] = {
         "Added": {"entries": "entry", "columns": "column", "types": "type"},
         "Inherited": {"descriptions": "description", "tags": "tag", "meta": "meta value"},
@@ -49,21 +49,23 @@ def _changes(outcome: Outcome) -> list[str]:
 
 
 def _coverage(outcome: Outcome) -> list[str]:
-    tally = outcome.tally
-    if not tally.columns:
+    log = outcome.log
+    if not log.columns:
         return []
-    before, after = (percent(count, tally.columns) for count in (tally.documented_before, tally.documented_after))
-    change = f"{before} -> {after}" if tally.documented_before != tally.documented_after else after
-    lines = [f"  Documented: {change} ({tally.documented_after:,} of {counted(tally.columns, 'column')})"]
-    if blank := tally.left_blank:
+    before, after = (percent(count, log.columns) for count in (log.documented_before, log.documented_after))
+    change = f"{before} -> {after}" if log.documented_before != log.documented_after else after
+    lines = [f"  Documented: {change} ({log.documented_after:,} of {counted(log.columns, 'column')})"]
+    if blank := log.left_blank:
         glossary = f"; --glossary would fill {outcome.glossary_gain:,}" if outcome.glossary_gain else ""
         lines.append(f"  Left blank: {_blank_reasons(outcome, blank)}{glossary}")
     return lines
 
 
-def _blank_reasons(outcome: Outcome, blank: list[Known]) -> str:
+def _blank_reasons(outcome: Outcome, blank: list[ResolvedColumn]) -> str:
     """Disputed columns are named further down, with their candidates."""
-    unoffered = [f"{outcome.resolver.graph.label(known.node)}.{known.name}" for known in blank if not known.rivals]
+    unoffered = [
+        f"{outcome.resolver.graph.label(column.node)}.{column.name}" for column in blank if not column.conflicts
+    ]
     reasons = []
     if unoffered:
         names = f" ({', '.join(unoffered)})" if len(unoffered) <= _SHOWN else ""
@@ -76,7 +78,7 @@ def _blank_reasons(outcome: Outcome, blank: list[Known]) -> str:
 def _replacements(outcome: Outcome, verbose: bool) -> list[str]:
     """Every one, however many: columns with the same change share a line."""
     groups: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
-    for one in outcome.tally.replaced:
+    for one in outcome.log.replaced:
         groups[one.what, one.old, one.new].append(f"{outcome.resolver.graph.label(one.node)}.{one.column}")
 
     def quoted(value: str) -> str:
@@ -99,7 +101,7 @@ def _redefinitions(outcome: Outcome) -> list[str]:
     label = outcome.resolver.graph.label
     lines = [
         f'{label(one.node)}.{one.column}: "{shortened(one.description, 110)}" is now {shortened(one.expression, 110)}'
-        for one in outcome.tally.redefined
+        for one in outcome.log.redefined
     ]
     return _section("The SQL changed and the description did not; check that it still holds", lines, len(lines))
 
@@ -111,11 +113,11 @@ def _notes(outcome: Outcome, verbose: bool) -> list[str]:
         return ".".join(filter(None, (graph.label(note.node), note.column)))
 
     def with_rivals(note: Note) -> str:
-        rivals = outcome.knowledge[note.node][note.column].rivals
+        conflicts = outcome.knowledge[note.node][note.column].conflicts
         wording = outcome.resolver.wording
         said = [
             f'"{shortened(wording.meaning(text.value, text.node), 50)}" ({graph.label(text.origin.node)})'
-            for text in rivals
+            for text in conflicts
         ]
         return f"{name(note)}: {listing(said, len(said) if verbose else 2, ' or ')}"
 
@@ -137,9 +139,9 @@ def _notes(outcome: Outcome, verbose: bool) -> list[str]:
         "unresolved": ("Columns not traced", with_detail("{name}: {detail}")),
     }
     notes = defaultdict(list)
-    for note in outcome.tally.notes:
+    for note in outcome.log.notes:
         notes[note.topic].append(note)
-    if not verbose and not outcome.rewrites and len(outcome.tally.notes) > _FEW:
+    if not verbose and not outcome.rewrites and len(outcome.log.notes) > _FEW:
         # These were told in full when something last changed, so one line for each kind will do.
         lines = [
             f"{heading}: {listing([name(note) for note in notes[topic]], _FEW)}"

@@ -6,7 +6,7 @@ import json
 
 from msgspec import to_builtins
 
-from osmo.questions.blanks import Row
+from osmo.queries.todo import Row
 
 
 def as_csv(rows: list[Row]) -> str:

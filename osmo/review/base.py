@@ -8,16 +8,16 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from osmo.errors import OsmoError
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge
 from osmo.progress import Progress
-from osmo.project.artifacts.sketch import write_sketch
 from osmo.project.base import merge_base
-from osmo.project.folder import PROJECT_FILE, Invocation, profiles_dir, read_folder
+from osmo.project.config import PROJECT_FILE, DbtOptions, profiles_dir, read_config
 from osmo.project.git import repository_root
 from osmo.project.project import Project, open_project
 from osmo.project.scope import Scope, home_of
-from osmo.questions.web import Web
+from osmo.project.static_manifest import write_sketch
+from osmo.queries.lineage_graph import LineageGraph
 from osmo.resolving import traced
 from osmo.review.base_files import changed_inputs, lay_out, prime_cache
 from osmo.review.commits import former_files
@@ -32,8 +32,8 @@ class Base(Struct, frozen=True):
     # None where the branch brought all the projects in.
     resolver: Resolver | None
 
-    def matched_with(self, now: Web) -> Matching | None:
-        return Matching(Web(self.resolver.graph, self.resolver.lineage), now) if self.resolver else None
+    def matched_with(self, now: LineageGraph) -> Matching | None:
+        return Matching(LineageGraph(self.resolver.graph, self.resolver.lineage), now) if self.resolver else None
 
     def knowledge(self) -> Knowledge:
         if not self.resolver:
@@ -75,7 +75,7 @@ def read_base(workspace: Workspace, fork: Fork, progress: Progress, *, detailed:
 def _former(
     now: Project, fork: Fork, stack: ExitStack, *, detailed: bool, sketched: Collection[Project]
 ) -> Project | None:
-    if not now.folder.config or repository_root(now.root) != fork.top:
+    if not now.config.data or repository_root(now.root) != fork.top:
         return now
     changed = changed_inputs(now, former_files(now.root, fork.commit))
     if not changed:
@@ -83,21 +83,19 @@ def _former(
     if PROJECT_FILE in changed and not changed[PROJECT_FILE]:
         return None
     stack.enter_context(now.cache.lock("base"))
-    folder = read_folder(lay_out(now, fork.top, changed, now.cache.folder / "base-files"))
+    folder = read_config(lay_out(now, fork.top, changed, now.cache.folder / "base-files"))
     cache = now.cache.within("base")
     prime_cache(cache, now, fork.commit)
-    asked = structs.replace(
-        now.invocation, profiles_dir=profiles_dir(now.root, now.invocation), offline=True, catalog=None
-    )
+    asked = structs.replace(now.options, profiles_dir=profiles_dir(now.root, now.options), offline=True, catalog=None)
 
-    def opened(invocation: Invocation) -> Project:
+    def opened(options: DbtOptions) -> Project:
         return stack.enter_context(
-            open_project(folder, invocation, now.settings, cache, now.progress, detailed=detailed, has_past=False)
+            open_project(folder, options, now.settings, cache, now.progress, detailed=detailed, has_past=False)
         )
 
     then = None
     try:
-        if now.dbt.available and not now.invocation.manifest and now not in sketched:
+        if now.dbt.available and not now.options.manifest and now not in sketched:
             then = opened(asked)
     except OsmoError as error:
         now.progress.notice(f"dbt cannot parse {now.name} at the base, so it is read from its files: {error}")

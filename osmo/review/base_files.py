@@ -18,7 +18,7 @@ _NOT_SHARED = ("journal", "repeat", RECORD, ".lock")
 
 def changed_inputs(project: Project, former: Mapping[str, str | None]) -> dict[str, str | None]:
     """Those of the changed files that dbt or osmo reads, or may have read."""
-    folder, dictionary = project.folder, project.dictionary_path
+    folder, dictionary = project.config, project.dictionary_path
     outputs = (f"{folder.packages_path}/", f"{os.path.relpath(folder.target, folder.root)}/")
     return {
         path: blob
@@ -34,7 +34,7 @@ def lay_out(project: Project, top: Path, changed: Mapping[str, str | None], tree
     """Unchanged files, ignored ones and installed packages are links to the work tree's. Gives the new root."""
     shutil.rmtree(tree, ignore_errors=True)
     root = tree / project.root.relative_to(top)
-    packages = project.folder.packages_path
+    packages = project.config.packages_path
     own = (path for path in project.listing.files if not path.startswith(f"{packages}/"))
     for path in {*own, *changed, packages, project.dictionary_path} - {""}:
         place = Path(os.path.normpath(root / path))
@@ -57,7 +57,7 @@ def prime_cache(cache: Cache, project: Project, commit: str) -> None:
     for file in project.cache.folder.iterdir():
         if file.is_file() and not file.name.endswith(_NOT_SHARED):
             shutil.copyfile(file, cache.folder / file.name)
-    parses = (project.cache.folder / "dbt" / _PARTIAL_PARSE, project.folder.target / _PARTIAL_PARSE)
+    parses = (project.cache.folder / "dbt" / _PARTIAL_PARSE, project.config.target / _PARTIAL_PARSE)
     # dbt's file holds the values of the environment variables that the project reads.
     if not project.dbt.credentials and (parse := next((path for path in parses if path.is_file()), None)):
         shutil.copyfile(parse, cache.folder / "dbt" / _PARTIAL_PARSE)

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from osmo.questions.impact import is_tested_by, mentions
-from osmo.questions.web import Point
+from osmo.queries.impact import is_tested_by, mentions
+from osmo.queries.lineage_graph import ColumnRef
 from osmo.review.matching import Matching
 
 
@@ -17,20 +17,20 @@ class Break(Struct, frozen=True):
     project: str
 
 
-def broken_by_columns(matching: Matching, lost: Iterable[Point]) -> list[Break]:
+def broken_by_columns(matching: Matching, lost: Iterable[ColumnRef]) -> list[Break]:
     """`lost` are columns of the branch's nodes, under the names that they no longer have."""
     web, found = matching.now, {}
     points = list(dict.fromkeys(lost))
     seen = set(points)
 
-    def follow(point: Point) -> None:
+    def follow(point: ColumnRef) -> None:
         if point not in seen:
             seen.add(point)
             points.append(point)
 
     for point in points:
         for child in web.graph.children[point.node]:
-            passed = Point(child, point.column)
+            passed = ColumnRef(child, point.column)
             if web.graph.nodes[child].source:
                 follow(passed)
                 if any(column.name.lower() == point.column.lower() for column in web.lineage.listed[child]):
@@ -63,10 +63,10 @@ def broken_by_table(matching: Matching, former: str) -> list[Break]:
     return found
 
 
-def _still_reads(matching: Matching, child: str, point: Point) -> bool:
+def _still_reads(matching: Matching, child: str, point: ColumnRef) -> bool:
     now, name = matching.now, point.column.lower()
     trace = now.lineage.traces[child]
-    edges = (*trace.steering, *(edge for column in trace.columns for edge in column.edges))
+    edges = (*trace.row_dependencies, *(edge for column in trace.columns for edge in column.edges))
     if any(edge.node == point.node and edge.column.lower() == name for edge in edges):
         return True
     if child not in matching.former or point.node not in matching.former:
@@ -74,10 +74,12 @@ def _still_reads(matching: Matching, child: str, point: Point) -> bool:
     # In a join, a bare name that no table has leaves no edge. The base tells whose it was.
     then, old_child, old_parent = matching.then, matching.former[child], matching.former[point.node]
     readers = then.readers(old_parent).get(name, ())
-    columns = (now.column(Point(child, reader.column)) for reader in readers if reader.node == old_child)
+    columns = (now.column(ColumnRef(child, reader.column)) for reader in readers if reader.node == old_child)
     if any(column and mentions(column.problem, [name]) for column in columns):
         return True
-    steered = any((e.node, e.column.lower()) == (old_parent, name) for e in then.lineage.traces[old_child].steering)
+    steered = any(
+        (e.node, e.column.lower()) == (old_parent, name) for e in then.lineage.traces[old_child].row_dependencies
+    )
     return (
         steered
         and not any(name in now.columns(parent) for parent in now.graph.parents[child])
@@ -85,13 +87,13 @@ def _still_reads(matching: Matching, child: str, point: Point) -> bool:
     )
 
 
-def _tests(matching: Matching, point: Point) -> Iterator[Break]:
+def _tests(matching: Matching, point: ColumnRef) -> Iterator[Break]:
     web = matching.now
     for test in web.consumers_by_parent.get(point.node, ()):
         if test.kind == "test" and is_tested_by(test, point.node, [point.column]):
             name = test.name
             if test.attached and test.test:
-                name = f"{test.test} on {web.name(Point(test.attached, test.column))}"
+                name = f"{test.test} on {web.name(ColumnRef(test.attached, test.column))}"
             yield Break(test.id, "test", name, test.package)
 
 

@@ -6,8 +6,8 @@ from typing import get_args
 from msgspec import Struct
 
 from osmo.lineage.trace import Kind
-from osmo.questions.impact import Impact, impact
-from osmo.questions.web import Point, Web
+from osmo.queries.impact import Impact, impact
+from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 from osmo.review.breakage import Break, broken_by_columns, broken_by_table
 from osmo.review.differences import Difference, What, differences
 from osmo.review.downstream import Downstream
@@ -43,12 +43,12 @@ class Branch(Struct, frozen=True):
     impact: Impact
 
 
-def compare(ref: str, commit: str, matching: Matching | None, now: Web) -> Branch:
+def compare(ref: str, commit: str, matching: Matching | None, now: LineageGraph) -> Branch:
     """With no matching, the base had nothing."""
     if not matching:
         added = [Change("added", node, now.graph.label(node), now.project(node)) for node in now.graph.order]
         return Branch(ref, commit, added, impact(now, []))
-    changes, subjects = [], set[Point]()
+    changes, subjects = [], set[ColumnRef]()
     groups = _by_cause(matching)
     downstream = Downstream(now, (first.point for first, *_ in groups if first.what == "redefined"))
     for first, *followers in groups:
@@ -62,18 +62,18 @@ def compare(ref: str, commit: str, matching: Matching | None, now: Web) -> Branc
 def _by_cause(matching: Matching) -> list[list[Difference]]:
     """A column's removal, renaming or arrival, followed by the same in each model that only passes it on."""
     groups: list[list[Difference]] = []
-    group_of: dict[tuple[What, Point], list[Difference]] = {}
+    group_of: dict[tuple[What, ColumnRef], list[Difference]] = {}
     for difference in differences(matching):
         what, (node, column) = difference.what, difference.point
         group = None
         if column and what != "redefined":
-            keys = ((what, Point(holder, column.lower())) for holder in _holders(matching, difference))
+            keys = ((what, ColumnRef(holder, column.lower())) for holder in _holders(matching, difference))
             group = next((group_of[key] for key in keys if key in group_of), None)
         if group is None:
             group = []
             groups.append(group)
         group.append(difference)
-        group_of[what, Point(node, column.lower())] = group
+        group_of[what, ColumnRef(node, column.lower())] = group
     return groups
 
 
@@ -82,7 +82,7 @@ def _holders(matching: Matching, difference: Difference) -> Iterator[str]:
     node, column = difference.point
     is_former = difference.what == "removed"
     web = matching.then if is_former else matching.now
-    points = [Point(matching.former[node] if is_former else node, column)]
+    points = [ColumnRef(matching.former[node] if is_former else node, column)]
     seen = set(points)
     for point in points:
         for source, kind in web.above(point):
@@ -94,12 +94,12 @@ def _holders(matching: Matching, difference: Difference) -> Iterator[str]:
 
 def _with_effects(
     matching: Matching, downstream: Downstream, first: Difference, followers: list[Difference]
-) -> tuple[Change, list[Point]]:
+) -> tuple[Change, list[ColumnRef]]:
     """The change, and the points of the branch's graph from which its impact spreads."""
     web, what, (node, column) = matching.now, first.what, first.point
     breaks, touched = [], []
     if what in ("removed", "renamed") and column:
-        touched = [Point(one.point.node, one.was or column) for one in (first, *followers)]
+        touched = [ColumnRef(one.point.node, one.was or column) for one in (first, *followers)]
         breaks = broken_by_columns(matching, touched)
     elif what in ("removed", "renamed"):
         breaks = broken_by_table(matching, matching.former.get(node, node))
@@ -126,4 +126,4 @@ def _with_effects(
         reach_count=reach_count,
         exposures=downstream.exposures(reached | downstream.bits([*broken, *(point.node for point in touched)])),
     )
-    return change, [*touched, *map(Point, broken)]
+    return change, [*touched, *map(ColumnRef, broken)]

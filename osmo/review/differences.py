@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from osmo.lineage.trace import Column, Edge, Kind, without_start_time
-from osmo.questions.web import Point, Web
+from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 from osmo.review.matching import Matching
 
 # In the order in which a reviewer should meet them. A model is "edited" if its SQL changed in a way that no column
@@ -19,7 +19,7 @@ _CLAUSES = ("from", "where", "having", "qualify", "order", "limit", "union", "in
 class Difference(NamedTuple):
     what: What
     # In the branch's graph, unless the node is gone. A removed column goes by its old name.
-    point: Point
+    point: ColumnRef
     # The former name or definition, and the new definition.
     was: str = ""
     now: str = ""
@@ -28,25 +28,25 @@ class Difference(NamedTuple):
 def differences(matching: Matching) -> Iterator[Difference]:
     """Parents first."""
     then, now = matching.then.graph, matching.now.graph
-    yield from (Difference("removed", Point(node)) for node in then.order if matching.node(node) not in now.nodes)
+    yield from (Difference("removed", ColumnRef(node)) for node in then.order if matching.node(node) not in now.nodes)
     for node in now.order:
         if node not in matching.former:
-            yield Difference("added", Point(node))
+            yield Difference("added", ColumnRef(node))
             continue
         former = matching.former[node]
         if former != node:
-            yield Difference("renamed", Point(node), then.label(former))
+            yield Difference("renamed", ColumnRef(node), then.label(former))
         elif then.nodes[node].key != now.nodes[node].key and not now.nodes[node].ephemeral:
-            yield Difference("renamed", Point(node), *(".".join(g.nodes[node].key[1:]) for g in (then, now)))
+            yield Difference("renamed", ColumnRef(node), *(".".join(g.nodes[node].key[1:]) for g in (then, now)))
         is_edited = _is_edited(matching, node)
         if not matching.is_comparable(node):
             if is_edited:
-                yield Difference("uncompared", Point(node))
+                yield Difference("uncompared", ColumnRef(node))
             continue
         found = list(_columns(matching, node, is_edited))
         yield from found
         if is_edited and (_rows_differ(matching, node) or _sql_differs(matching, node, but_columns=bool(found))):
-            yield Difference("edited", Point(node))
+            yield Difference("edited", ColumnRef(node))
 
 
 def _columns(matching: Matching, node: str, is_edited: bool) -> Iterator[Difference]:
@@ -56,9 +56,9 @@ def _columns(matching: Matching, node: str, is_edited: bool) -> Iterator[Differe
     for column in matching.then.lineage.traces[matching.former[node]].columns:
         name = column.name.lower()
         if name not in new and name not in renamed and not _is_field(name, old):
-            yield Difference("removed", Point(node, column.name))
+            yield Difference("removed", ColumnRef(node, column.name))
     for column in matching.now.lineage.traces[node].columns:
-        name, point = column.name.lower(), Point(node, column.name)
+        name, point = column.name.lower(), ColumnRef(node, column.name)
         if name in former:
             yield Difference("renamed", point, old[former[name]].name)
         elif name not in old:
@@ -85,9 +85,9 @@ def _definitions(matching: Matching, old: Column, new: Column) -> tuple[str, str
     return _inputs(matching.then, old), _inputs(matching.now, new)
 
 
-def _inputs(web: Web, column: Column) -> str:
+def _inputs(web: LineageGraph, column: Column) -> str:
     edges = sorted(column.edges, key=lambda edge: edge.kind == Kind.INDIRECT)
-    return ", ".join(dict.fromkeys(web.name(Point(edge.node, edge.column)) for edge in edges))
+    return ", ".join(dict.fromkeys(web.name(ColumnRef(edge.node, edge.column)) for edge in edges))
 
 
 def _is_edited(matching: Matching, node: str) -> bool:
@@ -96,7 +96,7 @@ def _is_edited(matching: Matching, node: str) -> bool:
     old, new = then.graph.nodes[former], now.graph.nodes[node]
     if old.raw_code != new.raw_code and _tokens(old.raw_code) != _tokens(new.raw_code):
         return True
-    settings = then.graph.homes[former].fingerprint.settings != now.graph.homes[node].fingerprint.settings
+    settings = then.graph.project_of[former].fingerprint.settings != now.graph.project_of[node].fingerprint.settings
     return (settings or old.macros != new.macros) and _sql_differs(matching, node)
 
 
@@ -143,8 +143,10 @@ def _without_select_lists(tokens: list[str]) -> list[str]:
 
 
 def _rows_differ(matching: Matching, node: str) -> bool:
-    old = matching.then.lineage.traces[matching.former[node]].steering
-    new = {Edge(edge.node, edge.column.lower(), edge.kind) for edge in matching.now.lineage.traces[node].steering}
+    old = matching.then.lineage.traces[matching.former[node]].row_dependencies
+    new = {
+        Edge(edge.node, edge.column.lower(), edge.kind) for edge in matching.now.lineage.traces[node].row_dependencies
+    }
     return set(matching.edges(old)) != new and {Edge(e.node, e.column.lower(), e.kind) for e in old} != new
 
 

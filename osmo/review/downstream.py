@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from osmo.questions.reach import gathered
-from osmo.questions.web import Point, Web
+from osmo.graph.traversal import gathered
+from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 
 
 class Downstream:
     """A set of nodes is an integer here, with a bit for each node's rank."""
 
-    def __init__(self, web: Web, columns: Iterable[Point]) -> None:
+    def __init__(self, web: LineageGraph, columns: Iterable[ColumnRef]) -> None:
         """`columns` are all those that `of_column` will be asked about."""
         self._web, self._graph, self._columns = web, web.graph, list(columns)
         self._sources = self.bits(node.id for node in web.graph.nodes.values() if node.source)
@@ -31,7 +31,7 @@ class Downstream:
             own |= self.bits([node])
         return mask & ~own
 
-    def of_column(self, column: Point) -> int:
+    def of_column(self, column: ColumnRef) -> int:
         return self._by_column[column] & ~self.bits([column.node])
 
     def models(self, mask: int, most: int) -> tuple[list[str], int]:
@@ -56,8 +56,8 @@ class Downstream:
         return gathered({node: self.bits([node]) for node in reversed(self._graph.order)}, self._graph.children)
 
     @cached_property
-    def _by_column(self) -> dict[Point, int]:
-        readers: dict[Point, list[Point]] = {}
+    def _by_column(self) -> dict[ColumnRef, int]:
+        readers: dict[ColumnRef, list[ColumnRef]] = {}
         waiting = list(self._columns)
         while waiting:
             point = waiting.pop()

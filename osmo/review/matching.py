@@ -4,13 +4,13 @@ import re
 
 from osmo.lineage.changes import Changes
 from osmo.lineage.trace import Column, Edge
-from osmo.questions.web import Point, Web
+from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 
 _WORD = re.compile(r"\w+")
 
 
 class Matching:
-    def __init__(self, then: Web, now: Web) -> None:
+    def __init__(self, then: LineageGraph, now: LineageGraph) -> None:
         self.then, self.now = then, now
         changes = Changes((then.graph, then.lineage), (now.graph, now.lineage))
         # The base's id of each of the branch's nodes that it had.
@@ -26,10 +26,10 @@ class Matching:
     def node(self, old: str) -> str:
         return self._nodes.get(old, old)
 
-    def point(self, node: str, column: str) -> Point:
+    def point(self, node: str, column: str) -> ColumnRef:
         """One of the base's columns as the branch calls it, in lower case."""
         node, column = self.node(node), column.lower()
-        return Point(node, self.renamed.get(node, {}).get(column, column))
+        return ColumnRef(node, self.renamed.get(node, {}).get(column, column))
 
     def edges(self, edges: tuple[Edge, ...]) -> tuple[Edge, ...]:
         return tuple(Edge(*self.point(edge.node, edge.column), edge.kind) for edge in edges)

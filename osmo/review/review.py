@@ -7,8 +7,8 @@ from msgspec import Struct
 from osmo.checks.findings import Coverage
 from osmo.checks.runner import coverage
 from osmo.checks.survey import Survey
-from osmo.knowledge.values import Known
-from osmo.questions.web import Point
+from osmo.inheritance.values import ResolvedColumn
+from osmo.queries.lineage_graph import ColumnRef
 from osmo.refactor import Outcome
 from osmo.report.patch import patch
 from osmo.review.base import Base
@@ -98,7 +98,7 @@ def review(outcomes: Sequence[Outcome], whole: Survey, selected: Collection[str]
     homes = {outcome.project.name for outcome in outcomes}
     matching = base.matched_with(whole.web) if base else None
     branch = compare(base.ref, base.commit, matching, whole.web) if base else None
-    former: dict[Point, Known] = {}
+    former: dict[ColumnRef, ResolvedColumn] = {}
     at_base = None
     if base and base.resolver and matching:
         knowledge, graph = base.knowledge(), base.resolver.graph
@@ -106,23 +106,25 @@ def review(outcomes: Sequence[Outcome], whole: Survey, selected: Collection[str]
         counted = {
             node
             for node in graph.nodes
-            if graph.homes[node].name in homes
+            if graph.project_of[node].name in homes
             and (matching.node(node) in selected or matching.node(node) not in whole.graph.nodes)
         }
         at_base = coverage(Survey(base.resolver, knowledge, counted))
-    now = coverage(Survey(whole.resolver, whole.knowledge, {n for n in selected if whole.graph.homes[n].name in homes}))
-    gain = sum(outcome.tally.documented_after - outcome.tally.documented_before for outcome in outcomes)
+    now = coverage(
+        Survey(whole.resolver, whole.knowledge, {n for n in selected if whole.graph.project_of[n].name in homes})
+    )
+    gain = sum(outcome.log.documented_after - outcome.log.documented_before for outcome in outcomes)
     inherited = [one for outcome in outcomes for one in _inherited(outcome, whole, former)]
     if base:
-        columns = [known for node in whole.resolver.order for known in whole.knowledge[node].values() if known.tags]
+        columns = [column for node in whole.resolver.order for column in whole.knowledge[node].values() if column.tags]
     else:
-        columns = [known for outcome in outcomes for known, wish in outcome.tally.written if wish.tags]
-    sensitive = [one for known in columns for one in _spreads(whole, known, former, is_branch=bool(base))]
+        columns = [column for outcome in outcomes for column, wish in outcome.log.written if wish.tags]
+    sensitive = [one for column in columns for one in _spreads(whole, column, former, is_branch=bool(base))]
     touched = {spread.id for spread in sensitive} | {one.id for one in inherited if one.is_new}
     if branch:
         touched.update(change.id for change in branch.changes)
     refactored = Coverage(now.columns, min(now.columns, now.documented + gain))
-    label, tallies = whole.graph.label, [outcome.tally for outcome in outcomes]
+    label, tallies = whole.graph.label, [outcome.log for outcome in outcomes]
     return Review(
         Coverages(at_base, now, refactored),
         inherited,
@@ -141,39 +143,41 @@ def review(outcomes: Sequence[Outcome], whole: Survey, selected: Collection[str]
 
 def _untraced_sensitive(whole: Survey) -> Iterator[UntracedSensitive]:
     for node in whole.nodes:
-        unchecked = whole.knowledge[node.id].unchecked
-        if unchecked and {"untraced-sensitive-data", "lineage"}.isdisjoint(whole.settings(node).skip_rules):
-            labels = sorted({label for known in unchecked.reads for label in known.sensitive_labels})
-            yield UntracedSensitive(node.id, node.label, labels, unchecked.reason)
+        untraced_data = whole.knowledge[node.id].untraced_data
+        if untraced_data and {"untraced-sensitive-data", "lineage"}.isdisjoint(whole.settings(node).skip_rules):
+            labels = sorted({label for column in untraced_data.reads for label in column.sensitive_labels})
+            yield UntracedSensitive(node.id, node.label, labels, untraced_data.reason)
 
 
-def _inherited(outcome: Outcome, whole: Survey, former: dict[Point, Known]) -> Iterator[Inherited]:
+def _inherited(outcome: Outcome, whole: Survey, former: dict[ColumnRef, ResolvedColumn]) -> Iterator[Inherited]:
     meaning = outcome.resolver.wording.meaning
-    for known in sorted(outcome.tally.described, key=lambda known: whole.graph.rank[known.node]):
-        if said := known.description:
-            old = former.get(Point(known.node, known.name.lower()))
+    for column in sorted(outcome.log.described, key=lambda column: whole.graph.rank[column.node]):
+        if said := column.description:
+            old = former.get(ColumnRef(column.node, column.name.lower()))
             was_waiting = old is not None and _awaits(old, said.value)
-            origin = whole.origin(said) if said.parent else f"a {said.way}"
-            replaces = meaning(known.listed.description, known.node) if known.listed else ""
-            text, model = meaning(said.value, known.node), whole.graph.label(known.node)
-            yield Inherited(known.node, model, known.name, text, origin, replaces, not was_waiting)
+            origin = whole.origin(said) if said.parent else f"a {said.rule}"
+            replaces = meaning(column.listed.description, column.node) if column.listed else ""
+            text, model = meaning(said.value, column.node), whole.graph.label(column.node)
+            yield Inherited(column.node, model, column.name, text, origin, replaces, not was_waiting)
 
 
-def _awaits(known: Known, text: object) -> bool:
+def _awaits(column: ResolvedColumn, text: object) -> bool:
     """Whether a column is offered this text, and its YAML has yet to say it."""
-    is_offered = known.description is not None and known.description.value == text
-    return is_offered and (known.outdated or not (known.listed and known.listed.description))
+    is_offered = column.description is not None and column.description.value == text
+    return is_offered and (column.outdated or not (column.listed and column.listed.description))
 
 
-def _spreads(survey: Survey, known: Known, former: dict[Point, Known], *, is_branch: bool) -> Iterator[Spread]:
-    node, old = survey.graph.nodes[known.node], former.get(Point(known.node, known.name.lower()))
-    written = {tag.lower() for tag in known.listed.tags} if known.listed else set()
+def _spreads(
+    survey: Survey, column: ResolvedColumn, former: dict[ColumnRef, ResolvedColumn], *, is_branch: bool
+) -> Iterator[Spread]:
+    node, old = survey.graph.nodes[column.node], former.get(ColumnRef(column.node, column.name.lower()))
+    written = {tag.lower() for tag in column.listed.tags} if column.listed else set()
     had = set() if is_branch else written
     if old:
         had = {tag.lower() for tag in old.tags}
-    for tag in known.sensitive_tags:
+    for tag in column.sensitive_tags:
         if tag.value.lower() not in had and (
-            known.traced or known.in_other_branch or not survey.lineage.traces[node.id].complete
+            column.traced or column.in_other_branch or not survey.lineage.traces[node.id].complete
         ):
             yield Spread(
                 tag.value,
@@ -181,8 +185,8 @@ def _spreads(survey: Survey, known: Known, former: dict[Point, Known], *, is_bra
                 node.id,
                 node.label,
                 survey.web.project(node.id),
-                known.name,
-                needs_tag=tag.value.lower() not in written and survey.resolver.can_hold_text(known),
+                column.name,
+                needs_tag=tag.value.lower() not in written and survey.resolver.can_hold_text(column),
                 is_public=node.access == "public",
                 exposures=[exposure.name for exposure in survey.readers(node, "exposure")],
             )

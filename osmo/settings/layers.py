@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from osmo.files import read_text
 from osmo.progress import Progress
-from osmo.schema.reading import load
 from osmo.settings.declarations import Settings
 from osmo.settings.places import (
     OSMOSIS_KEYS,
@@ -19,6 +18,7 @@ from osmo.settings.places import (
     osmosis_settings,
     own_settings,
 )
+from osmo.yaml_edit.reading import load
 
 FILES = ("osmo.yml", "osmo.yaml", "dbt-osmosis.yml")
 _ROUTING_KEYS = ("models", "seeds", "_blacklist")

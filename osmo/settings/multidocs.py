@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from osmo.errors import OsmoError, suggestion
 from osmo.files import read_text
 from osmo.progress import Progress
-from osmo.schema.reading import load
 from osmo.settings.declarations import OtherProject, Settings
 from osmo.settings.places import own_settings
+from osmo.yaml_edit.reading import load
 
 _KEYS = ("title", "out", "projects", "layers", "links")
 

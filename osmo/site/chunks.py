@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from osmo.site.contents import Contents
-from osmo.site.shapes import Article, Page
+from osmo.site.shapes import NodePage, Page
 
 _ARTICLES_PER_CHUNK = 64
 _SUMMARY_LENGTH = 160
@@ -44,32 +44,32 @@ class Chunk(Struct, frozen=True):
 
 def cut(contents: Contents) -> list[Chunk]:
     """The index, which names all the others, comes first."""
-    articles = list(contents.articles.values())
-    numbers = {node: number for number, node in enumerate(contents.articles)}
+    node_pages = list(contents.node_pages.values())
+    numbers = {node: number for number, node in enumerate(contents.node_pages)}
     flows = _flows(contents)
     parts: dict[str, object] = {
-        "search": _search(articles),
+        "search": _search(node_pages),
         "erd": contents.diagram,
         "health": contents.health,
         "flows": flows,
     }
-    for number, start in enumerate(range(0, len(articles), _ARTICLES_PER_CHUNK)):
-        batch = articles[start : start + _ARTICLES_PER_CHUNK]
-        parts[f"pages-{number}"] = [article.page for article in batch]
+    for number, start in enumerate(range(0, len(node_pages), _ARTICLES_PER_CHUNK)):
+        batch = node_pages[start : start + _ARTICLES_PER_CHUNK]
+        parts[f"pages-{number}"] = [node_page.page for node_page in batch]
         if contents.sql:
-            parts[f"code-{number}"] = [article.code for article in batch]
+            parts[f"code-{number}"] = [node_page.code for node_page in batch]
     chunks = {stem: Chunk.of(stem, value) for stem, value in parts.items()}
-    columns = [column for article in articles for column in article.page.columns]
+    columns = [column for node_page in node_pages for column in node_page.page.columns]
     index = {
         "title": contents.title,
         "projects": contents.lanes,
         "sql": contents.sql,
-        "rows": [_row(article, numbers) for article in articles],
+        "rows": [_row(node_page, numbers) for node_page in node_pages],
         "inferred": sorted((numbers[p], numbers[c], why) for (p, c), why in contents.graph.undeclared.items()),
-        "untraced": [(numbers[a.page.id], a.page.problem) for a in articles if a.page.problem],
+        "untraced": [(numbers[a.page.id], a.page.problem) for a in node_pages if a.page.problem],
         "inherited": sum(bool(column.origin) for column in columns),
         "sensitiveTags": contents.sensitive_tags,
-        "sensitiveColumns": len({(node, name) for carriers in flows.values() for node, name, _ in carriers}),
+        "sensitiveColumns": len({(node, name) for inherits_from in flows.values() for node, name, _ in inherits_from}),
         "findings": sum(len(verdict.findings) for verdict in contents.health if verdict.severity != "advice"),
         "testResults": dict(sorted(Counter(test.status for test in contents.tests).items())),
         "chunkSize": _ARTICLES_PER_CHUNK,
@@ -83,8 +83,8 @@ def _summary(page: Page) -> str:
     return line if len(line) <= _SUMMARY_LENGTH else f"{line[: _SUMMARY_LENGTH - 1]}…"
 
 
-def _row(article: Article, numbers: dict[str, int]) -> tuple[object, ...]:
-    entry, page = article.entry, article.page
+def _row(node_page: NodePage, numbers: dict[str, int]) -> tuple[object, ...]:
+    entry, page = node_page.entry, node_page.page
     statuses = {test.status for test in page.tests}
     return (
         entry.id,
@@ -107,13 +107,13 @@ def _row(article: Article, numbers: dict[str, int]) -> tuple[object, ...]:
     )
 
 
-def _search(articles: Iterable[Article]) -> dict[str, Any]:
+def _search(node_pages: Iterable[NodePage]) -> dict[str, Any]:
     """Each name and each text once. A text is found where it was written, not at each of its copies."""
     names = defaultdict(list)
     texts: dict[str, tuple[int, str]] = {}
-    for number, article in enumerate(articles):
-        texts.setdefault(article.page.text, (number, ""))
-        for column in article.page.columns:
+    for number, node_page in enumerate(node_pages):
+        texts.setdefault(node_page.page.text, (number, ""))
+        for column in node_page.page.columns:
             names[column.name].append(number)
             if column.text not in texts or (not column.origin and texts[column.text][1]):
                 texts[column.text] = number, column.name
@@ -123,8 +123,8 @@ def _search(articles: Iterable[Article]) -> dict[str, Any]:
 def _flows(contents: Contents) -> dict[str, list[tuple[str, str, bool]]]:
     """By sensitive tag, the node and name of each column that has it, and whether it starts there."""
     flows = defaultdict(list)
-    for node, article in contents.articles.items():
-        for column in article.page.columns:
+    for node, node_page in contents.node_pages.items():
+        for column in node_page.page.columns:
             for tag, origin in column.tags.items():
                 if tag.lower() in contents.sensitive_tags:
                     flows[tag.lower()].append((node, column.name, not origin))

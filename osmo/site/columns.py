@@ -3,20 +3,20 @@
 from collections.abc import Mapping
 from typing import get_args
 
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge, Known, Value
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge, ResolvedColumn, Value
 from osmo.lineage.trace import Edge, Kind
 from osmo.project.project import Project
-from osmo.site.author import Author
-from osmo.site.shapes import Column, EdgeKind, Filter, Link, Origin, Page, Rival
+from osmo.site.project_renderer import ProjectRenderer
+from osmo.site.shapes import Column, Conflict, EdgeKind, Filter, Link, Origin, Page
 
 _KINDS: dict[Kind, EdgeKind] = {Kind[name.upper()]: name for name in get_args(EdgeKind)}
 
 
 class ColumnWriter:
-    def __init__(self, resolver: Resolver, knowledge: Knowledge, authors: Mapping[Project, Author]) -> None:
+    def __init__(self, resolver: Resolver, knowledge: Knowledge, renderers: Mapping[Project, ProjectRenderer]) -> None:
         self._graph, self._lineage, self._wording = resolver.graph, resolver.lineage, resolver.wording
-        self._knowledge, self._authors = knowledge, authors
+        self._knowledge, self._authors = knowledge, renderers
         self._texts: dict[Value, str] = {}
 
     def columns(self, node: str, *, expressions: bool) -> list[Column]:
@@ -24,31 +24,33 @@ class ColumnWriter:
         table, is_closed = self._lineage.table(self._graph, node), self._lineage.is_closed(self._graph, node)
         types = {name.lower(): data_type for name, data_type in table.types.items()} if table else {}
         return [
-            self._column(known, types.get(known.name.lower(), ""), expressions)
-            for known in self._knowledge[node].values()
-            if known.traced or not is_closed
+            self._column(column, types.get(column.name.lower(), ""), expressions)
+            for column in self._knowledge[node].values()
+            if column.traced or not is_closed
         ]
 
     def filters(self, node: str) -> list[Filter]:
-        return [Filter(edge.node, self._spelt(edge)) for edge in self._lineage.traces[node].steering]
+        return [Filter(edge.node, self._spelt(edge)) for edge in self._lineage.traces[node].row_dependencies]
 
-    def _column(self, known: Known, data_type: str, expressions: bool) -> Column:
-        listed, traced = known.listed, known.traced
-        column = Column(known.name, data_type or str((listed and listed.data.get("data_type")) or ""))
-        if said := known.description:
+    def _column(self, resolved: ResolvedColumn, data_type: str, expressions: bool) -> Column:
+        listed, traced = resolved.listed, resolved.traced
+        column = Column(resolved.name, data_type or str((listed and listed.data.get("data_type")) or ""))
+        if said := resolved.description:
             column.text, column.origin = self._text(said.origin), _origin(said)
-            column.unwritten = not (listed and listed.description) or known.outdated
+            column.unwritten = not (listed and listed.description) or resolved.outdated
         else:
-            column.rivals = [Rival(one.origin.node, one.origin.column, self._text(one.origin)) for one in known.rivals]
+            column.conflicts = [
+                Conflict(one.origin.node, one.origin.column, self._text(one.origin)) for one in resolved.conflicts
+            ]
         if traced:
             column.inputs = self._inputs(traced.edges)
             column.expression, column.problem = traced.expression if expressions else "", traced.problem
-        discretion = self._authors[self._graph.homes[known.node]].discretion
-        if known.tags:
-            column.tags = {discretion.text(tag): _origin(held) for tag, held in known.tags.items()}
-        if known.meta or (listed and listed.meta):
-            meta = (listed.meta if listed else {}) | {key: held.origin.value for key, held in known.meta.items()}
-            column.meta = discretion.data(meta)
+        redactor = self._authors[self._graph.project_of[resolved.node]].redactor
+        if resolved.tags:
+            column.tags = {redactor.text(tag): _origin(held) for tag, held in resolved.tags.items()}
+        if resolved.meta or (listed and listed.meta):
+            meta = (listed.meta if listed else {}) | {key: held.origin.value for key, held in resolved.meta.items()}
+            column.meta = redactor.data(meta)
         return column
 
     def _inputs(self, edges: tuple[Edge, ...]) -> list[Link]:
@@ -60,8 +62,8 @@ class ColumnWriter:
         return list(closest.values())
 
     def _spelt(self, edge: Edge) -> str:
-        known = self._knowledge[edge.node].find(edge.column) if edge.node in self._knowledge else None
-        return known.name if known else edge.column
+        column = self._knowledge[edge.node].find(edge.column) if edge.node in self._knowledge else None
+        return column.name if column else edge.column
 
     def _text(self, origin: Value) -> str:
         if origin not in self._texts:
@@ -77,11 +79,11 @@ class ColumnWriter:
         rendered = next(
             (column.get("description", "") for column in columns if column.get("name") == origin.column), ""
         )
-        return self._authors[self._graph.homes[node.id]].prose(origin.value, node.package, rendered)
+        return self._authors[self._graph.project_of[node.id]].prose(origin.value, node.package, rendered)
 
 
 def _origin(value: Value) -> Origin | None:
-    return None if value.way == "own" else Origin(value.origin.node, value.origin.column, value.way)
+    return None if value.rule == "own" else Origin(value.origin.node, value.origin.column, value.rule)
 
 
 def add_readers(pages: Mapping[str, Page]) -> None:
@@ -103,5 +105,5 @@ def add_readers(pages: Mapping[str, Page]) -> None:
         for column in page.columns:
             for link in column.inputs:
                 read(link.node, link.column).readers.append(Link(page.id, column.name, link.kind))
-        for steering in page.filters:
-            read(steering.node, steering.column).steers.append(page.id)
+        for row_dependencies in page.filters:
+            read(row_dependencies.node, row_dependencies.column).steers.append(page.id)

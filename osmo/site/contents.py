@@ -5,25 +5,25 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from osmo.graph.graph import Graph
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge
 from osmo.project.project import Project
 from osmo.settings.declarations import Settings
-from osmo.site.articles import write_articles
-from osmo.site.author import Author
-from osmo.site.health import Verdict, health
-from osmo.site.overview import Lane, lanes
-from osmo.site.relations import Diagram, diagram
-from osmo.site.shapes import Article, Test
+from osmo.site.erd import Diagram, diagram
+from osmo.site.health import RuleResult, health
+from osmo.site.overview import ProjectSection, lanes
+from osmo.site.pages import node_pages_of
+from osmo.site.project_renderer import ProjectRenderer
+from osmo.site.shapes import NodePage, Test
 
 
 class Contents(Struct, frozen=True):
     title: str
     graph: Graph
-    lanes: list[Lane]
-    articles: dict[str, Article]
+    lanes: list[ProjectSection]
+    node_pages: dict[str, NodePage]
     diagram: Diagram
-    health: list[Verdict]
+    health: list[RuleResult]
     # Each once, however many nodes it reads.
     tests: list[Test]
     # In lower case.
@@ -35,17 +35,17 @@ def gather(
     resolver: Resolver, knowledge: Knowledge, settings: Settings, labels: Mapping[Project, str], *, sql: bool
 ) -> Contents:
     graph = resolver.graph
-    authors = {project: Author(project, sql=sql) for project in graph.projects}
-    ordered = lanes(graph, authors, labels, settings.layers)
+    renderers = {project: ProjectRenderer(project, sql=sql) for project in graph.projects}
+    ordered = lanes(graph, renderers, labels, settings.layers)
     names = ", ".join(lane.label for lane in ordered[:3])
     return Contents(
         title=settings.title or (f"{names} and more" if len(ordered) > 3 else names),
         graph=graph,
         lanes=ordered,
-        articles=write_articles(resolver, knowledge, authors),
-        diagram=diagram(graph, authors),
-        health=health(resolver, knowledge, authors),
-        tests=list({key: test for author in authors.values() for key, test in author.tests.items()}.values()),
+        node_pages=node_pages_of(resolver, knowledge, renderers),
+        diagram=diagram(graph, renderers),
+        health=health(resolver, knowledge, renderers),
+        tests=list({key: test for renderer in renderers.values() for key, test in renderer.tests.items()}.values()),
         sensitive_tags=sorted({tag.lower() for project in graph.projects for tag in project.settings.sensitive_tags}),
         sql=sql,
     )

@@ -6,10 +6,10 @@ from msgspec import Struct
 
 from osmo.checks.rules import all_rules
 from osmo.checks.runner import run_checks
-from osmo.knowledge.resolver import Resolver
-from osmo.knowledge.values import Knowledge
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge
 from osmo.project.project import Project
-from osmo.site.author import Author
+from osmo.site.project_renderer import ProjectRenderer
 
 
 class Finding(Struct, array_like=True, gc=False):
@@ -19,7 +19,7 @@ class Finding(Struct, array_like=True, gc=False):
     message: str
 
 
-class Verdict(Struct):
+class RuleResult(Struct):
     rule: str
     group: str
     severity: str
@@ -28,16 +28,16 @@ class Verdict(Struct):
     findings: list[Finding]
 
 
-def health(resolver: Resolver, knowledge: Knowledge, authors: Mapping[Project, Author]) -> list[Verdict]:
+def health(resolver: Resolver, knowledge: Knowledge, renderers: Mapping[Project, ProjectRenderer]) -> list[RuleResult]:
     report = run_checks(resolver, knowledge)
     verdicts = {
-        rule.name: Verdict(rule.name, rule.group, rule.severity, rule.reason, report.checked[rule.name], [])
+        rule.name: RuleResult(rule.name, rule.group, rule.severity, rule.reason, report.checked[rule.name], [])
         for rule in all_rules(resolver.plugins)
         if rule.name in report.checked
     }
     graph = resolver.graph
     for found in report.findings:
-        discretion = authors[graph.homes.get(found.node, graph.projects[0])].discretion
+        redactor = renderers[graph.project_of.get(found.node, graph.projects[0])].redactor
         message = found.message if found.node else f"{found.about} {found.message}"
-        verdicts[found.rule].findings.append(Finding(found.node, found.column, discretion.text(message)))
+        verdicts[found.rule].findings.append(Finding(found.node, found.column, redactor.text(message)))
     return list(verdicts.values())

@@ -8,12 +8,12 @@ from msgspec import Struct
 from osmo.errors import OsmoError
 from osmo.files import read_text
 from osmo.graph.graph import Graph
-from osmo.project.blocks import unescaped
+from osmo.project.doc_blocks import unescaped
 from osmo.project.project import Project
-from osmo.site.author import Author
+from osmo.site.project_renderer import ProjectRenderer
 
 
-class Lane(Struct):
+class ProjectSection(Struct):
     name: str
     label: str
     adapter: str
@@ -22,20 +22,22 @@ class Lane(Struct):
 
 
 def lanes(
-    graph: Graph, authors: Mapping[Project, Author], labels: Mapping[Project, str], layers: tuple[str, ...]
-) -> list[Lane]:
+    graph: Graph, renderers: Mapping[Project, ProjectRenderer], labels: Mapping[Project, str], layers: tuple[str, ...]
+) -> list[ProjectSection]:
     """In the order of the first of `layers` that matches, and otherwise upstream first."""
     upstream: dict[Project, set[Project]] = {project: {project} for project in graph.projects}
     for node in graph.order if len(upstream) > 1 else ():
         for parent in graph.parents[node]:
-            upstream[graph.homes[node]] |= upstream[graph.homes[parent]]
+            upstream[graph.project_of[node]] |= upstream[graph.project_of[parent]]
 
     def place(project: Project) -> tuple[int, int, str]:
         matching = (rank for rank, layer in enumerate(layers) if _matches(layer, project.name))
         return next(matching, len(layers)), len(upstream[project]), project.name
 
     return [
-        Lane(project.name, labels.get(project, project.name), project.manifest.adapter, _overview(authors[project]))
+        ProjectSection(
+            project.name, labels.get(project, project.name), project.manifest.adapter, _overview(renderers[project])
+        )
         for project in sorted(graph.projects, key=place)
     ]
 
@@ -47,15 +49,15 @@ def _matches(layer: str, name: str) -> bool:
         raise OsmoError(f"layers: '{layer}' is not a regular expression ({error}).") from None
 
 
-def _overview(author: Author) -> str:
-    project = author.project
+def _overview(renderer: ProjectRenderer) -> str:
+    project = renderer.project
     block = project.blocks.text("__overview__", project.name, project.name)
-    return author.discretion.text(unescaped(block) if block else _readme(project))
+    return renderer.redactor.text(unescaped(block) if block else _readme(project))
 
 
 def _readme(project: Project) -> str:
     """A link may lead out of the project, to a file that nobody meant to publish."""
-    found = sorted(project.root.glob("[Rr][Ee][Aa][Dd][Mm][Ee].md")) if project.folder.config else []
+    found = sorted(project.root.glob("[Rr][Ee][Aa][Dd][Mm][Ee].md")) if project.config.data else []
     if not found or not found[0].resolve().is_relative_to(project.root.resolve()):
         return ""
     try:

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from osmo.knowledge.values import Way
+from osmo.inheritance.values import InheritanceRule
 
 EdgeKind = Literal["same", "picked", "derived", "indirect"]
 
@@ -26,10 +26,10 @@ class Origin(Shape):
 
     node: str
     column: str
-    way: Way
+    rule: InheritanceRule = field(name="way")
 
 
-class Rival(Shape):
+class Conflict(Shape):
     node: str
     column: str
     text: str
@@ -61,7 +61,7 @@ class Column(Shape):
     origin: Origin | None = None
     # Whether `osmo yaml refactor` has yet to write the text.
     unwritten: bool = False
-    rivals: list[Rival] = []
+    conflicts: list[Conflict] = field(default_factory=list, name="rivals")
     expression: str = ""
     problem: str = ""
     inputs: list[Link] = []
@@ -111,7 +111,7 @@ class Entry(Struct, gc=False):
     materialized: str = ""
 
 
-class Article(Struct):
+class NodePage(Struct):
     entry: Entry
     page: Page
     code: Code

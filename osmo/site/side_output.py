@@ -19,6 +19,6 @@ def build_beside(
     if not written and len(outcome.knowledge) == len(workspace.graph.nodes):
         return build(gather(outcome.resolver, outcome.knowledge, workspace.settings, workspace.labels, sql=True), out)
     # The pass has left its traces and the warehouse's answer in the cache.
-    offline = replace(scope, invocation=replace(scope.invocation, offline=True))
+    offline = replace(scope, options=replace(scope.options, offline=True))
     with open_workspace(offline, progress, Needs(details=True)) as fresh:
         return build(read_contents(fresh, progress), out)

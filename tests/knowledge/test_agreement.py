@@ -1,6 +1,6 @@
 import pytest
 
-from osmo.knowledge.agreement import agree
+from osmo.inheritance.agreement import agree
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from artifacts import Parsed, ref
 
 from osmo.errors import OsmoError
-from osmo.knowledge.dictionary import read_rows
+from osmo.inheritance.dictionary import read_rows
 
 FILES = {
     "models/sources.yml": """

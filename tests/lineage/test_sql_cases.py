@@ -27,12 +27,12 @@ class Case(msgspec.Struct, forbid_unknown_fields=True):
     adapter: str | list[str] = "duckdb"
     columns: dict[str, str | None] = {}
     complete: bool = True
-    steering: str | None = None
+    row_dependencies: str | None = None
     expressions: dict[str, str] = {}
     routes: dict[str, str] = {}
     conditions: dict[str, str] = {}
     problem: str = ""
-    strangers: list[str] | None = None
+    unresolved_tables: list[str] | None = None
 
 
 def cases():
@@ -58,10 +58,10 @@ def test_case(case, adapter, caplog):
     assert trace.problem == case.problem
     assert [(column.name, describe(column)) for column in trace.columns] == list(case.columns.items())
     assert trace.complete == (case.complete and not case.problem)
-    if case.strangers is not None:
-        assert [".".join(path) for path in trace.strangers] == case.strangers
-    if case.steering is not None:
-        assert inputs(trace.steering, Kind.INDIRECT) == case.steering
+    if case.unresolved_tables is not None:
+        assert [".".join(path) for path in trace.unresolved_tables] == case.unresolved_tables
+    if case.row_dependencies is not None:
+        assert inputs(trace.row_dependencies, Kind.INDIRECT) == case.row_dependencies
     columns = {column.name: column for column in trace.columns}
     assert {name: columns[name].expression for name in case.expressions} == case.expressions
     assert {name: columns[name].route.name for name in case.routes} == case.routes

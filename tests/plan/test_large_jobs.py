@@ -3,8 +3,8 @@
 import yaml
 from artifacts import Parsed, ref
 
-from osmo.schema import moving
-from osmo.schema.edits import Move
+from osmo.yaml_edit import moving
+from osmo.yaml_edit.edits import Move
 
 DEPTH = 120
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from artifacts import Parsed, ref
 
-from osmo.plan.datatypes import is_same_type, is_widening
+from osmo.project.data_types import is_same_type, is_widening
 
 SOURCE = ref("raw.people")
 

@@ -6,7 +6,7 @@ import pytest
 from chat_server import completion, descriptions
 from harness import Project
 
-from osmo.knowledge.values import DRAFT_MARK
+from osmo.inheritance.values import DRAFT_MARK
 
 KEY = "sk-not-for-printing"
 FILES = {

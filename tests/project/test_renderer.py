@@ -6,10 +6,10 @@ import pytest
 import yaml
 from harness import Project
 
-from osmo.project.artifacts.reading import read_manifest
-from osmo.project.folder import Invocation, read_folder
-from osmo.project.inputs import list_inputs
-from osmo.project.jinja.renderer import Renderer
+from osmo.compile.renderer import Renderer
+from osmo.project.config import DbtOptions, read_config
+from osmo.project.listing import list_inputs
+from osmo.project.manifest_json import read_manifest
 
 CASES = yaml.safe_load((Path(__file__).parent / "cases" / "jinja.yml").read_text())
 CONFIG = """
@@ -43,8 +43,8 @@ def compiled(tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("jinja"), FILES, config=CONFIG, repository=False)
     project.dbt("compile")
     manifest = read_manifest(project.root / "target/manifest.json")
-    packages = list_inputs(read_folder(project.root)).packages
-    return manifest.nodes, Renderer(manifest, packages, Invocation(profiles_dir=project.root))
+    packages = list_inputs(read_config(project.root)).packages
+    return manifest.nodes, Renderer(manifest, packages, DbtOptions(profiles_dir=project.root))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import count
 from random import Random
 
-from osmo.schema.edits import Insert, Remove, Reorder, Set
+from osmo.yaml_edit.edits import Insert, Remove, Reorder, Set
 
 SCALARS = [
     "word",

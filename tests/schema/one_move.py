@@ -1,4 +1,4 @@
-from osmo.schema import moving
+from osmo.yaml_edit import moving
 
 
 def move(source, name, moves, targets):

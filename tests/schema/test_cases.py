@@ -8,8 +8,8 @@ import yaml
 from one_move import move
 
 from osmo.errors import OsmoError
-from osmo.schema import edits
-from osmo.schema.editor import edit
+from osmo.yaml_edit import edits
+from osmo.yaml_edit.editor import edit
 
 
 def cases(*names):

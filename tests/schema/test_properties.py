@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from one_move import move
 
-from osmo.schema.editor import edit
-from osmo.schema.edits import Insert, Move, Relocate, Reorder, Set
-from osmo.schema.reading import load
+from osmo.yaml_edit.editor import edit
+from osmo.yaml_edit.edits import Insert, Move, Relocate, Reorder, Set
+from osmo.yaml_edit.reading import load
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 seeds = st.integers(0, 2**32)

@@ -5,9 +5,9 @@ import pytest
 import yaml
 
 from osmo.errors import OsmoError
-from osmo.schema import reading
-from osmo.schema.document import Document
-from osmo.schema.reading import load
+from osmo.yaml_edit import reading
+from osmo.yaml_edit.document import Document
+from osmo.yaml_edit.reading import load
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(200))
@@ -73,7 +73,7 @@ def test_refuses_an_oversized_text():
 
 
 def test_reading_does_not_import_ruamel():
-    code = "import sys, osmo.schema.reading; assert not any('ruamel' in name for name in sys.modules)"
+    code = "import sys, osmo.yaml_edit.reading; assert not any('ruamel' in name for name in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

@@ -308,7 +308,7 @@ def _subquery(node: exp.Expr, scope: Scope) -> Value:
         result = row.at(1)
     else:
         result = struct_of(row)
-    return combine([(routed(result, Route.JOIN), Kind.SAME), (Value(row.steering), Kind.INDIRECT)])
+    return combine([(routed(result, Route.JOIN), Kind.SAME), (Value(row.row_dependencies), Kind.INDIRECT)])
 
 
 _HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {

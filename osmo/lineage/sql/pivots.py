@@ -28,8 +28,8 @@ from osmo.lineage.trace import Kind, Route
 def pivoted(pivot: exp.Pivot, scope: Scope) -> Row:
     """`scope` holds what is turned."""
     if pivot.args.get("unpivot"):
-        return routed_row(Row(_unpivot(pivot, scope), frozenset(scope.steering)), Route.FAN_OUT)
-    return Row(_pivot(pivot, scope), frozenset(scope.steering))
+        return routed_row(Row(_unpivot(pivot, scope), frozenset(scope.row_dependencies)), Route.FAN_OUT)
+    return Row(_pivot(pivot, scope), frozenset(scope.row_dependencies))
 
 
 def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:

@@ -18,8 +18,8 @@ from osmo.lineage.sql.values import (
     Row,
     one_of,
     routed_row,
+    row_dependencies_of,
     shared_nodes,
-    steering_of,
     unknown_columns,
 )
 from osmo.lineage.trace import Route
@@ -112,7 +112,7 @@ def _select(select: exp.Select, scope: Scope) -> Row:
     scope.tables.note_rows(select, scope)
 
     passes_all = len(scope.sources) == 1 and any(isinstance(node, exp.Star) for node in select.expressions)
-    row = Row(items, frozenset(scope.steering), scope.sources[0].row.fallback if passes_all else None)
+    row = Row(items, frozenset(scope.row_dependencies), scope.sources[0].row.fallback if passes_all else None)
     return routed_row(row, Route.FAN_OUT) if scope.fans_out else row
 
 
@@ -156,7 +156,7 @@ def _ordered(row: Row, query: exp.Expr, scope: Scope) -> Row:
         return row
     scope.hold(Source((), row))
     _steer_by_output(keys, row, scope)
-    return Row(row.items, frozenset(scope.steering), row.fallback)
+    return Row(row.items, frozenset(scope.row_dependencies), row.fallback)
 
 
 def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
@@ -168,7 +168,9 @@ def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
     for operation in reversed(operations):
         right = row_of(operation.expression, scope)
         if isinstance(operation, exp.Except):
-            rows[0] = Row(rows[0].items, rows[0].steering | right.steering | steering_of(right.values))
+            rows[0] = Row(
+                rows[0].items, rows[0].row_dependencies | right.row_dependencies | row_dependencies_of(right.values)
+            )
         elif operation.args.get("by_name"):
             united = by_position(rows)
             rows = [by_name(united, right, _united_names(operation, united, right, scope))]
@@ -216,4 +218,4 @@ def _numbered(row: Row) -> Row:
             taken.add(name.lower())
             item = Field(name, item.value)
         items.append(item)
-    return Row(items, row.steering, row.fallback)
+    return Row(items, row.row_dependencies, row.fallback)

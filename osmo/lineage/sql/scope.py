@@ -18,8 +18,8 @@ from osmo.lineage.sql.values import (
     Value,
     combine_as,
     field_of,
+    row_dependencies_of,
     shared_nodes,
-    steering_of,
     struct_of,
     unlisted,
 )
@@ -50,7 +50,7 @@ class Scope:
         self.sources: list[Source] = []
         # What `*` stands for, each item with the source that gives it.
         self.star: list[tuple[Source, Item]] = []
-        self.steering: set[Edge] = set()
+        self.row_dependencies: set[Edge] = set()
         # Whether a row of the first source may come out more than once whatever the data.
         self.fans_out = False
         # The keys of these four are in lower case.
@@ -93,10 +93,10 @@ class Scope:
         """Makes this the only source."""
         self.sources = [source]
         self.star = [(source, item) for item in source.row.items]
-        self.steering |= source.row.steering
+        self.row_dependencies |= source.row.row_dependencies
 
     def steer(self, values: Iterable[Value]) -> None:
-        self.steering |= steering_of(values)
+        self.row_dependencies |= row_dependencies_of(values)
 
     def note_self_joins(self, rows: Iterable[Row]) -> None:
         self.tables.self_joined |= shared_nodes(rows)
@@ -104,7 +104,7 @@ class Scope:
     def row(self) -> Row:
         """What `*` stands for."""
         fallback = self.sources[0].row.fallback if len(self.sources) == 1 else None
-        return Row([item for _, item in self.star], frozenset(self.steering), fallback)
+        return Row([item for _, item in self.star], frozenset(self.row_dependencies), fallback)
 
     def resolve(self, parts: Sequence[str]) -> Value:
         """The value of a dotted name: an optional table, a column, then any fields."""

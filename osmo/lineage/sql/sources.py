@@ -55,7 +55,7 @@ def _append(entry: Scope, scope: Scope) -> None:
     scope.sources += entry.sources
     scope.star += entry.star
     scope.bound |= entry.bound
-    scope.steering |= entry.steering
+    scope.row_dependencies |= entry.row_dependencies
     scope.fans_out |= entry.fans_out
 
 
@@ -219,4 +219,4 @@ def _join_using(names: Sequence[str], side: str, left: Scope, right: Scope) -> N
     left.sources += right.sources
     left.star += [(source, item) for source, item in right.star if item not in duplicates]
     left.bound |= right.bound | {field.name.lower(): field.value for field in shared.values()}
-    left.steering |= right.steering
+    left.row_dependencies |= right.row_dependencies

@@ -24,7 +24,7 @@ class Tables:
             self._by_identifier["".join(relation.name[-1:]).lower()].append(relation)
         self._rows: dict[tuple[str, ...], Row] = {}
         self._relations, self._read_nodes = relations, set[str]()
-        self.strangers: list[tuple[str, ...]] = []
+        self.unresolved_tables: list[tuple[str, ...]] = []
         # The nodes that stand on both sides of a join.
         self.self_joined: set[str] = set()
 
@@ -57,7 +57,7 @@ class Tables:
         unread = [relation for relation in self._relations if relation.node and relation.node not in self._read_nodes]
         fits = [
             (relation.node, path)
-            for path in self.strangers
+            for path in self.unresolved_tables
             for relation in unread
             if relation.name and f"__{path[-1]}".lower().endswith(f"__{relation.name[-1]}".lower())
         ]
@@ -74,7 +74,7 @@ class Tables:
         if len({relation.node for relation in matches}) == 1:
             self._read_nodes.add(matches[0].node)
             return _row_of(matches[0], self.label)
-        self.strangers += [] if matches else [path]
+        self.unresolved_tables += [] if matches else [path]
         reason = "could be one of several nodes" if matches else "is not a ref or source"
         return Row([unknown_columns(f"{'.'.join(path)} {reason}", opaque=True)])
 

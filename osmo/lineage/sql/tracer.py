@@ -23,9 +23,9 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
     try:
         with silenced():
             row = Scope(dialect, tables, row_of).query(last_query(sql, dialect))
-            if redirected := tables.strangers and tables.redirected():
+            if redirected := tables.unresolved_tables and tables.redirected():
                 return trace_sql(sql, adapter, redirected)
-            return replace(_trace_of(row, dialect, tables), strangers=tuple(tables.strangers))
+            return replace(_trace_of(row, dialect, tables), unresolved_tables=tuple(tables.unresolved_tables))
     except UntraceableError as error:
         return Trace(problem=str(error))
     except RecursionError:
@@ -55,8 +55,8 @@ def _trace_of(row: Row, dialect: Dialect, tables: Tables) -> Trace:
             is_nested = dialect.named_fields and (value.row or value.element)
             fields = tuple(column(*each) for each in _built_fields(name, value)) if is_nested else ()
             columns[key] = column(name, value, printer.expression(name, value.definitions), fields)
-    steering = _ordered(edge for edge in row.steering if edge.node != ITSELF)
-    return Trace(tuple(columns.values()), len(columns) == len(row.items), steering, unnamed=_unnamed(row))
+    row_dependencies = _ordered(edge for edge in row.row_dependencies if edge.node != ITSELF)
+    return Trace(tuple(columns.values()), len(columns) == len(row.items), row_dependencies, unnamed=_unnamed(row))
 
 
 def _unnamed(row: Row) -> str:

@@ -22,7 +22,7 @@ def by_position(rows: Sequence[Row], unite: Callable[[Sequence[Value]], Value] =
 
     gaps = {gap: united(gap) for gap in first.gaps}
     items = [gaps[item] if isinstance(item, Gap) else Field(item.name, unite(values)) for item, *values in columns]
-    return Row(items, first.steering.union(*(row.steering for row in rows)))
+    return Row(items, first.row_dependencies.union(*(row.row_dependencies for row in rows)))
 
 
 def by_name(left: Row, right: Row, names: Sequence[str]) -> Row:
@@ -36,7 +36,7 @@ def by_name(left: Row, right: Row, names: Sequence[str]) -> Row:
     if incomplete := [row for row in rows if row.gaps]:
         gap = Gap(cache(incomplete[0].get if len(incomplete) == 1 else column), incomplete[0].gaps[0].problem)
         items = [gap, *items, gap]
-    return Row(items, left.steering | right.steering)
+    return Row(items, left.row_dependencies | right.row_dependencies)
 
 
 def _named(row: Row, name: str) -> Value:

@@ -58,13 +58,13 @@ Item = Field | Gap
 class Row:
     """The columns of a table or query, or the fields of a struct. Between two gaps, their order is not known."""
 
-    __slots__ = ("_by_folded_name", "_by_name", "fallback", "gaps", "items", "steering")
+    __slots__ = ("_by_folded_name", "_by_name", "fallback", "gaps", "items", "row_dependencies")
 
     def __init__(
-        self, items: Sequence[Item], steering: frozenset[Edge] = frozenset(), fallback: Gap | None = None
+        self, items: Sequence[Item], row_dependencies: frozenset[Edge] = frozenset(), fallback: Gap | None = None
     ) -> None:
         self.items = items
-        self.steering = steering
+        self.row_dependencies = row_dependencies
         # Where an unlisted name goes if nothing else can hold it: a parent's list of columns may be out of date.
         self.fallback = fallback
         self.gaps = list(dict.fromkeys([item for item in items if isinstance(item, Gap)]))
@@ -118,8 +118,8 @@ class Row:
             return self
         named = [Field(name, self.at(position)) for position, name in enumerate(names, 1)]
         if self.gaps and len(names) > len(self.leading_fields):
-            return Row([*named, unknown_columns(self.gaps[0].problem)], self.steering)
-        return Row([*named, *self.items[len(names) :]], self.steering)
+            return Row([*named, unknown_columns(self.gaps[0].problem)], self.row_dependencies)
+        return Row([*named, *self.items[len(names) :]], self.row_dependencies)
 
 
 def routed(value: Value, route: int) -> Value:
@@ -129,7 +129,7 @@ def routed(value: Value, route: int) -> Value:
 def routed_row(row: Row, route: Route) -> Row:
     """A column that nothing lists has no description to lose, so gaps stay as they are."""
     items = [Field(item.name, routed(item.value, route)) if isinstance(item, Field) else item for item in row.items]
-    return Row(items, row.steering, row.fallback)
+    return Row(items, row.row_dependencies, row.fallback)
 
 
 def shared_nodes(rows: Iterable[Row]) -> set[str]:
@@ -174,7 +174,7 @@ def combine_as(kind: Kind, values: Iterable[Value]) -> Value:
     return combine([(value, kind) for value in values])
 
 
-def steering_of(values: Iterable[Value]) -> frozenset[Edge]:
+def row_dependencies_of(values: Iterable[Value]) -> frozenset[Edge]:
     return combine_as(Kind.INDIRECT, values).edges
 
 

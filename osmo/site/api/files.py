@@ -19,7 +19,7 @@ _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
 def api_files(contents: Contents) -> dict[str, bytes]:
-    nodes = node_documents(contents.graph, contents.articles)
+    nodes = node_documents(contents.graph, contents.node_pages)
     paths = _paths(nodes)
     index = _index(contents, nodes, paths)
     documents = {

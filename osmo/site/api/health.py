@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from osmo.site.api.documents import Dimension, Finding, Health, TestResults
 from osmo.site.contents import Contents
-from osmo.site.health import Verdict
+from osmo.site.health import RuleResult
 from osmo.site.shapes import Test
 
 _STATUSES = ("pass", "fail", "warn", "error", "skipped")
@@ -31,7 +31,7 @@ def health_document(contents: Contents) -> Health:
     return Health(True, dimensions, TestResults(_tally(tests), categories), schema_url="schema/health.schema.json")
 
 
-def _findings(verdict: Verdict) -> list[Finding]:
+def _findings(verdict: RuleResult) -> list[Finding]:
     columns: dict[tuple[str, str], list[str]] = {}
     for found in verdict.findings:
         columns.setdefault((found.node, found.message), []).extend([found.column] if found.column else [])

@@ -3,9 +3,9 @@
 import re
 from itertools import groupby
 
-from osmo.report.words import counted, shortened
 from osmo.site.api.documents import Index
 from osmo.site.contents import Contents
+from osmo.text import counted, shortened
 
 _GUIDE = """\
 Paths are relative to this file. Each JSON file names its JSON Schema. A column edge's kind is `same` (the input's

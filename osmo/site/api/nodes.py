@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from osmo.graph.graph import Graph
 from osmo.site.api.documents import ColumnMap, Node, NodeColumn
-from osmo.site.shapes import Article, Column, Filter, Link
+from osmo.site.shapes import Column, Filter, Link, NodePage
 
 
-def node_documents(graph: Graph, articles: Mapping[str, Article]) -> dict[str, Node]:
+def node_documents(graph: Graph, node_pages: Mapping[str, NodePage]) -> dict[str, Node]:
     documents = {
-        node: _document(article) for node, article in sorted(articles.items()) if article.entry.kind != "macro"
+        node: _document(node_page) for node, node_page in sorted(node_pages.items()) if node_page.entry.kind != "macro"
     }
     latest = {(node.package, node.name): node.version for node in graph.nodes.values() if node.version and node.latest}
     for document in documents.values():
@@ -34,8 +34,8 @@ def node_documents(graph: Graph, articles: Mapping[str, Article]) -> dict[str, N
     return documents
 
 
-def _document(article: Article) -> Node:
-    entry, page = article.entry, article.page
+def _document(node_page: NodePage) -> Node:
+    entry, page = node_page.entry, node_page.page
     tests = defaultdict(list)
     for test in page.tests:
         tests[test.column.lower()].append(test.name)
@@ -55,8 +55,8 @@ def _document(article: Article) -> Node:
         depends_on=list(entry.parents),
         referenced_by=[],
         macros=page.macros,
-        raw_code=article.code.raw,
-        compiled_code=article.code.compiled,
+        raw_code=node_page.code.raw,
+        compiled_code=node_page.code.compiled,
         columns=[_column(column, tests.get(column.name.lower(), [])) for column in page.columns],
         tests=page.tests,
         column_lineage=_flowing(entry.id, ((column.name, column.inputs) for column in page.columns)),

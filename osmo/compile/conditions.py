@@ -1,0 +1,144 @@
+"""Find the Jinja conditions that another run of dbt could decide otherwise, and force them either way.
+
+Such a condition rests on a var, the target, the environment or `is_incremental()`, perhaps by way of `set`, a macro's
+argument or its result. Any other, such as `loop.last`, comes out the same in every run.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from jinja2 import nodes
+from jinja2.runtime import Context
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.visitor import NodeTransformer
+
+from osmo.compile.macros import parameters_of
+
+_RUN_INPUTS = frozenset(
+    ("var", "env_var", "target", "flags", "is_incremental", "load_relation", "get_relation", "run_started_at")
+)
+_OPPOSITES = {"ne": "eq", "notin": "in"}
+
+
+class _Varying(NamedTuple):
+    """An argument that may differ from run to run, on its way into a call."""
+
+    value: Any
+
+
+class Conditions:
+    """Watches one rendering."""
+
+    def __init__(self, forced: Mapping[str, bool]) -> None:
+        self.outcomes: set[tuple[str, bool]] = set()
+        self._forced = forced
+        # Grows whenever something that may differ is read, so an expression varies if it grew meanwhile.
+        self._reads = 0
+        # For each macro that is running, its variables that vary.
+        self.variables: list[set[str]] = [set()]
+
+    def begin(self, names: tuple[str, ...]) -> int:
+        reads = self._reads
+        self._reads += not (_RUN_INPUTS.isdisjoint(names) and self.variables[-1].isdisjoint(names))
+        return reads
+
+    def test(self, reads: int, value: Any, condition: str, is_negated: bool) -> bool:
+        if reads == self._reads:
+            return bool(value)
+        outcome = self._forced.get(condition, bool(value) != is_negated)
+        self.outcomes.add((condition, outcome))
+        return outcome != is_negated
+
+    def assign(self, reads: int, value: Any, targets: tuple[str, ...]) -> Any:
+        if reads != self._reads:
+            self.variables[-1].update(targets)
+        return value
+
+    def argument(self, reads: int, value: Any) -> Any:
+        return value if reads == self._reads else _Varying(value)
+
+
+class WatchingEnvironment(SandboxedEnvironment):
+    conditions: Conditions
+
+    def call(self, context: Context, callee: Any, /, *args: Any, **options: Any) -> Any:
+        parameters = parameters_of(callee)
+        given = dict(zip(parameters or (), args, strict=False)) | options
+        args = tuple(map(_plain, args))
+        options = {name: _plain(value) for name, value in options.items()}
+        if parameters is None:
+            return super().call(context, callee, *args, **options)
+        self.conditions.variables.append({name for name, value in given.items() if isinstance(value, _Varying)})
+        try:
+            return super().call(context, callee, *args, **options)
+        finally:
+            self.conditions.variables.pop()
+
+    def watch(self, tree: nodes.Template) -> None:
+        _Watcher().visit(tree)
+        tree.set_environment(self)
+
+
+def _plain(value: Any) -> Any:
+    return value.value if isinstance(value, _Varying) else value
+
+
+class _Watcher(NodeTransformer):
+    """Passes each condition, assignment and argument through the environment's `Conditions`."""
+
+    def visit_If(self, node: nodes.If | nodes.CondExpr) -> nodes.Node:
+        test, node.test = node.test, nodes.Const(None)
+        self.generic_visit(node)
+        node.test = self._condition(test)
+        return node
+
+    visit_CondExpr = visit_If
+
+    def visit_Assign(self, node: nodes.Assign) -> nodes.Node:
+        targets = [node.target, *node.target.find_all(nodes.Name)]
+        names = tuple(target.name for target in targets if isinstance(target, nodes.Name | nodes.NSRef))
+        node.node = self._watched("assign", node.node, names)
+        return node
+
+    def visit_Macro(self, node: nodes.Macro) -> nodes.Node:
+        """A default such as `enabled=var('x')` is no argument of any call."""
+        defaults = zip(node.args[len(node.args) - len(node.defaults) :], node.defaults, strict=True)
+        watched = [self._watched("assign", default, (name.name,)) for name, default in defaults]
+        node.defaults = []
+        self.generic_visit(node)
+        node.defaults = watched
+        return node
+
+    def visit_Call(self, node: nodes.Call) -> nodes.Node:
+        node.node = self.visit(node.node)
+        node.args = [self._watched("argument", argument) for argument in node.args]
+        for keyword in node.kwargs:
+            keyword.value = self._watched("argument", keyword.value)
+        return node
+
+    def _condition(self, test: Any) -> Any:
+        """Each part by itself, so that a part which stands in several places is forced alike in all."""
+        if isinstance(test, nodes.And | nodes.Or):
+            test.left, test.right = self._condition(test.left), self._condition(test.right)
+            return test
+        if isinstance(test, nodes.Not):
+            test.node = self._condition(test.node)
+            return test
+        name, is_negated = repr(test), False
+        if isinstance(test, nodes.Compare) and len(test.ops) == 1 and (operator := test.ops[0].op) in _OPPOSITES:
+            name, is_negated = name.replace(f"op={operator!r}", f"op={_OPPOSITES[operator]!r}"), True
+        return self._watched("test", test, name, is_negated)
+
+    def _watched(self, method: str, value: Any, *more: object) -> Any:
+        if isinstance(value, nodes.Const):
+            return value
+        parts = (value, *value.find_all((nodes.Name, nodes.Getattr)))
+        names = {part.name for part in parts if isinstance(part, nodes.Name)}
+        names |= {part.attr for part in parts if isinstance(part, nodes.Getattr) and part.attr == "get_relation"}
+        begin = _call("begin", nodes.Const(tuple(sorted(names))))
+        return _call(method, begin, self.visit(value), *map(nodes.Const, more)).set_lineno(value.lineno)
+
+
+def _call(method: str, *arguments: nodes.Expr) -> nodes.Call:
+    callee = nodes.Getattr(nodes.EnvironmentAttribute("conditions"), method, "load")
+    return nodes.Call(callee, list(arguments), [], None, None)

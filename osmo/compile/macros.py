@@ -1,0 +1,134 @@
+"""Find and call macros as dbt does, from their source in the manifest."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from jinja2 import Environment, Template, nodes
+from jinja2.runtime import Macro as JinjaMacro
+
+from osmo.compile.objects import Unsupported
+from osmo.project.manifest import MacroSources, internal_packages
+
+_NAME = "macro"
+
+
+class Return(Exception):
+    """Carries the value of `return(...)` out of a macro."""
+
+
+class Templates:
+    """Compiles each piece of Jinja once."""
+
+    def __init__(self, environment: Environment, prepare: Callable[[nodes.Template], object] | None = None) -> None:
+        self.environment, self._prepare = environment, prepare
+        self._compiled: dict[str, Template] = {}
+
+    def get(self, source: str, *, is_macro: bool = False) -> Template:
+        if source not in self._compiled:
+            tree = self.environment.parse(source)
+            if is_macro:
+                # Under its own name, a macro that calls itself would not catch its `return`.
+                next(tree.find_all(nodes.Macro)).name = _NAME
+            if self._prepare:
+                self._prepare(tree)
+            self._compiled[source] = self.environment.from_string(tree)
+        return self._compiled[source]
+
+    def render(self, source: str, names: Mapping[str, Any]) -> str:
+        template = self.get(source)
+        return "".join(template.root_render_func(template.new_context(names, shared=True)))  # type: ignore[arg-type]
+
+    def define(self, source: str, names: Mapping[str, Any]) -> JinjaMacro:
+        template = self.get(source, is_macro=True)
+        context = template.new_context(names, shared=True)  # type: ignore[arg-type]
+        list(template.root_render_func(context))
+        macro: JinjaMacro = context.vars[_NAME]
+        return macro
+
+
+class Macro:
+    """Compiled at its first call, since a template looks up every name that it holds."""
+
+    def __init__(self, source: str, namespace: "Namespace") -> None:
+        self._source, self._namespace = source, namespace
+        self._defined: JinjaMacro | None = None
+
+    def _definition(self) -> JinjaMacro:
+        if self._defined is None:
+            self._defined = self._namespace.templates.define(self._source, self._namespace)
+        return self._defined
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        try:
+            return self._definition()(*args, **options)
+        except Return as returned:
+            return returned.args[0]
+
+
+def parameters_of(callee: object) -> tuple[str, ...] | None:
+    """None for anything but a macro."""
+    return tuple(callee._definition().arguments) if isinstance(callee, Macro) else None
+
+
+class _Package(Mapping[str, Macro]):
+    def __init__(self, sources: list[dict[str, tuple[str, str]]], namespace: "Namespace") -> None:
+        self._sources, self._namespace = sources, namespace
+        self._macros: dict[str, Macro] = {}
+
+    def __getitem__(self, name: str) -> Macro:
+        if name not in self._macros:
+            found = [sources[name] for sources in self._sources if name in sources]
+            if not found:
+                raise KeyError(name)
+            self._macros[name] = Macro(found[0][1], self._namespace)
+        return self._macros[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({name for sources in self._sources for name in sources})
+
+    def __len__(self) -> int:
+        return len(set(self))
+
+
+class Namespace(Mapping[str, Any]):
+    """The names that one node's Jinja sees. A macro sees the same, whichever package it is from."""
+
+    def __init__(
+        self,
+        templates: Templates,
+        sources: MacroSources,
+        adapter: str,
+        packages: tuple[str, str],
+        builtins: dict[str, Any],
+    ) -> None:
+        """`packages` are the node's own and the root project."""
+        self.templates, self._adapter, self._root = templates, adapter, packages[1]
+        internal = internal_packages(adapter)
+        self._packages = {name: _Package([own], self) for name, own in sources.items() if name not in internal}
+        self._packages["dbt"] = _Package([sources.get(name, {}) for name in internal], self)
+        nearest = [self._packages[name] for name in packages if name in self._packages]
+        self._macros = [*nearest, self._packages["dbt"]]
+        self._places: list[Mapping[str, Any]] = [*nearest, self._packages, self._packages["dbt"], builtins]
+
+    def __getitem__(self, name: str) -> Any:
+        for place in self._places:
+            if name in place:
+                return place[name]
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({name for place in self._places for name in place})
+
+    def __len__(self) -> int:
+        return len(set(self))
+
+    def dispatch(self, name: str, package: str | None, search_orders: Mapping[str, list[str]]) -> Macro:
+        order = search_orders.get(package or "") or ([self._root, package] if package in self._packages else [])
+        places = [[self._packages[one]] for one in order if one in self._packages] if order else [self._macros]
+        prefixes = [*(one.removeprefix("dbt_") for one in internal_packages(self._adapter)[:-1]), "default"]
+        for packages in places:
+            for prefix in prefixes:
+                for macros in packages:
+                    if f"{prefix}__{name}" in macros:
+                        return macros[f"{prefix}__{name}"]
+        raise Unsupported(name)

@@ -1,0 +1,105 @@
+"""Stand-ins for the objects that dbt gives to Jinja. Whatever they lack stops the rendering."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NoReturn
+
+from osmo.project.manifest import Node, RelationKey, relation_key
+
+_PARTS = ("database", "schema", "identifier")
+_TEXT_TYPES = ("text", "character varying", "character", "varchar", "string")
+
+
+class Unsupported(Exception):
+    """The Jinja needs something that only dbt has."""
+
+
+class QueriesWarehouse(Exception):
+    """The Jinja needs a connection, which compiling never opens."""
+
+
+class Refused(Exception):
+    """The Jinja raises an error of its own, so dbt would not build the model like this."""
+
+
+class Stub:
+    """An object of which only the given attributes are known."""
+
+    def __init__(self, **attributes: Any) -> None:
+        vars(self).update(attributes)
+
+    def __getattr__(self, name: str) -> Any:
+        # Jinja probes for these.
+        if name.startswith(("_", "jinja_", "unsafe_", "alters_")):
+            raise AttributeError(name)
+        raise Unsupported(name)
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def get(self, name: str, default: object = None) -> Any:
+        return self[name]
+
+    def _stop(self, *args: object, **options: object) -> NoReturn:
+        raise Unsupported
+
+    __str__ = __iter__ = __call__ = __contains__ = _stop
+
+
+class Relation(Stub, Mapping[str, Any]):
+    """dbt_utils knows a relation by its being a mapping with this metadata."""
+
+    def __init__(self, parts: tuple[str | None, ...], text: str, *, is_cte: bool = False) -> None:
+        database, schema, identifier = parts
+        super().__init__(database=database, schema=schema, identifier=identifier, name=identifier, table=identifier)
+        self.is_cte, self.metadata, self._text = is_cte, {"type": "Relation"}, text
+
+    @classmethod
+    def of(cls, node: Node) -> "Relation":
+        if node.ephemeral:
+            return cls((None, None, node.cte), node.cte, is_cte=True)
+        return cls((node.database or None, node.schema, node.identifier), node.relation_name)
+
+    @classmethod
+    def named(cls, parts: tuple[str | None, ...], quote: str) -> "Relation":
+        return cls(parts, ".".join(f"{quote}{part}{quote}" for part in parts if part))
+
+    def render(self) -> str:
+        return self._text
+
+    def __str__(self) -> str:  # type: ignore[override]
+        return self._text
+
+    def __len__(self) -> int:
+        return len(_PARTS)
+
+    def __iter__(self) -> Iterator[str]:  # type: ignore[override]
+        raise Unsupported
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Relation) and self._text == other._text
+
+    def __hash__(self) -> int:
+        return hash(self._text)
+
+
+def key_of(relation: object) -> RelationKey:
+    return relation_key(*(getattr(relation, part, None) for part in _PARTS))
+
+
+def column(name: str, data_type: str, quote: str, guess: Any) -> Stub:
+    """Each adapter spells and sizes types in its own way, so `guess` is called where a macro looks at one."""
+    dtype = data_type or "text"
+
+    class Column(Stub):
+        @property
+        def data_type(self) -> Any:
+            return guess(dtype)
+
+    return Column(
+        name=name,
+        column=name,
+        quoted=f"{quote}{name}{quote}",
+        dtype=dtype,
+        is_string=lambda: guess(dtype.lower() in _TEXT_TYPES),
+        string_size=lambda: guess(256),
+    )

@@ -1,0 +1,249 @@
+"""Find a manifest that is true to the files, at the least cost: the cached one, the user's, or dbt's."""
+
+import os
+from pathlib import Path
+
+from msgspec import Raw, Struct, msgpack
+from msgspec.structs import replace
+
+from osmo.cache import Cache, digest, stamp
+from osmo.dbt.process import DbtError
+from osmo.dbt.runner import Dbt
+from osmo.dbt.target_folder import TargetFolder
+from osmo.errors import OsmoError
+from osmo.progress import Progress
+from osmo.project.config import DbtOptions, ProjectConfig, read_profiles
+from osmo.project.credentials import dotenv, masked
+from osmo.project.listing import Content, Listing, variable_names
+from osmo.project.macros import MacroIndex, with_macros_of
+from osmo.project.manifest import Manifest, Node, release_line
+from osmo.project.manifest_json import read_manifest
+from osmo.project.schemas import Schemas
+
+
+class Fingerprint(Struct, frozen=True):
+    """Digests of what a manifest was made from, apart from the models' own SQL."""
+
+    # Project files, profile, target, vars and environment: what any model's SQL may depend on.
+    settings: str
+    nodes: str
+    details: str
+
+
+class Parsed(Struct, frozen=True):
+    manifest: Manifest
+    fingerprint: Fingerprint
+    # The digest of each model's file when its node was made.
+    models: dict[str, str]
+    # Environment variables that dbt read under names that no file spells out.
+    variables: list[str]
+
+
+class ManifestLoader(Struct, frozen=True):
+    config: ProjectConfig
+    options: DbtOptions
+    listing: Listing
+    contents: dict[str, Content]
+    schemas: Schemas
+    cache: Cache
+    dbt: Dbt
+    users: TargetFolder
+    progress: Progress
+
+    def manifest(self, *, detailed: bool) -> Parsed:
+        """Unless `detailed`, the tests and exposures in the result may be out of date."""
+        self.dbt.learn(self._named_variables())
+        if self.options.manifest:
+            return self._trusted(self.options.manifest)
+        cached = self.cache.load("manifest", Parsed)
+        self.dbt.learn(cached.variables if cached else ())
+        is_current = bool(cached and self._is_current(cached, detailed))
+        parsed = self._patched(cached) if cached and is_current else None
+        if not parsed and (adopted := self._adopted(cached)):
+            parsed = self._patched(adopted)
+        if not parsed:
+            try:
+                parsed = (cached and is_current and self._edits_from_dbt(cached)) or self._from_dbt()
+            except DbtError as error:
+                return self._make_do(cached, error)
+        if parsed is not cached:
+            self.cache.store("manifest", parsed)
+        return parsed
+
+    def variables(self, learnt: list[str]) -> list[str]:
+        """The names of the environment variables that matter."""
+        return sorted({*learnt, *self._named_variables(), *variable_names(self._profiles())})
+
+    def _named_variables(self) -> set[str]:
+        return {name for content in self.contents.values() for name in content.variables}
+
+    def _profiles(self) -> bytes:
+        return read_profiles(self.config.root, self.options)
+
+    def _fingerprint(self, learnt: list[str]) -> Fingerprint:
+        def digests(*paths: str) -> list[tuple[str, str]]:
+            return [(path, self.contents[path].digest) for path in paths]
+
+        having = self.listing.having
+        given = dotenv(self.config.root) | os.environ
+        # A token that is renewed every hour changes nothing, as dbt is only given its mask.
+        environment = masked({name: given.get(name) for name in self.variables(learnt)})
+        return Fingerprint(
+            settings=digest(digests(*having("config")), self._profiles(), self.options.choices, environment),
+            nodes=digest(digests(*having("code")), having("model", "seed"), self.schemas.outline.nodes),
+            details=digest(self.schemas.outline.details),
+        )
+
+    def _parsed(self, manifest: Manifest, models: dict[str, str], learnt: list[str] | None = None) -> Parsed:
+        return Parsed(manifest, self._fingerprint(learnt or []), models, learnt or [])
+
+    def _model_digests(self) -> dict[str, str]:
+        return {path: self.contents[path].digest for path in self.listing.having("model")}
+
+    def _is_current(self, cached: Parsed, detailed: bool) -> bool:
+        then, now = cached.fingerprint, self._fingerprint(cached.variables)
+        is_same = (then.settings, then.nodes) == (now.settings, now.nodes) and (not detailed or then == now)
+        return is_same and self._is_same_dbt(cached.manifest)
+
+    def _is_same_dbt(self, manifest: Manifest) -> bool:
+        """Where tags and meta go depends on the version."""
+        return self.dbt.installation.line in ((), release_line(manifest.dbt_version))
+
+    def _trusted(self, path: Path) -> Parsed:
+        key = str(path), stamp(path)
+        manifest = self.cache.load("trusted", Manifest, key)
+        if manifest is None:
+            manifest = read_manifest(path, self.config.data.get("name"), self.dbt.credentials)
+            self.cache.store("trusted", manifest, key)
+        if self.config.data and manifest.project != self.config.name:
+            raise OsmoError(
+                f"{path} is the manifest of {manifest.project}, but the project here is {self.config.name}."
+            )
+        return self._parsed(manifest, {})
+
+    def _adopted(self, cached: Parsed | None) -> Parsed | None:
+        """The user's manifest is not looked at if it is older than the cached one: what outdated that outdates it."""
+        written = stamp(self.users.path)
+        if not written or (cached and written[0] <= cached.manifest.generated_at * 1e9):
+            return None
+        self.dbt.learn(self.users.variables)
+        manifest = self.users.manifest
+        if not manifest or not self._is_same_dbt(manifest) or not self.users.fits() or self._lags(manifest):
+            return None
+        models = {path: content for path, content in self._model_digests().items() if self.users.is_unedited(path)}
+        return self._parsed(manifest, models, self.users.variables)
+
+    def _path(self, package: str, path: str) -> str:
+        return self.listing.prefixes.get(package, f"{package}://") + path
+
+    def _patched(self, parsed: Parsed, *, force: bool = False) -> Parsed | None:
+        """With the models that were edited since brought up to date; None if that takes dbt."""
+        models = self._model_digests()
+        edited = {path for path, content in models.items() if parsed.models.get(path) != content}
+        if not edited:
+            return parsed
+        nodes = dict(parsed.manifest.nodes)
+        changes = []
+        for node in nodes.values():
+            if node.kind == "model" and (path := self._path(node.package, node.path)) in edited:
+                edited.remove(path)
+                if (code := self.listing.text(path).strip()) != node.raw_code.strip():
+                    changes.append((node, code))
+        # What is left are disabled models, which an edit may have enabled.
+        if edited and not force:
+            return None
+        if changes:
+            index = MacroIndex(parsed.manifest.macro_sources())
+            nodes = _without_dependent_sql(nodes)
+            for node, code in changes:
+                fresh = replace(index.with_code(node, code), compiled_code="")
+                parents = self._parents_after_edit(parsed.manifest, node, fresh)
+                if parents is None and not force:
+                    return None
+                nodes[node.id] = fresh if parents is None else replace(fresh, parents=parents)
+        return replace(parsed, manifest=replace(parsed.manifest, nodes=nodes), models=models)
+
+    def _parents_after_edit(self, manifest: Manifest, old: Node, new: Node) -> tuple[str, ...] | None:
+        """None if the edit may have changed more of the node, so that dbt must parse it."""
+        from osmo.compile.renderer import Renderer
+
+        renderer = Renderer(manifest, self.listing.packages, self.options)
+        then, now = (renderer.is_plain(node) and renderer.render(node, lambda key: ()) for node in (old, new))
+        return now.parents if then and now and then.is_exact and now.is_exact and then.config == now.config else None
+
+    def _from_dbt(self) -> Parsed:
+        manifest, learnt = self.dbt.parse()
+        if self._lags(manifest) and self.dbt.forget_partial_parse():
+            manifest, learnt = self.dbt.parse()
+        return self._parsed(manifest, self._model_digests(), learnt)
+
+    def _lags(self, manifest: Manifest) -> bool:
+        """When a node comes back, dbt's partial parsing gives it neither its entry nor its tests again."""
+        bare = (node for node in manifest.nodes.values() if node.kind in ("model", "seed") and not node.patch_path)
+        entries = self.schemas.entries
+        return manifest.has_lost_tests or any((node.package, *node.entry_names) in entries for node in bare)
+
+    def _edits_from_dbt(self, cached: Parsed) -> Parsed | None:
+        """Where only models' SQL has changed, take only those from dbt. None if other nodes may differ too."""
+        models, nodes = self._model_digests(), cached.manifest.nodes
+        paths = {path for path, content in models.items() if cached.models.get(path) != content}
+        edited = {node.id: path for node in nodes.values() if (path := self._path(node.package, node.path)) in paths}
+        if set(edited.values()) != paths:
+            return None
+        fresh, learnt = self.dbt.parse(list(edited))
+        if not all(node in fresh.nodes and _placement(fresh.nodes[node]) == _placement(nodes[node]) for node in edited):
+            return None
+        nodes = _without_dependent_sql(nodes) | {node: fresh.nodes[node] for node in edited}
+        manifest = replace(cached.manifest, nodes=nodes, generated_at=fresh.generated_at)
+        # The tests and exposures are still those of the earlier parse.
+        fingerprint = replace(self._fingerprint(learnt), details=cached.fingerprint.details)
+        return Parsed(manifest, fingerprint, models, learnt)
+
+    def _make_do(self, cached: Parsed | None, error: DbtError) -> Parsed:
+        """With no dbt at all, an old manifest still serves for the models that it knows."""
+        if self.dbt.available:
+            raise error
+        theirs = self.users.manifest
+        known = [parsed for parsed in (cached, theirs and self._parsed(theirs, {})) if parsed]
+        if not known or any(self.options.choices):
+            raise DbtError(
+                "dbt is not on the PATH and no manifest fits. Activate the environment that has dbt, "
+                "install dbt-osmo[dbt] with your adapter, or pass --manifest."
+            )
+        self.progress.notice(
+            "dbt is not on the PATH, so the last manifest is used, though the project may have changed since."
+        )
+        newest = max(known, key=lambda parsed: parsed.manifest.generated_at)
+        patched = self._patched(replace(newest, manifest=self._with_present_macros(newest.manifest)), force=True)
+        assert patched
+        nodes = {
+            node.id: node
+            for node in patched.manifest.nodes.values()
+            if node.kind == "source"
+            or node.package != self.config.name
+            or self._path(node.package, node.path) in self.listing.files
+        }
+        return replace(patched, manifest=replace(patched.manifest, nodes=nodes))
+
+    def _with_present_macros(self, manifest: Manifest) -> Manifest:
+        texts = {path: self.listing.text(path) for path in self.listing.having("code") if path.endswith(".sql")}
+        macros = manifest.macro_sources()
+        known = [(self._path(package, path), code) for package, own in macros.items() for path, code in own.values()]
+        edited = {path for path, code in known if code not in texts.get(path, "")}
+        macros = with_macros_of(macros, self.listing, edited | (texts.keys() - dict(known).keys()))
+        index, nodes = MacroIndex(macros), dict(manifest.nodes)
+        for node in manifest.nodes.values():
+            if (fresh := index.with_code(node, node.raw_code)).macros != node.macros:
+                nodes[node.id] = replace(fresh, compiled_code="")
+        return replace(manifest, nodes=nodes, packed_macros=Raw(msgpack.encode(macros)))
+
+
+def _placement(node: Node) -> tuple[object, ...]:
+    """What the SQL and the tests of other nodes take from this one."""
+    return node.relation_name, node.identifier, node.ephemeral
+
+
+def _without_dependent_sql(nodes: dict[str, Node]) -> dict[str, Node]:
+    """SQL that was compiled from other nodes' columns or configs holds only until one of them is edited."""
+    dependent = (node for node in nodes.values() if node.compiled_code and node.uses & {"columns", "graph"})
+    return nodes | {node.id: replace(node, compiled_code="") for node in dependent}

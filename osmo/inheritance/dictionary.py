@@ -1,0 +1,193 @@
+"""A data dictionary: rows of column, optional model, description and tags, in CSV or JSON."""
+
+import csv
+import io
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct
+
+from osmo.errors import OsmoError, suggestion
+from osmo.files import MAX_BYTES, read_text
+from osmo.graph.graph import Graph
+from osmo.graph.selection import names_of
+from osmo.progress import Progress
+from osmo.project.doc_blocks import escaped
+from osmo.project.project import Project
+from osmo.project.spelling import words
+from osmo.project.yaml_columns import is_placeholder, tag_fact, text_fact
+
+# Stands where a node's id would, in values that come from the dictionary.
+DICTIONARY = "dictionary"
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HEADINGS = {
+    "column": ("column", "columnname", "field", "fieldname", "name"),
+    "model": ("model", "modelname", "table", "tablename"),
+    "description": ("description", "columndescription", "definition", "comment"),
+    "tags": ("tags", "tag"),
+}
+
+
+class Row(Struct, frozen=True):
+    column: str
+    model: str
+    description: str
+    tags: tuple[str, ...]
+    line: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.model}.{self.column}" if self.model else self.column
+
+
+class Dictionary(Struct, frozen=True):
+    # From the root of the first project.
+    file: str = ""
+    # By node id, or "" for any node, and the column's name in lower case.
+    rows: dict[tuple[str, str], Row] = {}
+
+    def find(self, node: str, names: Sequence[str]) -> Row | None:
+        return next((self.rows[node, name.lower()] for name in names if (node, name.lower()) in self.rows), None)
+
+
+def read_dictionary(graph: Graph, progress: Progress | None) -> Dictionary:
+    project = graph.projects[0]
+    if not project.settings.dictionary:
+        return Dictionary()
+    path = project.root / project.settings.dictionary
+    file = os.path.relpath(path, project.root)
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise OsmoError(f"{file}: the dictionary is larger than {MAX_BYTES // 10**6} MB.")
+    former = project.listing.texts.get(project.dictionary_path)
+    text = read_text(path, file) if former is None else former
+    named = _nodes_by_name(graph)
+    listed = read_rows(text, file)
+    strays = [row for row in listed if row.model.lower() not in named]
+    rows: dict[tuple[str, str], Row] = {}
+    # A row for one version comes before a row for the whole model.
+    for row in sorted(listed, key=lambda row: len(named.get(row.model.lower(), ()))):
+        for node_id in named.get(row.model.lower(), ()):
+            first = rows.setdefault((node_id, row.column.lower()), row)
+            if first.key.lower() == row.key.lower() and (first.description, first.tags) != (row.description, row.tags):
+                raise OsmoError(
+                    f"{file}:{row.line}: line {first.line} says otherwise of '{row.key}'. Keep one of them."
+                )
+    if strays and progress:
+        stray = strays[0]
+        more = f" {len(strays) - 1} more rows name no model." if len(strays) > 1 else ""
+        progress.notice(
+            f"{file}:{stray.line}: there is no model '{stray.model}'.{suggestion(stray.model, named)}{more}"
+        )
+    return Dictionary(file, rows)
+
+
+def former_facts(project: Project) -> set[str]:
+    """All that the dictionary has said in the commits since the base, if it has changed."""
+    path, facts = project.dictionary_path, set()
+    for blob in (step[path] for step in project.history.steps if step.get(path)):
+        with suppress(OsmoError):
+            for row in read_rows(project.history.text(blob), path):
+                facts |= {text_fact(escaped(row.description)), *(tag_fact(escaped(tag)) for tag in row.tags)}
+    return facts
+
+
+def _nodes_by_name(graph: Graph) -> dict[str, list[str]]:
+    """A bare name means a source's table only where no model has it. No name stands for any node."""
+    named: dict[str, list[str]] = {"": [""]}
+    tables: dict[str, list[str]] = {}
+    for node in graph.nodes.values():
+        for name in names_of(node):
+            (tables if node.source else named).setdefault(name.lower(), []).append(node.id)
+    return tables | named
+
+
+def read_rows(text: str, file: str) -> list[Row]:
+    text = text.removeprefix("\ufeff")
+    rows = []
+    for line, record in _json_records(text, file) if file.lower().endswith(".json") else _csv_records(text, file):
+        tags = record.get("tags") or ()
+        column, model, description = (
+            _cell(record.get(name), file, line) for name in ("column", "model", "description")
+        )
+        listed = [
+            _cell(tag, file, line)
+            for tag in (tags if isinstance(tags, list | tuple) else re.split(r"[,;|\n]", str(tags)))
+        ]
+        row = Row(column, model, "" if is_placeholder(description) else description, tuple(filter(None, listed)), line)
+        if row.description or row.tags:
+            if not column and not model:
+                raise OsmoError(f"{file}:{line}: the row has no column name.")
+            if column:
+                rows.append(row)
+    return rows
+
+
+def _cell(value: object, file: str, line: int) -> str:
+    if isinstance(value, dict | list):
+        raise OsmoError(f"{file}:{line}: a column, model, description or tag must be text.")
+    if _SURROGATE.search(str(value)):
+        raise OsmoError(f"{file}:{line}: a \\u escape gives only half of a character. Complete or remove it.")
+    return "" if value is None else str(value).replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def _fields(headings: Sequence[str]) -> dict[str, int]:
+    """The position of each field among the headings."""
+    plain = ["".join(words(heading)) for heading in headings]
+    return {field: plain.index(name) for field, names in _HEADINGS.items() for name in reversed(names) if name in plain}
+
+
+def _is_header(fields: dict[str, int]) -> bool:
+    return "column" in fields and ("description" in fields or "tags" in fields)
+
+
+def _csv_records(text: str, file: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    lines = io.StringIO(text, newline="").readlines()
+    # The header shows the separator, and a spreadsheet may have a title above it.
+    for start, candidate in enumerate(lines[:50]):
+        for separator in ",;\t|":
+            headings = next(csv.reader([candidate[:10_000]], delimiter=separator, skipinitialspace=True), [])
+            if _is_header(fields := _fields(headings)):
+                yield from _rows_below(lines, start + 1, separator, fields, len(headings), file)
+                return
+    raise OsmoError(f"{file}: no header row names a 'column' and a 'description'. Add one.")
+
+
+def _rows_below(
+    lines: list[str], start: int, separator: str, fields: dict[str, int], width: int, file: str
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=True)
+    line = start + 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[width:]):
+                raise OsmoError(
+                    f"{file}:{line}: more cells than headings. Put text that holds '{separator}' in quotes."
+                )
+            if _fields(cells) != fields:
+                yield line, {field: cells[position] for field, position in fields.items() if position < len(cells)}
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise OsmoError(f"{file}:{line}: {error}. Check the quotes in this row.") from None
+
+
+def _json_records(text: str, file: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """A record's "line" is its position in the list."""
+    try:
+        records = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise OsmoError(
+            f"{file}:{error.lineno}: this is not valid JSON ({error.msg} at character {error.colno})."
+        ) from None
+    except RecursionError:
+        raise OsmoError(f"{file}: the JSON is nested too deeply.") from None
+    for position, record in enumerate(records if isinstance(records, list) else [None], start=1):
+        if not isinstance(record, dict) or "column" not in (fields := _fields(list(record))):
+            raise OsmoError(
+                f"{file}: the dictionary must be a list of objects, each with a 'column'; item {position} is not."
+            )
+        values = list(record.values())
+        yield position, {field: values[place] for field, place in fields.items()}

@@ -1,0 +1,154 @@
+"""Descriptions that were copied by name from a column that does not feed them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from osmo.graph.graph import generations
+from osmo.inheritance.agreement import agree
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge, ResolvedColumn
+from osmo.knowledge.names import is_specific
+from osmo.lineage.trace import Kind
+from osmo.project.spelling import words
+
+
+class Miscopy(Struct, frozen=True):
+    column: ResolvedColumn
+    # The ancestor's column whose words it has.
+    namesake: ResolvedColumn
+
+
+def find_miscopies(resolver: Resolver, knowledge: Knowledge) -> dict[ResolvedColumn, Miscopy]:
+    """`knowledge` should cover the whole graph, since a text's other uses tell whether it is a copy."""
+    sayers: dict[tuple[object, str], list[ResolvedColumn]] = defaultdict(list)
+    for node, columns in knowledge.items():
+        is_closed = resolver.lineage.is_closed(resolver.graph, node)
+        for column in columns.values():
+            if column.description and (column.traced or not is_closed):
+                meaning = resolver.wording.meaning(column.description.value, column.node)
+                sayers[tuple(words(column.name)), meaning].append(column)
+    texts = (
+        _Text(resolver, knowledge, meaning, holders) for (_, meaning), holders in sayers.items() if len(holders) > 1
+    )
+    return {stray.column: stray for text in texts for stray in text.strays()}
+
+
+def mark_miscopied(resolver: Resolver) -> set[tuple[str, str]]:
+    """Give each stray and its copies their traced text, and name the strays. One repair can bring the next to light."""
+    repaired: set[tuple[str, str]] = set()
+    disowned: set[tuple[str, str]] = set()
+    while True:
+        knowledge = resolver.resolve()
+        strays = find_miscopies(resolver, knowledge)
+        fresh = {(column.node, column.name) for column in strays if is_repairable(resolver, column)} - repaired
+        if not fresh:
+            return repaired
+        repaired |= fresh
+        texts = (column.description for columns in knowledge.values() for column in columns.values())
+        disowned |= {(t.node, t.column) for t in texts if t and (t.origin.node, t.origin.column) in fresh}
+        resolver.disown(disowned)
+
+
+def is_repairable(resolver: Resolver, column: ResolvedColumn) -> bool:
+    is_spared = not {"wrong-copy", "lineage"}.isdisjoint(column.settings.skip_rules)
+    may_write = resolver.can_hold_text(column) and not column.settings.skip_inherit_descriptions
+    return bool(column.offered) and may_write and not is_spared
+
+
+def _written(column: ResolvedColumn) -> str:
+    return str(column.description.value).strip() if column.description else ""
+
+
+class _Text:
+    """One description, and the columns of one name that have it, parents first."""
+
+    def __init__(self, resolver: Resolver, knowledge: Knowledge, meaning: str, holders: list[ResolvedColumn]) -> None:
+        self._resolver, self._knowledge, self._meaning, self._holders = resolver, knowledge, meaning, holders
+        self._graph = resolver.graph
+        self._mask = 0
+        self._unfed: set[ResolvedColumn] = set()
+
+    def strays(self) -> Iterator[Miscopy]:
+        suspects = [column for column in self._holders if self._is_suspect(column)]
+        if all(column is self._holders[0] for column in suspects):
+            return
+        by_rank = {self._graph.rank[column.node]: column for column in self._holders}
+        self._mask = sum(1 << rank for rank in by_rank)
+        firsts = [column for column in self._holders if not self._above(column.node)]
+        # People have written this in places that could not have copied it, so they may have written it here too.
+        is_stock = len({column.description.origin for column in firsts if column.description}) > 1
+        for column in suspects:
+            if not self._above(column.node) or (is_stock and is_specific(column.name)):
+                continue
+            if (
+                not self._is_fed(column)
+                and not self._is_joined(column)
+                and (namesake := self._nearest(column, by_rank))
+            ):
+                yield Miscopy(column, namesake)
+
+    def _nearest(self, column: ResolvedColumn, by_rank: dict[int, ResolvedColumn]) -> ResolvedColumn | None:
+        """The holder that matching by name would have copied. None if it would have met another's words first."""
+        graph, text = self._graph, _written(column)
+        for generation in generations([column.node], graph.parents):
+            # Of those at one depth, dbt-osmosis takes the first by unique id, which is the generation's order.
+            for node in generation:
+                if holder := by_rank.get(graph.rank[node]):
+                    # A copy has a doc block's text or the same call; whoever wrote another call chose it.
+                    return holder if "{" not in text or _written(holder) == text else None
+                other = self._knowledge[node].find(column.name) if node in self._knowledge else None
+                if other and other.description and other.description.rule == "own":
+                    return None
+        return None
+
+    def _above(self, node: str) -> int:
+        return self._graph.ancestry[node] & self._mask
+
+    def _is_suspect(self, column: ResolvedColumn) -> bool:
+        said, settings = column.description, column.settings
+        if not said or said.rule != "own" or not column.traced or not settings.inherit or settings.inherit_by == "name":
+            return False
+        traced = column.offered
+        return not traced or not agree(self._meaning, self._resolver.wording.meaning(traced.value, traced.node))
+
+    def _says_it(self, column: ResolvedColumn) -> bool:
+        said = column.description
+        return bool(said and self._resolver.wording.meaning(said.value, column.node) == self._meaning)
+
+    def _inputs(self, column: ResolvedColumn, farthest: Kind) -> Iterator[ResolvedColumn]:
+        for edge in column.traced.edges if column.traced else ():
+            columns = self._knowledge.get(edge.node) if edge.kind <= farthest else None
+            if columns and (source := columns.find(edge.column)):
+                yield source
+
+    def _is_fed(self, resolved: ResolvedColumn) -> bool:
+        """Whether a column with these words goes into this one, or may where the SQL could not be followed."""
+        seen, waiting = {resolved}, [resolved]
+        for column in waiting:
+            if column is not resolved and self._says_it(column):
+                return True
+            if not self._above(column.node):
+                continue
+            if self._resolver.lineage.traces[column.node].problem or not column.traced or column.traced.problem:
+                return True
+            fresh = [one for one in self._inputs(column, Kind.INDIRECT) if one not in seen and one not in self._unfed]
+            seen.update(fresh)
+            waiting += fresh
+        self._unfed |= seen - {resolved}
+        return False
+
+    def _is_joined(self, resolved: ResolvedColumn) -> bool:
+        """Whether it is one side of a join whose other side has these words, and so holds the same values."""
+        passers = [resolved]
+        for column in passers:
+            row_dependencies = self._resolver.lineage.traces[column.node].row_dependencies
+            keys = {self._knowledge[e.node].find(e.column) for e in row_dependencies if e.node in self._knowledge}
+            inputs = [one for one in self._inputs(column, Kind.SAME) if one not in passers]
+            if not keys.isdisjoint(inputs) and any(
+                key and key.name == resolved.name and self._says_it(key) for key in keys
+            ):
+                return True
+            passers += [one for one in inputs if self._above(one.node)]
+        return False

@@ -1,0 +1,97 @@
+"""Where sensitive data goes: along every edge that carries or tests a value, in every Jinja branch."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from osmo.graph.graph import Graph
+from osmo.inheritance.values import EDGE_RULES, Columns, InheritanceRule, Knowledge, ResolvedColumn, UntracedData
+from osmo.lineage.branches import Branches, may_read
+from osmo.lineage.lineage import Lineage
+from osmo.lineage.trace import NO_SUCH_COLUMN, Column, Edge, Kind, Trace
+
+# These are about a name that no table lists, and a sensitive column is always listed.
+_HARMLESS = re.compile(f"^{NO_SUCH_COLUMN}|could be an alias or a column$")
+
+# By the source at which a cycle is entered: the sensitive columns of the node that builds its table.
+Returning = Mapping[str, Sequence[ResolvedColumn]]
+
+
+class SensitiveData:
+    def __init__(
+        self, graph: Graph, lineage: Lineage, branches: Branches | None, knowledge: Knowledge, returning: Returning
+    ) -> None:
+        self._returning = returning
+        self._graph, self._lineage, self._branches, self._knowledge = graph, lineage, branches, knowledge
+        self._held: dict[str, list[ResolvedColumn]] = {}
+
+    def note(self, node: str) -> None:
+        """Call it once a node is resolved."""
+        labelled = (column for column in self._knowledge[node].values() if column.tags or column.meta)
+        self._held[node] = [column for column in labelled if column.sensitive_labels]
+
+    def follow(self, node: str, columns: Columns) -> None:
+        """Give a node's columns their sensitive inputs, and add those that only another branch fills with such data."""
+        for source in self._returning.get(node, ()):
+            resolved = columns.find(source.name) or self._added(node, source.name, columns)
+            resolved.sensitive_inputs += ((source, "same"),)
+        reads = [resolved for parent in self._graph.parents[node] for resolved in self._held.get(parent, ())]
+        if not reads:
+            return
+        trace, names = self._lineage.traces[node], {resolved.name for resolved in reads}
+        more: dict[str, list[str]] = {}
+        for resolved in (resolved for resolved in reads if resolved.in_other_branch):
+            more.setdefault(resolved.node, []).append(resolved.name)
+        others, is_complete = self._branches.reading(node, names, more) if self._branches else ([], True)
+        for column in (column for one in (trace, *others) for column in one.columns):
+            if inputs := list(self._inputs(column)):
+                resolved = columns.find(column.name) or self._added(node, column.name, columns)
+                resolved.sensitive_inputs += tuple(one for one in inputs if one not in resolved.sensitive_inputs)
+                resolved.in_other_branch = not resolved.traced
+        if reason := self._doubt(node, trace, others, is_complete, names):
+            columns.untraced_data = UntracedData(reason, reads)
+
+    def _added(self, node: str, name: str, columns: Columns) -> ResolvedColumn:
+        settings = self._graph.project_of[node].settings_of(self._graph.nodes[node])
+        columns.add(column := ResolvedColumn(node, name, settings, None, None, progenitor=node))
+        return column
+
+    def _inputs(self, column: Column) -> Iterator[tuple[ResolvedColumn, InheritanceRule]]:
+        for edge in (*column.inputs, *column.conditions):
+            if held := self._held.get(edge.node):
+                source = self._knowledge[edge.node].find(edge.column)
+                if source and source.sensitive_labels:
+                    yield source, EDGE_RULES.get(edge.kind, "derived")
+                if "." in edge.column or edge.node in self._lineage.fields:
+                    yield from ((resolved, "derived") for resolved in held if _overlaps(edge, resolved.name))
+
+    def _doubt(self, node: str, trace: Trace, others: Sequence[Trace], is_complete: bool, names: set[str]) -> str:
+        if trace.problem:
+            return trace.problem
+        if not is_complete:
+            return "some of its Jinja branches cannot be rendered"
+        if may_read(self._lineage.sql.get(node, ""), names) and (reason := _lost_track(trace)):
+            return reason
+        # Its own words for the cause could quote the environment.
+        return "one of its Jinja branches cannot be traced" if any(map(_lost_track, others)) else ""
+
+
+def returning_data(graph: Graph, knowledge: Knowledge) -> Returning:
+    """What a further pass must start with, since those nodes are resolved after their sources."""
+    sources = (node for node in knowledge if graph.nodes[node].source)
+    seams = [(node, p) for node in sources for p in graph.parents[node] if graph.rank[p] > graph.rank[node]]
+    return {
+        node: held
+        for node, producer in seams
+        if (held := [column for column in knowledge.get(producer, {}).values() if column.sensitive_labels])
+    }
+
+
+def _overlaps(edge: Edge, name: str) -> bool:
+    """A struct's tag holds for each of its fields, and a field's for whatever is computed from the whole struct."""
+    read, name = edge.column.lower(), name.lower()
+    return read.startswith(f"{name}.") or (edge.kind >= Kind.DERIVED and name.startswith(f"{read}."))
+
+
+def _lost_track(trace: Trace) -> str:
+    problems = (trace.problem, trace.unnamed, *(column.problem for column in trace.columns))
+    return next((problem for problem in problems if problem and not _HARMLESS.search(problem)), "")

@@ -1,0 +1,55 @@
+"""Where an input's description would become false, so that it stops."""
+
+import re
+from functools import lru_cache
+
+from osmo.graph.graph import Graph
+from osmo.inheritance.values import ResolvedColumn
+from osmo.lineage.lineage import Lineage
+from osmo.lineage.trace import Column, Route
+
+_CAST_TYPES = {
+    Route.CAST_TO_DATE: ("date", "date32"),
+    Route.CAST_TO_TIME: ("time", "timetz", "time without time zone", "time with time zone"),
+    Route.CAST_TO_BOOLEAN: ("boolean", "bool", "bit"),
+}
+_ROW = r"(?:row|record|entry|entries)s?"
+_ABOUT_ROWS = re.compile(
+    r"\b(?:primary[ _-]?key|(?:surrogate|unique|synthetic|composite) key|pk|grain"
+    rf"|(?:each|every|per|one|this) (?:\w+ )?{_ROW}"
+    r"|(?:this|current) (?:table|model|view|dimension|mart)"
+    rf"|(?:{_ROW}|id|identifier|key) (?:in|of|for) the (?:table|model))\b",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=1 << 14)
+def is_about_rows(meaning: str) -> bool:
+    """Whether a text speaks of the rows of its own table, as "the primary key" and "each row" do."""
+    return bool(_ABOUT_ROWS.search(meaning))
+
+
+def stops_text(
+    traced: Column, source: ResolvedColumn, keeps_name: bool, meaning: str, graph: Graph, lineage: Lineage
+) -> bool:
+    route = traced.route
+    if route & (Route.JOIN | Route.FAN_OUT) and is_about_rows(meaning):
+        return True
+    if keeps_name:
+        return False
+    return Route.SELF_JOIN in route or any(
+        cast in route and not _has_type(source, cast, graph, lineage) for cast in _CAST_TYPES
+    )
+
+
+def _has_type(column: ResolvedColumn, cast: Route, graph: Graph, lineage: Lineage) -> bool:
+    """By its table, its YAML or a cast; or else by those of the one column that it passes on."""
+    while not (column.traced and cast in column.traced.route):
+        table = lineage.table(graph, column.node)
+        declared = column.listed.data.get("data_type") if column.listed else ""
+        if data_type := (table and table.type_of(column.name)) or declared:
+            return str(data_type).lower() in _CAST_TYPES[cast]
+        if len(column.inherits_from) != 1 or not column.traced or column.traced.expression.partition("(")[1]:
+            return False
+        column = column.inherits_from[0]
+    return True

@@ -1,0 +1,156 @@
+"""What is known about each column, and who said it."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from osmo.errors import OsmoError, suggestion
+from osmo.lineage.trace import Column, Kind
+from osmo.project.manifest import Node
+from osmo.project.yaml_columns import YamlColumn, unquoted
+from osmo.settings.declarations import Settings
+
+# How a value came: along an edge of that kind, or by one of the rules that need no edge.
+InheritanceRule = Literal[
+    "own", "same", "picked", "derived", "namesake", "glossary", "name", "named", "dictionary", "comment", "draft"
+]
+EDGE_RULES: dict[Kind, InheritanceRule] = {Kind.SAME: "same", Kind.PICKED: "picked", Kind.DERIVED: "derived"}
+# In the text itself, so that every copy shows it until someone has reviewed the origin.
+DRAFT_MARK = "(drafted, not reviewed)"
+
+
+def is_draft(text: str) -> bool:
+    return DRAFT_MARK in text
+
+
+class Value(Struct, frozen=True, eq=False):
+    """A description, tag or meta value as one column holds it."""
+
+    value: Any
+    node: str
+    column: str
+    rule: InheritanceRule = "own"
+    # The value that this one was inherited from, and the one at the end of that chain.
+    parent: "Value | None" = None
+    first: "Value | None" = None
+    distance: int = 0
+
+    @property
+    def origin(self) -> "Value":
+        return self.first or self
+
+    def passed(self, value: Any, node: str, column: str, rule: InheritanceRule) -> "Value":
+        return Value(value, node, column, rule, self, self.first or self, self.distance + 1)
+
+    def chain(self) -> Iterator["Value"]:
+        """This value, then each that it came from."""
+        link: Value | None = self
+        while link:
+            yield link
+            link = link.parent
+
+
+class ResolvedColumn(Struct, eq=False):
+    """One column. The resolver fills it in; after that it is only read."""
+
+    node: str
+    name: str
+    settings: Settings
+    # None for a column that only the YAML or another Jinja branch names.
+    traced: Column | None
+    listed: YamlColumn | None
+    # The columns whose tags and meta this one takes.
+    inherits_from: "tuple[ResolvedColumn, ...]" = ()
+    description: Value | None = None
+    tags: dict[str, Value] = {}
+    meta: dict[Any, Value] = {}
+    # Other keys of the column's entry, inherited on request.
+    extras: dict[str, Any] = {}
+    # The texts that disagreed, where that left the column blank or would have.
+    conflicts: tuple[Value, ...] = ()
+    # Why an input's text does not reach the column, where it has one.
+    obstacle: str = ""
+    # What the rules offered, where the column has a text of its own.
+    offered: Value | None = None
+    # Whether the listed description is a copy that must give way: to `description`, or if that is None, to nothing.
+    outdated: bool = False
+    # Copies of tags and meta keys that their origin has dropped.
+    removed_tags: tuple[str, ...] = ()
+    removed_meta: tuple[Any, ...] = ()
+    # Sensitive tags and meta keys that no longer reach the column; only a person removes those.
+    unreached_labels: tuple[str, ...] = ()
+    # The sensitive columns whose data reaches this one, in any Jinja branch.
+    sensitive_inputs: "tuple[tuple[ResolvedColumn, InheritanceRule], ...]" = ()
+    # Whether only a Jinja branch that this run does not take gives the column. Set only for sensitive ones.
+    in_other_branch: bool = False
+    # The farthest node that the column comes from.
+    progenitor: str = ""
+
+    @property
+    def passed_text(self) -> Value | None:
+        """The description that it passes on: none, if it is listed twice with different ones."""
+        listed = self.listed
+        is_unclear = (
+            listed
+            and listed.duplicates
+            and any(twin.description not in ("", listed.description) for twin in listed.duplicates)
+        )
+        return None if is_unclear else self.description
+
+    @property
+    def sensitive_tags(self) -> list[Value]:
+        if not self.tags:
+            return []
+        sensitive = {tag.lower() for tag in self.settings.sensitive_tags}
+        return [held for tag, held in self.tags.items() if tag.lower() in sensitive]
+
+    @property
+    def sensitive_meta(self) -> dict[Any, Value]:
+        return {key: held for key, held in self.meta.items() if marks_sensitive(key, held.value, self.settings)}
+
+    @property
+    def sensitive_labels(self) -> list[str]:
+        return [*(tag.value for tag in self.sensitive_tags), *map(str, self.sensitive_meta)]
+
+
+def marks_sensitive(key: object, value: object, settings: Settings) -> bool:
+    if key == "metabase.visibility_type":
+        return value == "sensitive"
+    return key in settings.sensitive_meta and bool(value) and str(value).lower() not in ("false", "no", "none")
+
+
+class UntracedData(NamedTuple):
+    """A node reads sensitive data, and osmo cannot tell which of its columns hold it."""
+
+    reason: str
+    reads: list[ResolvedColumn]
+
+
+class Columns(dict[str, ResolvedColumn]):
+    """A node's columns by name: first those that it has, in order, then those that only the YAML names."""
+
+    _folded: dict[str, ResolvedColumn] | None = None
+    untraced_data: UntracedData | None = None
+
+    def add(self, column: ResolvedColumn) -> None:
+        self[column.name], self._folded = column, None
+
+    def find(self, name: str) -> ResolvedColumn | None:
+        if found := self.get(name):
+            return found
+        if self._folded is None:
+            self._folded = {spelt.lower(): column for spelt, column in reversed(self.items())}
+        return self._folded.get(name.lower())
+
+
+Knowledge = dict[str, Columns]
+
+
+def find_column(knowledge: Knowledge, node: Node, name: str) -> ResolvedColumn:
+    columns = knowledge[node.id]
+    if not name:
+        raise OsmoError(f"Name a column, as in {node.label}.{next(iter(columns), 'COLUMN')}.")
+    if found := columns.find(unquoted(name)):
+        return found
+    raise OsmoError(f"{node.label} has no column '{name}'.{suggestion(name, columns)}")

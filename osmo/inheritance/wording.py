@@ -1,0 +1,108 @@
+"""Compare descriptions by what they say, and carry them to where their Jinja would mean something else."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+from osmo.graph.graph import Graph
+from osmo.inheritance.agreement import agree, key_words
+from osmo.inheritance.values import Value
+from osmo.project.doc_blocks import DOC_CALL, has_jinja, unescaped
+from osmo.project.project import Project
+
+_VAR_CALL = re.compile(r"""\{\{-?\s*var\(\s*['"](\w+)['"]\s*(?:,\s*['"]([^'"]*)['"]\s*)?\)\s*-?\}\}""")
+_ENV_VAR = re.compile(r"\benv_var\b")
+
+
+class Wording:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._meanings: dict[object, str] = {}
+
+    def meaning(self, text: str, node: str) -> str:
+        """What a reader of the docs would see, on one line."""
+        key = (text, node in self._graph.nodes and self._scope(node)) if "{" in text else text
+        if key not in self._meanings:
+            self._meanings[key] = " ".join(self.rendered(text, node).split())
+        return self._meanings[key]
+
+    def rendered(self, text: str, node: str) -> str:
+        if "{" not in text:
+            return text
+        if node not in self._graph.nodes:
+            return unescaped(text)
+        return self._graph.project_of[node].blocks.rendered(text, self._graph.nodes[node].package)
+
+    def agreed(self, values: Sequence[Value]) -> list[Value] | None:
+        """The same values, the one to copy first; None if any two disagree."""
+        if len(values) == 1:
+            return list(values)
+        said: dict[str, list[Value]] = {}
+        for value in values:
+            said.setdefault(self.meaning(value.value, value.node), []).append(value)
+        if not all(agree(*pair) for pair in combinations(said, 2)):
+            return None
+        # The text that says least is the one that is true of them all.
+        ranked = sorted(said, key=lambda text: (len(key_words(text)), -len(said[text]), text))
+        return [value for text in ranked for value in said[text]]
+
+    def carried(self, held: Value, node: str, *, is_description: bool = True) -> Any:
+        """A value as `node` must write it for dbt to read the same. None if it cannot. Jinja is never rendered."""
+        value = held.value
+        if not holds_jinja(value) or held.node not in self._graph.nodes or self._scope(held.node) == self._scope(node):
+            return value
+        try:
+            return self._moved(value, held.node, node, is_description)
+        except _Stuck:
+            return None
+
+    def _moved(self, value: Any, writer: str, reader: str, is_description: bool) -> Any:
+        if isinstance(value, dict):
+            return {key: self._moved(item, writer, reader, is_description) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._moved(item, writer, reader, is_description) for item in value]
+        if not isinstance(value, str):
+            return value
+        (project, package), (other, other_package) = self._scope(writer), self._scope(reader)
+        inlined = project.blocks.inlined(value, package) if is_description else value
+        if is_description and project is other and project.blocks.inlined(value, other_package) == inlined:
+            inlined = value
+        elif DOC_CALL.search(inlined):
+            raise _Stuck
+        # dbt renders every description with the root project's vars, and the rest of an entry with its package's.
+        theirs = project.vars_of(project.name if is_description else package)
+        ours = other.vars_of(other.name if is_description else other_package)
+
+        def variable(call: re.Match[str]) -> str:
+            name, default = call[1], call[2]
+            if theirs.get(name, default) == ours.get(name, default):
+                return call[0]
+            # Only what a project file spells out is no secret.
+            text = theirs.get(name, default)
+            if name in project.options.vars or not isinstance(text, str | int | float) or "{" in str(text):
+                raise _Stuck
+            return str(text)
+
+        moved = _VAR_CALL.sub(variable, inlined)
+        rest = DOC_CALL.sub("", _VAR_CALL.sub("", moved))
+        # Another project may run without a variable that this one reads, and dbt would then refuse it.
+        if has_jinja(rest) and (project is not other or ("var" in _ENV_VAR.sub("", rest) and theirs != ours)):
+            raise _Stuck
+        return moved or None
+
+    def _scope(self, node: str) -> tuple[Project, str]:
+        """The project, and the package whose file holds the node's entry."""
+        project, found = self._graph.project_of[node], self._graph.nodes[node]
+        entry = project.entry(found)
+        return project, entry.package if entry else found.package
+
+
+class _Stuck(Exception):
+    """Some Jinja would mean something else in the other place, or nothing."""
+
+
+def holds_jinja(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(holds_jinja, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and has_jinja(value)

@@ -1,0 +1,177 @@
+"""How one column's entry should differ from what it is."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+
+from osmo.inheritance.values import Columns, ResolvedColumn
+from osmo.plan.steps import Steps
+from osmo.project import data_types
+from osmo.project.catalog import Table
+from osmo.project.manifest import Node
+from osmo.project.project import Project
+from osmo.project.schemas import entries_of, items
+from osmo.project.spelling import folds_upward, needs_quotes
+from osmo.project.yaml_columns import unquoted
+
+PROGENITOR = "osmosis_progenitor"
+_NOTHING: dict[Any, Any] = {}
+
+
+class ColumnChange(Struct, frozen=True, gc=False):
+    """None, or nothing, where the entry is right as it is."""
+
+    name: str | None = None
+    quote: bool = False
+    description: str | None = None
+    data_type: str | None = None
+    tags: tuple[str, ...] = ()
+    dropped_tags: tuple[str, ...] = ()
+    meta: dict[Any, Any] = {}
+    dropped_meta: tuple[Any, ...] = ()
+    extras: dict[str, Any] = {}
+    drops_description: bool = False
+
+
+class LetterCase(Struct, frozen=True):
+    """The letter case in which people write names and types; None where they have not shown it."""
+
+    upper_names: bool | None = None
+    upper_types: bool | None = None
+
+    def over(self, wider: "LetterCase") -> "LetterCase":
+        names = wider.upper_names if self.upper_names is None else self.upper_names
+        return LetterCase(names, wider.upper_types if self.upper_types is None else self.upper_types)
+
+
+def letter_case_of(columns: Iterable[dict[str, Any]]) -> LetterCase:
+    names = types = 0
+    for column in columns:
+        name, data_type = str(column.get("name", "")), str(column.get("data_type", ""))
+        names += name.isupper() - name.islower()
+        types += data_type.isupper() - data_type.islower()
+    return LetterCase(names > 0 if names else None, types > 0 if types else None)
+
+
+def project_letter_case(project: Project) -> LetterCase:
+    own = (data for path, data in project.schemas.data.items() if project.listing.files[path].package == project.name)
+    return letter_case_of(
+        column for data in own for _, _, entry in entries_of(data) for _, column in items(entry, "columns")
+    )
+
+
+class ColumnComparer:
+    def __init__(
+        self, node: Node, columns: Columns, adapter: str, table: Table | None, letter_case: LetterCase, steps: Steps
+    ) -> None:
+        self._columns, self._adapter, self._letter_case, self._steps = columns, adapter, letter_case, steps
+        self._types = table.types if table else {}
+        self._stored = {name.lower(): name for name in self._types}
+        self._is_fixed, self._is_versioned = node.has_fixed_columns, bool(node.version)
+
+    def wish(self, column: ResolvedColumn) -> ColumnChange:
+        listed, settings = column.listed, column.settings
+        name = self._name(column)
+        description = None
+        if not (listed and listed.description) or column.outdated:
+            said = column.description
+            if said and not (settings.skip_inherit_descriptions and said.parent):
+                description = said.value
+            elif settings.scaffold_empty_configs and not (listed and "description" in listed.data):
+                description = ""
+        tags: tuple[str, ...] = ()
+        dropped_tags = tags
+        if (column.tags or column.removed_tags) and not settings.skip_add_tags:
+            tags = tuple(tag for tag in column.tags if not (listed and tag in listed.tags))
+            dropped_tags = column.removed_tags
+        data = listed.data if listed else _NOTHING
+        return ColumnChange(
+            name,
+            bool(name) and not data.get("quote") and self._needs_quote(column),
+            description,
+            self._data_type(column),
+            tags,
+            dropped_tags,
+            self._meta(column) if column.meta or settings.add_progenitor_to_meta else _NOTHING,
+            tuple(key for key in column.removed_meta if _merges(column, key)) if column.removed_meta else (),
+            {key: value for key, value in column.extras.items() if data.get(key) != value}
+            if column.extras
+            else _NOTHING,
+            column.outdated and not column.description and not settings.skip_inherit_descriptions,
+        )
+
+    def _stored_name(self, column: ResolvedColumn) -> str:
+        """Where a warehouse ignores case, it may spell a name as the parent does rather than as the SQL does."""
+        return column.name if column.name in self._types else self._stored.get(column.name.lower(), column.name)
+
+    def _needs_quote(self, column: ResolvedColumn) -> bool:
+        is_field = "." in column.name and " " not in column.name
+        return not is_field and needs_quotes(column.name, self._adapter)
+
+    def _name(self, column: ResolvedColumn) -> str | None:
+        listed, settings, name = column.listed, column.settings, column.name
+        # Versions include, exclude and replace a shared column by its exact spelling.
+        if listed and (self._is_fixed or self._is_versioned):
+            return None
+        written = listed and listed.data["name"]
+        is_renamed = listed and listed.is_renamed
+        if listed and not is_renamed:
+            name = str(written)
+        if (settings.output_to_upper or settings.output_to_lower) and name == unquoted(name):
+            if not self._needs_quote(column) and not (listed and listed.data.get("quote")):
+                name = name.upper() if settings.output_to_upper else name.lower()
+        elif listed and not is_renamed:
+            return None
+        elif folds_upward(self._adapter) and not self._letter_case.upper_names and not self._needs_quote(column):
+            name = name.lower()
+        elif not needs_quotes(stored := self._stored_name(column), self._adapter):
+            name = stored
+        # To dbt, `ID` in lower case and a quoted `id` beside it would be one entry.
+        if (twin := self._columns.get(name, column)) is not column and (twin.traced or not listed):
+            name = str(written) if listed and not is_renamed else column.name
+        return None if name == written else name
+
+    def _data_type(self, column: ResolvedColumn) -> str | None:
+        settings = column.settings
+        written = column.listed.data.get("data_type") if column.listed else None
+        if (
+            settings.skip_add_data_types
+            or self._is_fixed
+            or (written and (not isinstance(written, str) or "{" in written))
+        ):
+            return None
+        actual = self._types.get(self._stored_name(column))
+        wanted, upper = written, self._letter_case.upper_types
+        if actual and (not written or self._steps.retype):
+            was_sized = data_types.has_size(written or "")
+            numeric, string = settings.numeric_precision_and_scale or was_sized, settings.string_length or was_sized
+            fresh = data_types.spelt(actual, numeric_size=numeric, string_size=string)
+            gains_size = (
+                written and not was_sized and fresh != data_types.spelt(actual, numeric_size=False, string_size=False)
+            )
+            if not gains_size and self._adapter in data_types.SIZED_DECIMALS:
+                fresh = data_types.spelt(actual, numeric_size=True, string_size=string)
+            if not written or gains_size or not data_types.is_same_type(written, actual, self._adapter):
+                if written:
+                    is_one_case = written.isupper() or written.islower()
+                    upper = written.isupper() if is_one_case else None
+                wanted = fresh if upper is None or fresh.isupper() == upper else data_types.recased(fresh, upper=upper)
+        if wanted and (settings.output_to_upper or settings.output_to_lower):
+            wanted = data_types.recased(wanted, upper=settings.output_to_upper)
+        return None if wanted == written else wanted
+
+    def _meta(self, column: ResolvedColumn) -> dict[Any, Any]:
+        own = column.listed.meta if column.listed else _NOTHING
+        meta = {
+            key: held.value
+            for key, held in column.meta.items()
+            if (key not in own or own[key] != held.value) and _merges(column, key)
+        }
+        if column.settings.add_progenitor_to_meta and PROGENITOR not in own:
+            meta[PROGENITOR] = column.progenitor
+        return meta
+
+
+def _merges(column: ResolvedColumn, key: object) -> bool:
+    return not column.settings.skip_merge_meta and key not in column.settings.skip_inheritance_for_meta_keys

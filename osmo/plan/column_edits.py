@@ -1,0 +1,107 @@
+"""A wish as YAML: a new item for a list of columns, or edits to one that is there."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from osmo.plan.column_changes import ColumnChange
+from osmo.project.config import mapping
+from osmo.project.yaml_columns import YamlColumn, as_list
+from osmo.yaml_edit.edits import Edit, Insert, Location, Relocate, Remove, Set
+
+_LEADING = ("name", "quote", "description", "data_type")
+_LABELS = ("tags", "meta")
+
+
+def new_item(wish: ColumnChange, *, in_config: bool, base: YamlColumn | None = None) -> dict[str, Any]:
+    """With a `base`, the item replaces that one for a version, so it repeats all but the tests, which dbt keeps."""
+    item = (
+        {key: value for key, value in base.data.items() if key not in ("tests", "data_tests", *_LABELS)} if base else {}
+    )
+    leading = zip(_LEADING, (wish.name, wish.quote or None, wish.description, wish.data_type), strict=True)
+    item |= {key: value for key, value in leading if value is not None} | wish.extras
+    if wish.drops_description:
+        item.pop("description", None)
+    if base or wish.tags or wish.meta:
+        tags = [tag for tag in (*(base.tags if base else ()), *wish.tags) if tag not in wish.dropped_tags]
+        meta = {
+            key: value
+            for key, value in ((base.meta if base else {}) | wish.meta).items()
+            if key not in wish.dropped_meta
+        }
+        labels = {key: value for key, value in zip(_LABELS, (tags, meta), strict=True) if value}
+        config = {key: value for key, value in mapping(item.pop("config", None)).items() if key not in _LABELS}
+        config |= labels if in_config else {}
+        item |= ({} if in_config else labels) | ({"config": config} if config else {})
+    return item
+
+
+def item_edits(wish: ColumnChange, listed: YamlColumn, *, in_config: bool, relocate: bool) -> list[Edit]:
+    """`relocate` also moves existing tags and meta to where `in_config` says."""
+    at = listed.at
+    leading = zip(_LEADING, (wish.name, wish.quote or None, wish.description, wish.data_type), strict=True)
+    edits: list[Edit] = [
+        Set((*at, key), value, after=_LEADING[:place])
+        for place, (key, value) in enumerate(leading)
+        if value is not None
+    ]
+    edits += [Set((*at, key), value) for key, value in wish.extras.items()]
+    edits += [Remove((*at, "description"))] if wish.drops_description else []
+    if relocate or wish.tags or wish.dropped_tags:
+        edits += _tag_edits(wish, listed, _Places(listed, "tags", in_config), relocate)
+    if relocate or wish.meta or wish.dropped_meta:
+        edits += _meta_edits(wish, listed, _Places(listed, "meta", in_config), relocate)
+    return edits
+
+
+class _Places:
+    """The two places where a column's tags, or its meta, may stand."""
+
+    def __init__(self, listed: YamlColumn, key: str, in_config: bool) -> None:
+        top = (*listed.at, key), listed.data
+        nested = (*listed.at, "config", key), mapping(listed.data.get("config"))
+        self.proper, self.other = (nested[0], top[0]) if in_config else (top[0], nested[0])
+        self.held: dict[Location, Any] = {at: holder[key] for at, holder in (top, nested) if key in holder}
+        # A newer dbt reads both places, so what is there already is added to. An older one reads only the top.
+        self.open = self.other if in_config and self.held.keys() == {self.other} else self.proper
+
+
+def _tag_edits(wish: ColumnChange, listed: YamlColumn, places: _Places, relocate: bool) -> Iterator[Edit]:
+    def kept(tags: object) -> list[str]:
+        return [tag for tag in as_list(tags) if tag not in wish.dropped_tags]
+
+    held, target = places.held, places.open
+    if relocate and places.other in held:
+        # Only under `config` may a single tag stand without a list.
+        if places.proper in held or not isinstance(held[places.other], list):
+            yield Remove(places.other)
+            yield Set(places.proper, [*kept(list(listed.tags)), *wish.tags], after=_LEADING)
+            return
+        if kept(held[places.other]) or wish.tags:
+            yield Relocate(places.other, places.proper)
+        target = places.other
+    for at, tags in held.items():
+        added = wish.tags if at == target else ()
+        if isinstance(tags, list):
+            yield from (Remove((*at, index)) for index, tag in enumerate(tags) if str(tag) in wish.dropped_tags)
+            yield from (Insert(at, tag) for tag in added)
+        elif added or kept(tags) != as_list(tags):
+            yield Set(at, [*kept(tags), *added]) if added else Remove(at)
+    if wish.tags and target not in held:
+        yield Set(target, list(wish.tags), after=_LEADING)
+
+
+def _meta_edits(wish: ColumnChange, listed: YamlColumn, places: _Places, relocate: bool) -> Iterator[Edit]:
+    held, target, meta = dict(places.held), places.open, wish.meta
+    if relocate and places.other in held:
+        if places.proper in held:
+            moving = {key: listed.meta[key] for key in mapping(held.pop(places.other)) if key not in wish.dropped_meta}
+            meta = moving | meta
+            yield Remove(places.other)
+        elif meta or mapping(held[places.other]).keys() - set(wish.dropped_meta):
+            target = places.other
+            yield Relocate(places.other, places.proper)
+    for at, values in held.items():
+        yield from (Remove((*at, key)) for key in wish.dropped_meta if key in mapping(values))
+    for key, value in meta.items():
+        homes = [at for at, values in held.items() if key in mapping(values)] or [target]
+        yield from (Set((*at, key), value, after=() if at in held else _LEADING) for at in homes)

@@ -1,0 +1,169 @@
+"""Carry a plan out on the files' texts, in memory."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from osmo.graph.graph import generations
+from osmo.parallel import Pool
+from osmo.plan.plan import Plan
+from osmo.plan.steps import Steps
+from osmo.project.config import mapping
+from osmo.project.project import Project
+from osmo.yaml_edit.edits import Edit, Move
+from osmo.yaml_edit.reading import load
+
+# Below this much YAML, an edit counting as 200 characters, starting processes costs more than it saves.
+_POOL_WORTHY = 700_000
+
+# What is left of a file whose last entry is removed.
+_ONLY_HEADER = re.compile(r"\ufeff?(?:\s|---|version: *2)*")
+
+
+class FileChange(Struct, frozen=True):
+    # From the project's root.
+    path: str
+    # None where the file does not exist.
+    old: str | None
+    new: str | None
+
+
+def rewrite(plan: Plan, steps: Steps) -> list[FileChange]:
+    if not plan.edits and not any(plan.moves) and not steps.strip_final_blank_lines:
+        return []
+    texts = _Texts(plan.project)
+    jobs = sorted(_jobs(plan, texts), key=lambda job: -job.size)
+    is_long = sum(job.size for job in jobs) > _POOL_WORTHY
+    with closing(Pool()) as pool:
+        for done, rewritten in enumerate(pool.map(_carried_out, jobs, is_worthwhile=is_long)):
+            if is_long:
+                plan.project.progress.step("Editing YAML", done, len(jobs))
+            texts.new |= rewritten
+    texts.new |= {path: "" for path, new in texts.new.items() if _ONLY_HEADER.fullmatch(new) and new != texts.old(path)}
+    if steps.strip_final_blank_lines:
+        emptied = {path for path, new in texts.new.items() if not new}
+        texts.new |= {path: _stripped(texts.opened(path), path) for path in (plan.files | texts.new.keys()) - emptied}
+    # Deleting a link's file would leave the link dangling, and deleting the link would leave the entries in two places.
+    texts.new |= {
+        path: texts.opened(path)
+        for path, new in texts.new.items()
+        if not new and (plan.project.root / path).is_symlink()
+    }
+    rewrites = (FileChange(path, texts.old(path), new or None) for path, new in sorted(texts.new.items()))
+    return [change for change in rewrites if change.old != change.new]
+
+
+class _File(NamedTuple):
+    text: str
+    # How it starts again if all its entries leave before others arrive.
+    opening: str
+    edits: list[Edit]
+    neighbour: str
+
+
+class _Job(NamedTuple):
+    """Files that exchange entries with no others."""
+
+    files: dict[str, _File]
+    moves: list[dict[str, list[Move]]]
+
+    @property
+    def size(self) -> int:
+        return sum(len(file.text) + 200 * len(file.edits) for file in self.files.values())
+
+
+def _jobs(plan: Plan, texts: "_Texts") -> Iterator[_Job]:
+    partners: dict[str, list[str]] = {path: [] for path in plan.edits}
+    for path, moves in (leaving for turn in plan.moves for leaving in turn.items()):
+        for target in {move.target for move in moves}:
+            partners.setdefault(path, []).append(target)
+            partners.setdefault(target, []).append(path)
+    turns = [{path: place for place, path in enumerate(turn)} for turn in plan.moves]
+    taken: set[str] = set()
+    for first in partners:
+        if first in taken:
+            continue
+        paths = [first, *chain.from_iterable(generations([first], partners))]
+        taken.update(paths)
+        files = {
+            path: _File(texts.opened(path), texts.opening(path), plan.edits.get(path, []), texts.neighbour(path))
+            for path in paths
+        }
+        # Entries arrive in the order in which the plan sends them.
+        leaving = [sorted(places.keys() & paths, key=places.__getitem__) for places in turns]
+        yield _Job(files, [{path: turn[path] for path in own} for turn, own in zip(plan.moves, leaving, strict=True)])
+
+
+def _carried_out(job: _Job) -> dict[str, str]:
+    from osmo.yaml_edit.editor import edit
+    from osmo.yaml_edit.moving import move
+
+    texts = {path: edit(file.text, file.edits, path, file.neighbour) for path, file in job.files.items()}
+    for leaving in job.moves:
+        texts = move(leaving, texts, lambda path: job.files[path].opening)
+    return texts
+
+
+class _Texts:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._old: dict[str, str] = {}
+        self.new: dict[str, str] = {}
+        # For each folder, the file below it that shows the most of the house style.
+        self._examples: dict[str, str] = {}
+        own = (path for path in project.schemas.data if project.listing.files[path].package == project.name)
+        for path in sorted(own, key=lambda path: (path.count("/"), abs(project.listing.files[path].stamp[-1] - 4000))):
+            folder = path
+            while folder and mapping(project.schemas.data[path]).keys() - {"version"}:
+                folder = posixpath.dirname(folder)
+                self._examples.setdefault(folder, path)
+
+    def old(self, path: str) -> str | None:
+        if path not in self._old and path in self._project.schemas.data:
+            self._old[path] = self._project.text(path)
+        return self._old.get(path)
+
+    def opened(self, path: str) -> str:
+        """The file as the plan has left it so far, or the opening of a new one."""
+        return self.new.get(path, self.old(path)) or self.opening(path)
+
+    def opening(self, path: str) -> str:
+        line_end = "\r\n" if "\r\n" in self.neighbour(path)[:500] else "\n"
+        start = "---" + line_end if self._project.settings.yaml_settings.get("explicit_start") else ""
+        return f"{start}version: 2{line_end}"
+
+    def neighbour(self, path: str) -> str:
+        if example := _example(self._project.settings.yaml_settings):
+            return example
+        folder = posixpath.dirname(path)
+        while folder and folder not in self._examples:
+            folder = posixpath.dirname(folder)
+        return (folder in self._examples and self.old(self._examples[folder])) or ""
+
+
+def _example(settings: dict[str, Any]) -> str:
+    """A file indented as dbt-osmosis's `yaml_settings` ask."""
+    defaults = {"map_indent": 2, "sequence_indent": 4, "sequence_dash_offset": 2}
+    given = {
+        key: value for key, value in settings.items() if key in defaults and isinstance(value, int) and 0 <= value < 20
+    }
+    if not given:
+        return ""
+    step, item, dash = (defaults | given).values()
+    item = max(item, dash + 2)
+    opening, inside = f"{' ' * dash}-".ljust(item), " " * item
+    lines = ["models:", f"{opening}name: a", f"{inside}config:", f"{inside}{' ' * max(step, 1)}access: public"]
+    return "\n".join([*lines, f"{inside}columns:", f"{inside}{opening}name: b", ""])
+
+
+def _stripped(text: str, path: str) -> str:
+    """Blank lines that a block scalar keeps are part of its value, and stay."""
+    content = text.rstrip()
+    ending = re.match(r"[ \t]*\r?\n", text[len(content) :])
+    stripped = content + ending[0] if ending else text
+    return stripped if stripped == text or load(stripped, path) == load(text, path) else text

@@ -1,0 +1,154 @@
+"""A dbt project's folder, as its dbt_project.yml lays it out, and how dbt is to be called on it."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from osmo.errors import OsmoError
+from osmo.files import expanded, read_bytes, read_text
+from osmo.yaml_edit.reading import load
+
+PROJECT_FILE = "dbt_project.yml"
+_DEFAULT_PATHS = {
+    "model": "models",
+    "seed": "seeds",
+    "snapshot": "snapshots",
+    "macro": "macros",
+    "analysis": "analyses",
+    "test": "tests",
+    "function": "functions",
+}
+_ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*['"](\w+)['"]\s*(?:,\s*['"](.*?)['"]\s*)?\)\s*\}\}""")
+
+
+class DbtOptions(Struct, frozen=True, kw_only=True):
+    """What the user asked of dbt and the warehouse."""
+
+    profiles_dir: Path | None = None
+    profile: str | None = None
+    target: str | None = None
+    vars: dict[str, Any] = field(default_factory=dict)
+    manifest: Path | None = None
+    catalog: Path | None = None
+    offline: bool = False
+
+    @property
+    def choices(self) -> tuple[str | None, str | None, dict[str, Any]]:
+        """The profile, target and vars that were asked for, by a flag or by dbt's variables."""
+        return self.profile or dbt_variable("PROFILE"), self.target or dbt_variable("TARGET"), self.vars
+
+
+class ProjectConfig(Struct, frozen=True):
+    root: Path
+    data: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return str(self.data.get("name", self.root.name))
+
+    def paths(self, kind: str) -> list[str]:
+        given = self.data.get(f"{kind}-paths", [_DEFAULT_PATHS[kind]] if kind in _DEFAULT_PATHS else [])
+        return [_plain_path(path) for path in (given if isinstance(given, list) else [given])]
+
+    @property
+    def resource_paths(self) -> list[str]:
+        return list(dict.fromkeys(path for kind in _DEFAULT_PATHS for path in self.paths(kind)))
+
+    @property
+    def docs_paths(self) -> list[str]:
+        return self.paths("docs") if "docs-paths" in self.data else self.resource_paths
+
+    @property
+    def target(self) -> Path:
+        return self.root / _plain_path(dbt_variable("TARGET_PATH") or self.data.get("target-path") or "target")
+
+    @property
+    def packages_path(self) -> str:
+        return _plain_path(self.data.get("packages-install-path") or "dbt_packages")
+
+    @property
+    def vars(self) -> dict[str, Any]:
+        return mapping(self.data.get("vars")) | mapping(_read_mapping(self.root / "vars.yml").get("vars"))
+
+    def holds(self, path: str) -> bool:
+        """Whether a path from the root lies in one of the resource paths."""
+        return any(top == "." or path.startswith(f"{top}/") for top in self.resource_paths)
+
+    def metas(self, kind: str, fqn: tuple[str, ...]) -> list[dict[str, Any]]:
+        """The `+meta` of each level of the project file that applies to a node, outermost first."""
+        level = mapping(self.data.get(f"{kind}s"))
+        levels = [level]
+        for part in fqn:
+            levels.append(level := mapping(level.get(part)))
+        return [meta for level in levels if (meta := mapping(level.get("+meta") or level.get("meta")))]
+
+
+def mapping(value: object) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def package_vars(packages: Mapping[str, ProjectConfig], project: str, package: str) -> dict[str, Any]:
+    """The vars that the project files give to one package's Jinja. The root project's come last, and so win."""
+    own, root = (packages[name].vars if name in packages else {} for name in (package, project))
+    return own | mapping(own.get(package)) | root | mapping(root.get(package))
+
+
+def dbt_variable(name: str) -> str | None:
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+
+
+def read_config(root: Path) -> ProjectConfig:
+    """A folder with no project file stands for a project known only by its artifacts."""
+    return ProjectConfig(root, _read_mapping(root / PROJECT_FILE))
+
+
+def nearest_root(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / PROJECT_FILE).is_file()), None)
+
+
+def find_root(project_dir: Path | None) -> Path | None:
+    """The project that dbt would run on from here."""
+    named = project_dir or dbt_variable("PROJECT_DIR")
+    if not named:
+        return nearest_root(Path.cwd())
+    root = expanded(named).resolve()
+    if not (root / PROJECT_FILE).is_file():
+        raise OsmoError(f"{named} has no {PROJECT_FILE}. Point --project-dir at the root of a dbt project.")
+    return root
+
+
+def profiles_dir(root: Path, options: DbtOptions) -> Path:
+    if named := options.profiles_dir or dbt_variable("PROFILES_DIR"):
+        return expanded(named).resolve()
+    here = Path.cwd()
+    # Another project's profiles say nothing about this one.
+    places = (root, here) if nearest_root(here) not in (None, root) else (here, root)
+    return next((place for place in places if (place / "profiles.yml").is_file()), Path.home() / ".dbt")
+
+
+def read_profiles(root: Path, options: DbtOptions) -> bytes:
+    path = profiles_dir(root, options) / "profiles.yml"
+    return read_bytes(path) if path.is_file() else b""
+
+
+def _read_mapping(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    name = os.path.relpath(path)
+    data = load(read_text(path, name), name)
+    if data is not None and not isinstance(data, dict):
+        raise OsmoError(f"{name}:1: the file must hold a mapping of keys to values.")
+    return data or {}
+
+
+def filled(value: object) -> str:
+    """With the environment's values in place of plain calls of `env_var`. Other Jinja stays."""
+    return _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(value))
+
+
+def _plain_path(path: object) -> str:
+    return Path(os.path.normpath(filled(path))).as_posix()

@@ -1,0 +1,79 @@
+"""Doc blocks, read from the Markdown files so that editing one never starts dbt."""
+
+import re
+from functools import cached_property
+
+from osmo.project.listing import Listing
+from osmo.project.manifest import Manifest
+
+_BLOCK = re.compile(r"\{%[-+]?\s*docs\s+(\w+)\s*[-+]?%\}(.*?)\{%[-+]?\s*enddocs\s*[-+]?%\}", re.DOTALL)
+DOC_CALL = re.compile(r"""\{\{-?\s*doc\s*\(\s*(?:['"]+(\w+)['"]+\s*,\s*)?['"]+(\w+)['"]+\s*\)\s*-?\}\}""")
+_OPENER = re.compile(r"\{(?=[{%#])")
+_LITERAL = re.compile(r"\{%-?\s*raw\s*-?%\}(.*?)\{%-?\s*endraw\s*-?%\}|\{#.*?#\}|\{\{ '(\{)' \}\}", re.DOTALL)
+
+
+def blocks_in(markdown: str) -> dict[str, str]:
+    return {name: text.strip().replace("\r\n", "\n") for name, text in _BLOCK.findall(markdown)}
+
+
+def escaped(text: str) -> str:
+    """Jinja that renders to exactly this text."""
+    if not _OPENER.search(text):
+        return text
+    return _OPENER.sub("{{ '{' }}", text) if "endraw" in text else f"{{% raw %}}{text}{{% endraw %}}"
+
+
+def unescaped(text: str) -> str:
+    return _LITERAL.sub(lambda literal: literal[1] or literal[2] or "", text)
+
+
+def has_jinja(text: str) -> bool:
+    """Whether any of it must be rendered, rather than only unescaped."""
+    return "{" in text and bool(_OPENER.search(_LITERAL.sub("", text)))
+
+
+class DocBlocks:
+    def __init__(self, listing: Listing, manifest: Manifest, *, package_first: bool) -> None:
+        self._listing, self._manifest, self._package_first = listing, manifest, package_first
+
+    @cached_property
+    def _texts(self) -> dict[str, dict[str, str]]:
+        texts: dict[str, dict[str, str]] = {}
+        if any(node.package not in self._listing.packages for node in self._manifest.nodes.values()):
+            for full_name, text in self._manifest.details().blocks.items():
+                package, _, name = full_name.partition(".")
+                if package not in self._listing.packages:
+                    texts.setdefault(name, {})[package] = escaped(text)
+        for path in self._listing.having("docs"):
+            for name, text in blocks_in(self._listing.text(path)).items():
+                texts.setdefault(name, {})[self._listing.files[path].package] = text
+        return texts
+
+    def text(self, name: str, reader: str, package: str | None = None) -> str | None:
+        """The block that `doc()` gives to a node of the package `reader`, unrendered."""
+        return self._texts.get(name, {}).get(package or self._owner(name, reader))
+
+    def place(self, name: str, reader: str, package: str | None = None) -> tuple[str, int] | None:
+        """The file and line of that block."""
+        for path in self._listing.having("docs"):
+            if self._listing.files[path].package == (package or self._owner(name, reader)):
+                text = self._listing.text(path)
+                for block in (block for block in _BLOCK.finditer(text) if block[1] == name):
+                    return path, text.count("\n", 0, block.start()) + 1
+        return None
+
+    def _owner(self, name: str, reader: str) -> str:
+        found = self._texts.get(name, {})
+        order = (reader, self._manifest.project) if self._package_first else (self._manifest.project, reader)
+        return next((owner for owner in (*order, *found) if owner in found), "")
+
+    def rendered(self, text: str, reader: str) -> str:
+        """Other Jinja than `doc()` stays as it is."""
+        return unescaped(self.inlined(text, reader))
+
+    def inlined(self, text: str, reader: str) -> str:
+        def block(call: re.Match[str]) -> str:
+            found = self.text(call[2], reader, call[1])
+            return call[0] if found is None else found
+
+        return DOC_CALL.sub(block, text)

@@ -1,0 +1,75 @@
+"""Sources that the settings ask for: each table of their schema becomes a node, before any YAML names it."""
+
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+import msgspec
+
+from osmo.project.catalog import Table
+from osmo.project.manifest import Node, RelationKey, relation_key
+from osmo.project.project import Project, managed_sources, source_schema
+from osmo.project.schemas import items
+from osmo.project.spelling import folds_upward, needs_quotes
+from osmo.settings.declarations import ManagedSource, Words
+
+
+def with_managed_sources(project: Project) -> Project:
+    rules = managed_sources(project.settings)
+    if not rules or project.options.offline or not project.warehouse.answer.current:
+        return project
+    nodes = dict(project.manifest.nodes)
+    for name, rule in rules.items():
+        nodes |= {node.id: node for node in _missing_tables(project, name, rule)}
+    return replace(project, manifest=msgspec.structs.replace(project.manifest, nodes=nodes))
+
+
+def _missing_tables(project: Project, source: str, rule: ManagedSource) -> list[Node]:
+    catalog = project.warehouse.answer
+    database, schema = source_schema(project, source, rule)
+    database = database or catalog.database
+    # From the YAML as well as the manifest, since a disabled table is declared too.
+    declared = {node.identifier.lower() for node in project.manifest.nodes.values() if node.source == source}
+    for data in project.schemas.data.values():
+        for holder in (holder for _, holder in items(data, "sources") if holder.get("name") == source):
+            declared.update(
+                str(table.get(key)).lower() for _, table in items(holder, "tables") for key in ("name", "identifier")
+            )
+    place = relation_key(database, schema, "")[:2]
+    tables = {key: table for key, table in sorted(catalog.tables.items()) if key[:2] == place}
+    if not tables:
+        project.progress.notice(
+            f"The source '{source}' gained no tables: the warehouse shows none in {database}.{schema}."
+        )
+    built = {node.key for node in project.manifest.nodes.values() if node.kind in ("model", "snapshot")}
+    return [
+        _node(project, source, (database, schema), key, table)
+        for key, table in tables.items()
+        if key[2] not in declared and key not in built
+        if (not rule.include or _matches(key[2], rule.include)) and not _matches(key[2], rule.exclude)
+    ]
+
+
+def _matches(name: str, patterns: Words | str) -> bool:
+    return any(
+        fnmatchcase(name, pattern.lower()) for pattern in ((patterns,) if isinstance(patterns, str) else patterns)
+    )
+
+
+def _node(project: Project, source: str, place: tuple[str, str], key: RelationKey, table: Table) -> Node:
+    adapter = project.manifest.adapter
+    quoted = needs_quotes(table.name, adapter)
+    name = table.name.lower() if folds_upward(adapter) and not quoted else table.name
+    return Node(
+        id=f"source.{project.name}.{source}.{name}",
+        kind="source",
+        name=name,
+        package=project.name,
+        fqn=(project.name, source, name),
+        source=source,
+        database=place[0],
+        schema=place[1],
+        identifier=name,
+        key=key,
+        description=table.comment,
+        quoting={"identifier": True} if quoted else {},
+    )

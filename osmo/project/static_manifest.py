@@ -1,0 +1,129 @@
+"""A stand-in manifest from the `ref` and `source` calls in a project's files, for when dbt can give none."""
+
+import posixpath
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from osmo.cache import Cache
+from osmo.dbt.manifest_loader import Parsed
+from osmo.errors import OsmoError
+from osmo.project.config import ProjectConfig, mapping
+from osmo.project.listing import Listing, list_inputs, read_contents
+from osmo.project.macros import snapshots_in
+from osmo.project.manifest_json import read_manifest
+from osmo.project.schemas import Schemas, items, read_schemas
+from osmo.project.yaml_columns import as_list
+
+Resource = dict[str, Any]
+_COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
+_CALL = re.compile(
+    r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"](?:\s*,\s*['"]([^'"]+)['"])?(?:\s*,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+))?"""
+)
+_MATERIALIZED = re.compile(r"""materialized\s*=\s*['"](\w+)""")
+
+
+def write_sketch(folder: ProjectConfig, cache: Cache) -> Path:
+    listing = list_inputs(folder)
+    schemas = read_schemas(listing, read_contents(listing, cache), cache)
+    found = [*_from_files(listing, schemas), *_from_yaml(listing, schemas)]
+    named = {
+        (resource.get("source_name"), resource["name"], resource.get("version")): resource
+        for resource, _ in reversed(found)
+    }
+    # A `ref` with no version means the latest.
+    named |= {(None, r["name"], None): r for r, _ in found if r.get("version") and r["version"] == r["latest_version"]}
+    for resource, code in found:
+        calls = _CALL.findall(_COMMENT.sub("", code))
+        keys = (
+            (first, second, None) if call == "source" else (None, second or first, v or None)
+            for call, first, second, v in calls
+        )
+        resource["depends_on"] = {"nodes": [named[key]["unique_id"] for key in keys if key in named]}
+    sections: dict[str, dict[str, Resource]] = {"nodes": {}, "sources": {}, "exposures": {}, "macros": {}}
+    tables = _last_known_tables(folder, cache)
+    for resource, _ in found:
+        resource |= tables.get(resource["unique_id"], {})
+        sections.get(f"{resource['resource_type']}s", sections["nodes"])[resource["unique_id"]] = resource
+    path = cache.create() / "sketch" / "manifest.json"
+    path.parent.mkdir(exist_ok=True)
+    body = msgspec.json.encode({"metadata": {"project_name": folder.name}, **sections}, enc_hook=str)
+    if not path.is_file() or path.read_bytes() != body:
+        path.write_bytes(body)
+    return path
+
+
+def _last_known_tables(folder: ProjectConfig, cache: Cache) -> dict[str, Resource]:
+    """Only dbt can tell which table a node is. What it said last keeps the project joined to the others."""
+    parsed = cache.load("manifest", Parsed)
+    try:
+        manifest = parsed.manifest if parsed else read_manifest(folder.target / "manifest.json")
+    except OsmoError:
+        return {}
+    fields = ("database", "schema", "identifier", "relation_name")
+    return {
+        node.id: {name: getattr(node, name) for name in fields}
+        for node in manifest.nodes.values()
+        if not node.ephemeral
+    }
+
+
+def _resource(listing: Listing, kind: str, path: str, name: str, **fields: Any) -> Resource:
+    package = listing.files[path].package
+    own_path = path.removeprefix(listing.prefixes[package])
+    version = fields.get("version")
+    parts = (kind, package, fields.get("source_name"), name, version and f"v{version}")
+    return {
+        "unique_id": ".".join(filter(None, parts)),
+        "resource_type": kind,
+        "name": name,
+        "package_name": package,
+        "original_file_path": own_path,
+        "fqn": [package, *own_path.split("/")[1:-1], name],
+        **fields,
+    }
+
+
+def _from_files(listing: Listing, schemas: Schemas) -> list[tuple[Resource, str]]:
+    versions = {}
+    for (_, section, name, *_), entry in schemas.entries.items():
+        listed = [version for _, version in items(entry.data, "versions")] if section == "models" else []
+        for version in listed:
+            latest = entry.data.get("latest_version", listed[-1].get("v"))
+            fields = name, {"version": str(version.get("v")), "latest_version": str(latest)}
+            versions[version.get("defined_in", f"{name}_v{version.get('v')}")] = fields
+            versions |= {name: fields} if version.get("v") == latest else {}
+    found = []
+    for path, file in listing.files.items():
+        stem, ending = posixpath.splitext(posixpath.basename(path))
+        models = tuple(
+            f"{listing.prefixes[file.package]}{top}/" for top in listing.packages[file.package].paths("model")
+        )
+        if file.role == "seed":
+            found.append((_resource(listing, "seed", path, stem), ""))
+        elif file.role == "model" or (ending == ".py" and path.startswith(models)):
+            code, (name, version) = listing.text(path), versions.get(stem, (stem, {}))
+            config = {"materialized": given[1]} if (given := _MATERIALIZED.search(code)) else {}
+            found.append((_resource(listing, "model", path, name, config=config, **version), code))
+        elif file.role == "code":
+            found += [
+                (_resource(listing, "snapshot", path, name), code)
+                for name, code in snapshots_in(listing.text(path)).items()
+            ]
+    return found
+
+
+def _from_yaml(listing: Listing, schemas: Schemas) -> list[tuple[Resource, str]]:
+    found = []
+    for (_, section, *names), entry in schemas.entries.items():
+        if section == "sources":
+            found.append((_resource(listing, "source", entry.file, names[1], source_name=names[0]), ""))
+        elif section == "snapshots" and "relation" in entry.data:
+            found.append((_resource(listing, "snapshot", entry.file, names[0]), str(entry.data["relation"])))
+    for path, data in schemas.data.items():
+        for _, exposure in items(mapping(data), "exposures"):
+            calls = " ".join(as_list(exposure.get("depends_on")))
+            found.append((_resource(listing, "exposure", path, str(exposure.get("name"))), calls))
+    return found

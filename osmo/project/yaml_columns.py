@@ -1,0 +1,146 @@
+"""The columns that YAML lists for a node."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from osmo.project.config import mapping
+from osmo.project.doc_blocks import escaped
+from osmo.project.manifest import Node
+from osmo.project.project import Project
+from osmo.project.schemas import Entry, items
+from osmo.yaml_edit.edits import Location
+
+_PLACEHOLDERS = frozenset(
+    ("", "Pending further documentation", "No description for this column", "Not documented", "Undefined")
+)
+_NOTHING: dict[str, Any] = {}
+
+
+class YamlColumn(Struct, frozen=True, gc=False):
+    name: str
+    # Empty where only a placeholder stands.
+    description: str
+    tags: tuple[str, ...]
+    meta: dict[Any, Any]
+    data: dict[str, Any]
+    # Empty if the column is known from the manifest alone.
+    at: Location
+    # Earlier items of the same name in its list, which dbt passes over.
+    duplicates: "tuple[YamlColumn, ...]" = ()
+    # For an item of one version, the shared item that it replaces.
+    shared: "YamlColumn | None" = None
+
+    @property
+    def facts(self) -> set[str]:
+        """Its description, tags and meta, in a form that can be compared with another version's."""
+        labels = {*map(tag_fact, self.tags), *(meta_fact(*pair) for pair in self.meta.items())}
+        return labels | {text_fact(self.description)} if self.description else labels
+
+    @property
+    def written_name(self) -> str:
+        return unquoted(str(self.data["name"]))
+
+    @property
+    def is_renamed(self) -> bool:
+        """Whether this stands for a column that the SQL has given another name than the YAML's."""
+        return self.name != self.data["name"] and self.name != self.written_name
+
+
+def is_placeholder(description: str) -> bool:
+    text = description.strip()
+    return text in _PLACEHOLDERS or (len(text) < 6 and text.rstrip(".:").upper() in ("TODO", "TBD"))
+
+
+def text_fact(description: str) -> str:
+    return "text:" + " ".join(description.split())
+
+
+def tag_fact(tag: str) -> str:
+    return f"tag:{tag}"
+
+
+def meta_fact(key: object, value: object) -> str:
+    return f"meta:{key!r}={value!r}"
+
+
+def read_column(data: dict[str, Any], at: Location = ()) -> YamlColumn:
+    description = data.get("description")
+    if not isinstance(description, str) or is_placeholder(description):
+        description = ""
+    tags: tuple[str, ...] = ()
+    meta = _NOTHING
+    if "config" in data or "tags" in data or "meta" in data:
+        config = mapping(data.get("config"))
+        tags = tuple(dict.fromkeys((*as_list(data.get("tags")), *as_list(config.get("tags")))))
+        meta = mapping(data.get("meta")) | mapping(config.get("meta"))
+    return YamlColumn(unquoted(str(data.get("name"))), description, tags, meta, data, at)
+
+
+def as_list(value: object) -> list[str]:
+    if value is None:
+        return []
+    return [str(word) for word in value] if isinstance(value, list) else [str(value)]
+
+
+def unquoted(name: str) -> str:
+    return name[1:-1] if len(name) > 2 and name[0] + name[-1] in ('""', "``", "[]") else name
+
+
+def listed_columns(project: Project, node: Node) -> list[YamlColumn]:
+    """In dbt's reading: of two with one name the last counts, and a version's own replace the shared ones."""
+    entry = project.entry(node)
+    if entry is None:
+        return [] if project.is_readable(node) else [read_column(escaped_data(column)) for column in node.columns]
+    columns = columns_at(entry.data, entry.at)
+    if version := version_of(entry, node):
+        at, data = version
+        shared = {column.name: column for column in columns if is_included(column, data)}
+        columns = [*shared.values(), *(replace(one, shared=shared.get(one.name)) for one in columns_at(data, at))]
+    return list({column.name: column for column in columns}.values())
+
+
+def columns_at(holder: dict[str, Any], at: Location) -> list[YamlColumn]:
+    columns: dict[str, YamlColumn] = {}
+    for index, data in items(holder, "columns"):
+        if "name" in data:
+            column = read_column(data, (*at, "columns", index))
+            twin = columns.get(column.name)
+            columns[column.name] = replace(column, duplicates=(*twin.duplicates, twin)) if twin else column
+    return list(columns.values())
+
+
+def item_name(column: str, version: str) -> str:
+    """Tells a version's own item from the other items of that column. With no version it is the shared one."""
+    return f"{column}@{version}".lower()
+
+
+def version_of(entry: Entry, node: Node) -> tuple[Location, dict[str, Any]] | None:
+    versions = items(entry.data, "versions") if node.version else ()
+    return next(
+        (((*entry.at, "versions", index), data) for index, data in versions if str(data.get("v")) == node.version), None
+    )
+
+
+def inclusion(version: dict[str, Any]) -> tuple[int | None, dict[str, Any]]:
+    """The nameless item that says which shared columns a version has, and its index."""
+    return next((item for item in items(version, "columns") if "name" not in item[1]), (None, {}))
+
+
+def includes_all(version: dict[str, Any]) -> bool:
+    return str(inclusion(version)[1].get("include", "all")).lower() in ("all", "*")
+
+
+def is_included(column: YamlColumn, version: dict[str, Any]) -> bool:
+    rule, name = inclusion(version)[1], column.data["name"]
+    return (includes_all(version) or name in as_list(rule.get("include"))) and name not in as_list(rule.get("exclude"))
+
+
+def escaped_data(value: Any) -> Any:
+    """Rendered data, made safe to put back into YAML that dbt will render."""
+    if isinstance(value, dict):
+        return {key: item if key == "name" else escaped_data(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [escaped_data(item) for item in value]
+    return escaped(value) if isinstance(value, str) else value

@@ -1,0 +1,183 @@
+"""What a change to some models or columns would reach."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from msgspec import Struct
+
+from osmo.lineage.trace import Kind
+from osmo.project.manifest import Consumer
+from osmo.queries.lineage_graph import ColumnRef, LineageGraph, overlaps
+
+_WORD = re.compile(r"\w+")
+_STAR = re.compile(r"(?:select|distinct|[,.])\s*\*|\bstar\s*\(", re.IGNORECASE)
+_SEMANTIC_PARTS = ("entities", "dimensions", "measures")
+
+
+class AffectedNode(Struct, frozen=True, omit_defaults=True):
+    id: str
+    name: str
+    project: str
+    columns: list[str] = []
+    # For a filter or join, the columns that it uses; for an untraceable model, the cause.
+    because: str = ""
+
+
+class AffectedConsumer(Struct, frozen=True):
+    id: str
+    type: str
+    name: str
+    # The model or column that it rests on.
+    on: str
+
+
+class Impact(Struct, frozen=True):
+    subjects: list[str]
+    # The models whose values come from the subjects. Of a whole model, all that lie downstream.
+    models: list[AffectedNode]
+    # Columns that only a condition, a count or a window's order ties to the subjects.
+    steered: list[AffectedNode]
+    # The models that filter, join, group or sort on an affected column, and those that take their rows.
+    filters: list[AffectedNode]
+    past_filters: list[AffectedNode]
+    # Readers whose SQL could not be followed, so that they may be affected.
+    untraced: list[AffectedNode]
+    tests: list[AffectedConsumer]
+    # Exposures, metrics, semantic models and analyses.
+    consumers: list[AffectedConsumer]
+    freshness_checks: list[AffectedNode]
+    incremental: list[AffectedNode]
+
+
+def impact(web: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
+    """A subject may be a column that is gone, so long as readers still name it."""
+    graph = web.graph
+    whole = {point.node for point in subjects if not point.column}
+    downstream = graph.descendants(whole)
+    columns = {point for point in subjects if point.column}
+    flowing = _closure(web, columns, values_only=True)
+    touched = _closure(web, flowing, values_only=False)
+    names = _by_node(touched)
+    filters, untraced = _other_readers(web, names) if names else ({}, {})
+    past_filters = graph.descendants(filters) - filters.keys()
+    unseen = graph.descendants(untraced) - untraced.keys() - names.keys()
+    untraced |= dict.fromkeys(unseen, "it lies past a model that could not be traced")
+    all_rows = whole | downstream | filters.keys() | past_filters
+
+    def reached(
+        nodes: Iterable[str], listed: dict[str, list[str]] | None = None, why: dict[str, str] | None = None
+    ) -> list[AffectedNode]:
+        return [
+            AffectedNode(
+                node, graph.label(node), web.project(node), (listed or {}).get(node, []), (why or {}).get(node, "")
+            )
+            for node in sorted(nodes, key=graph.rank.__getitem__)
+        ]
+
+    values, steered = _by_node(flowing - columns), _by_node(touched - flowing)
+    changed = all_rows | names.keys() | untraced.keys()
+    fresh = (node for node in changed if graph.nodes[node].has_freshness)
+    return Impact(
+        subjects=sorted(web.name(point) for point in subjects),
+        models=reached(downstream | values.keys(), values),
+        steered=reached(steered.keys() - downstream, steered),
+        filters=reached(filters.keys() - downstream, why=filters),
+        past_filters=reached(past_filters - downstream),
+        untraced=reached(untraced.keys() - downstream, why=untraced),
+        tests=_tests(web, whole | downstream, names),
+        consumers=_consumers(web, all_rows | untraced.keys(), names),
+        freshness_checks=reached(
+            n for n in fresh if n in all_rows or mentions(graph.nodes[n].loaded_at, names.get(n, ()))
+        ),
+        incremental=reached(node for node in changed if graph.nodes[node].materialized == "incremental"),
+    )
+
+
+def _closure(web: LineageGraph, start: set[ColumnRef], *, values_only: bool) -> set[ColumnRef]:
+    found, waiting = set(start), list(start)
+    while waiting:
+        for step in web.below(waiting.pop()):
+            if step.to not in found and not (values_only and step.kind == str(Kind.INDIRECT)):
+                found.add(step.to)
+                waiting.append(step.to)
+    return found
+
+
+def _by_node(points: Iterable[ColumnRef]) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for point in sorted(points):
+        names.setdefault(point.node, []).append(point.column)
+    return names
+
+
+def _other_readers(web: LineageGraph, names: dict[str, list[str]]) -> tuple[dict[str, str], dict[str, str]]:
+    """The children that steer their rows by these columns, and those that may read them unseen."""
+    filters, untraced = {}, {}
+    for child in {child for node in names for child in web.graph.children[node]}:
+        trace = web.lineage.traces[child]
+        used = [
+            web.name(ColumnRef(edge.node, edge.column))
+            for edge in trace.row_dependencies
+            if any(overlaps(edge.column.lower(), name.lower()) for name in names.get(edge.node, ()))
+        ]
+        if used:
+            filters[child] = ", ".join(dict.fromkeys(used))
+        inputs = [name for parent in web.graph.parents[child] for name in names.get(parent, ())]
+        doubtful = next((column.problem for column in trace.columns if column.problem), "")
+        if trace.problem or (doubtful and mentions(web.lineage.sql.get(child, ""), inputs)):
+            untraced[child] = "dbt cannot parse its project" if web.is_sketched(child) else trace.problem or doubtful
+    return filters, untraced
+
+
+def _tests(web: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
+    found = {}
+    for node in sorted(whole | names.keys(), key=web.graph.rank.__getitem__):
+        for test in web.consumers_by_parent.get(node, ()):
+            if test.is_test and (node in whole or is_tested_by(test, node, names[node])):
+                on = web.name(ColumnRef(test.attached, test.column) if test.attached else ColumnRef(node))
+                found[test.id] = AffectedConsumer(test.id, test.kind, test.test or test.name, on)
+    return list(found.values())
+
+
+def is_tested_by(test: Consumer, node: str, columns: list[str]) -> bool:
+    if test.kind == "unit_test":
+        return True
+    if not test.test:
+        return mentions(test.raw_code, columns)
+    # A relationships test names one column of its own node and one of the other.
+    own = test.attached == node
+    keys = list(test.arguments)
+    if "field" in keys and len(test.parents) > 1:
+        keys = [key for key in keys if key not in ("to", "field")] if own else ["field"]
+    texts = [test.column if own else "", *(str(test.arguments[key]) for key in keys if key != "values")]
+    return mentions(" ".join(texts), columns)
+
+
+def mentions(text: str, columns: Iterable[str]) -> bool:
+    words = set(_WORD.findall(text.lower()))
+    return any(set(_WORD.findall(column.lower())) <= words for column in columns)
+
+
+def _consumers(web: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
+    found: dict[str, AffectedConsumer] = {}
+    # A metric rests on a semantic model, and an exposure may rest on either.
+    waiting = sorted(whole | names.keys(), key=web.graph.rank.__getitem__)
+    for parent in waiting:
+        for reader in web.consumers_by_parent.get(parent, ()):
+            if reader.is_test or reader.id in found:
+                continue
+            if parent in whole or parent in found or _may_use(reader, names[parent]):
+                on = found[parent].name if parent in found else web.graph.label(parent)
+                found[reader.id] = AffectedConsumer(reader.id, reader.kind, reader.name, on)
+                waiting.append(reader.id)
+    return sorted(found.values(), key=lambda consumer: consumer.id)
+
+
+def _may_use(reader: Consumer, columns: list[str]) -> bool:
+    """An exposure does not say which columns it reads."""
+    if reader.kind == "analysis":
+        return mentions(reader.raw_code, columns) or bool(_STAR.search(reader.raw_code))
+    if reader.kind == "semantic_model" and reader.facts.keys() & _SEMANTIC_PARTS:
+        parts = (part for key in _SEMANTIC_PARTS for part in reader.facts.get(key, ()))
+        return mentions(" ".join(str(part.get("expr") or part.get("name")) for part in parts), columns)
+    return True

@@ -1,0 +1,200 @@
+"""Models and columns as the points of one graph, so that each question is written once for both."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from osmo.errors import OsmoError, suggestion
+from osmo.graph.graph import Graph
+from osmo.graph.selection import find_subject
+from osmo.lineage.build import CurrentLineage
+from osmo.lineage.fields import field_of
+from osmo.lineage.trace import Column, Edge, Kind
+from osmo.project.manifest import Consumer, Details
+from osmo.project.project import Project
+from osmo.project.yaml_columns import unquoted
+
+_DEEPEST_FIELD = 15
+_NO_COLUMNS = "Columns cannot be traced while dbt cannot parse the project. Ask about a model instead."
+
+
+class ColumnRef(NamedTuple):
+    node: str
+    # Empty for the node as a whole.
+    column: str = ""
+
+
+class Step(NamedTuple):
+    to: ColumnRef
+    # Between columns, the edge's kind. Between nodes: "declared", or why an edge is not.
+    kind: str
+
+
+class LineageGraph:
+    def __init__(self, graph: Graph, lineage: CurrentLineage | None, sketched: Collection[Project] = ()) -> None:
+        """With no lineage, or in a project that is only sketched, only whole nodes can be asked about."""
+        self.graph, self.traces, self.sketched = graph, lineage, sketched
+        self._columns: dict[str, dict[str, Column]] = {}
+        self._readers: dict[str, dict[str, dict[ColumnRef, Kind]]] = {}
+
+    @property
+    def lineage(self) -> CurrentLineage:
+        if self.traces is None:
+            raise OsmoError(_NO_COLUMNS)
+        return self.traces
+
+    @cached_property
+    def details(self) -> list[Details]:
+        """Each project's; the first project's last, so that it has the final word."""
+        return [project.manifest.details() for project in reversed(self.graph.projects)]
+
+    @cached_property
+    def consumers(self) -> dict[str, Consumer]:
+        return {consumer.id: consumer for detail in self.details for consumer in detail.consumers.values()}
+
+    @cached_property
+    def consumers_by_parent(self) -> dict[str, list[Consumer]]:
+        readers: dict[str, list[Consumer]] = {}
+        for consumer in self.consumers.values():
+            for parent in consumer.parents:
+                readers.setdefault(parent, []).append(consumer)
+        return readers
+
+    def find(self, subject: str) -> ColumnRef:
+        node, column = find_subject(self.graph, subject)
+        if not column:
+            return ColumnRef(node.id)
+        if self.is_sketched(node.id):
+            raise OsmoError(_NO_COLUMNS)
+        columns, name = self.columns(node.id), unquoted(column).lower()
+        if name in columns:
+            return ColumnRef(node.id, columns[name].name)
+        # Where a table's columns are not all known, its readers may still name this one.
+        if name in self.readers(node.id) or any(listed.name.lower() == name for listed in self.lineage.listed[node.id]):
+            return ColumnRef(node.id, unquoted(column))
+        # A struct's fields are known only where something names them.
+        if "." in name and any(overlaps(name, known) for known in columns):
+            return ColumnRef(node.id, unquoted(column))
+        raise OsmoError(
+            f"{node.label} has no column '{column}'.{suggestion(column, (c.name for c in columns.values()))}"
+        )
+
+    def name(self, point: ColumnRef) -> str:
+        return ".".join(filter(None, (self.graph.label(point.node), point.column)))
+
+    def project(self, node: str) -> str:
+        return self.graph.project_name(node)
+
+    def is_sketched(self, node: str) -> bool:
+        return self.graph.project_of[node] in self.sketched
+
+    def column(self, point: ColumnRef) -> Column | None:
+        return self.columns(point.node).get(point.column.lower()) if point.column else None
+
+    def columns(self, node: str) -> dict[str, Column]:
+        if node not in self._columns:
+            self._columns[node] = {
+                column.name.lower(): column for column in reversed(self.lineage.traces[node].columns)
+            }
+        return self._columns[node]
+
+    def above(self, point: ColumnRef) -> list[Step]:
+        if not point.column:
+            return [self._step(parent, point.node, parent) for parent in sorted(self.graph.parents[point.node])]
+        edges = sorted(self._inputs(point), key=lambda edge: -edge.kind)
+        kinds = {self.spelt(edge.node, edge.column): edge.kind for edge in edges}
+        return [Step(source, str(kind)) for source, kind in sorted(kinds.items())]
+
+    def below(self, point: ColumnRef) -> list[Step]:
+        if not point.column:
+            return [self._step(point.node, child, child) for child in sorted(self.graph.children[point.node])]
+        readers, name = self.readers(point.node), point.column.lower()
+        kinds = dict(readers.get(name, {}))
+        for read in readers:
+            if ("." not in name and "." not in read) or read == name or not overlaps(read, name):
+                continue
+            for to, kind in readers[read].items():
+                # Whoever passes a whole struct on has the field too, whether or not anything lists it.
+                passes_on = len(read) < len(name) and kind <= Kind.PICKED and "." not in to.column
+                if passes_on:
+                    kinds.setdefault(self.spelt(to.node, to.column + point.column[len(read) :]), kind)
+                else:
+                    kinds.setdefault(to, kind)
+        return [Step(to, str(kind)) for to, kind in sorted(kinds.items())]
+
+    def readers(self, node: str) -> dict[str, dict[ColumnRef, Kind]]:
+        """The columns that read each of a node's, by its name in lower case, with the closest kind of each."""
+        if node not in self._readers:
+            readers = self._readers[node] = {}
+            for child in self.graph.children[node]:
+                if self.graph.nodes[child].source:
+                    # A source is its producer's table, so this holds where tracing could not see it: on a cycle,
+                    # and for a column that only one side has so far.
+                    for name in self._source_columns(child):
+                        readers.setdefault(name, {})[self.spelt(child, name)] = Kind.SAME
+                    continue
+                for column in self.lineage.traces[child].columns:
+                    for edge in (edge for edge in column.edges if edge.node == node):
+                        kinds, to = readers.setdefault(edge.column.lower(), {}), ColumnRef(child, column.name)
+                        kinds[to] = min(edge.kind, kinds.get(to, edge.kind))
+        return self._readers[node]
+
+    def missing_inputs(self, node: str) -> list[ColumnRef]:
+        """The columns that a node's SQL reads from parents which are known not to have them."""
+        traces = self.lineage.traces
+        edges = (*traces[node].row_dependencies, *(edge for column in traces[node].columns for edge in column.edges))
+        read = {ColumnRef(edge.node, edge.column) for edge in edges if edge.node in traces}
+        return sorted(point for point in read if not self._may_have(*point))
+
+    def walk(
+        self, start: ColumnRef, *, upward: bool, depth: int | None = None
+    ) -> Iterator[tuple[ColumnRef, Step, int]]:
+        """Every step that can be reached, breadth first: where it starts, the step, and how far out it leads."""
+        seen, level, distance = {start}, [start], 0
+        while level and (depth is None or distance < depth):
+            distance += 1
+            following = []
+            for point in level:
+                for step in self.above(point) if upward else self.below(point):
+                    yield point, step, distance
+                    if step.to not in seen:
+                        seen.add(step.to)
+                        following.append(step.to)
+            level = following
+
+    def _step(self, parent: str, child: str, to: str) -> Step:
+        return Step(ColumnRef(to), self.graph.undeclared.get((parent, child), "declared"))
+
+    def _inputs(self, point: ColumnRef) -> list[Edge]:
+        if self.graph.nodes[point.node].source:
+            producers = self.graph.parents[point.node]
+            return [Edge(node, point.column, Kind.SAME) for node in producers if self._may_have(node, point.column)]
+        if column := self.column(point):
+            return list(column.edges)
+        holder, _, path = point.column.partition(".")
+        struct = self.column(ColumnRef(point.node, holder))
+        # Round a cycle, a field that is read from a field would gain a part each time.
+        return list(field_of(struct, path).edges) if struct and path.count(".") < _DEEPEST_FIELD else []
+
+    def _may_have(self, node: str, name: str) -> bool:
+        columns = self.columns(node)
+        is_known = name.lower() in columns or name.lower().partition(".")[0] in columns
+        return is_known or not self.lineage.traces[node].complete
+
+    def _source_columns(self, source: str) -> set[str]:
+        """All that the source has, lists, or is read for."""
+        row_dependencies = (
+            edge for child in self.graph.children[source] for edge in self.lineage.traces[child].row_dependencies
+        )
+        listed = (column.name.lower() for column in self.lineage.listed[source])
+        steered_by = (edge.column.lower() for edge in row_dependencies if edge.node == source)
+        return {*self.columns(source), *self.readers(source), *listed, *steered_by}
+
+    def spelt(self, node: str, name: str) -> ColumnRef:
+        column = self.columns(node).get(name.lower())
+        return ColumnRef(node, column.name if column else name)
+
+
+def overlaps(first: str, second: str) -> bool:
+    """Whether two names in lower case are one column, or one is a field of the other."""
+    return first == second or first.startswith(f"{second}.") or second.startswith(f"{first}.")

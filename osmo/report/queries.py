@@ -1,0 +1,113 @@
+"""Impact, paths, links and search hits, as text."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from osmo.graph.graph import Graph
+from osmo.queries.impact import AffectedConsumer, AffectedNode, Impact
+from osmo.queries.links import Links
+from osmo.queries.paths import CriticalPath, PathStep
+from osmo.text import aligned, counted, listing, shortened
+
+if TYPE_CHECKING:
+    from osmo.queries.search import Hits
+
+# One filter near the sources passes its rows on to most of a project, and a list of that hides the rest.
+_SHOWN_PAST_FILTERS = 20
+_PAST_FILTERS = "Their rows pass on to"
+
+
+def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> str:
+    """`most` limits the rows of each section."""
+
+    def nodes(found: list[AffectedNode]) -> list[tuple[str, ...]]:
+        return [
+            (one.name, one.project if is_mesh else "", ", ".join(one.columns) or shortened(one.because, 100))
+            for one in found
+        ]
+
+    def readers(found: list[AffectedConsumer]) -> list[tuple[str, ...]]:
+        return [(one.name, "" if one.type == "test" else one.type.replace("_", " "), f"on {one.on}") for one in found]
+
+    has_columns = any(model.columns for model in impact.models)
+    sections = {
+        "Values flow into" if has_columns else "Downstream": nodes(impact.models),
+        "Used in a condition, count or window of": nodes(impact.steered),
+        "Used in a filter, join, grouping or ordering of": nodes(impact.filters),
+        _PAST_FILTERS: nodes(impact.past_filters),
+        "May be read by, but could not be traced in": nodes(impact.untraced),
+        "Tests": readers(impact.tests),
+        "Exposures and other consumers": readers(impact.consumers),
+        "Freshness checks": nodes(impact.freshness_checks),
+        "Incremental models, which may need a full refresh": nodes(impact.incremental),
+    }
+    subject = listing(impact.subjects, 5)
+    lines = []
+    for title, rows in sections.items():
+        if not rows:
+            continue
+        shown = rows[: most or (_SHOWN_PAST_FILTERS if title == _PAST_FILTERS else None)]
+        lines += ["", f"{title} ({len(rows):,}):", *aligned(shown)]
+        if left := len(rows) - len(shown):
+            lines.append(f"  and {left:,} more" + ("" if most else "; --format json lists all"))
+    return "\n".join([f"Impact of {subject}", *lines]) if lines else f"Nothing depends on {subject}."
+
+
+def path_text(stops: Sequence[PathStep]) -> str:
+    is_mesh = len({stop.project for stop in stops}) > 1
+    rows = [
+        (
+            f"{'-> ' if place else '   '}{stop.name}",
+            stop.project if is_mesh else "",
+            "" if stop.kind == "declared" else stop.kind,
+            "" if stop.seconds is None else f"{stop.seconds:.2f} s",
+        )
+        for place, stop in enumerate(stops)
+    ]
+    return "\n".join(aligned(rows))
+
+
+def cycles_text(circles: Sequence[Sequence[PathStep]]) -> str:
+    texts = (f"A cycle of {counted(len(circle) - 1, 'node')}:\n{path_text(circle)}" for circle in circles)
+    return "\n\n".join(texts) or "No cycles."
+
+
+def critical_text(path: CriticalPath) -> str:
+    if not path.by_depth:
+        return "There are no models."
+    text = f"The longest chain has {counted(len(path.by_depth), 'node')}:\n{path_text(path.by_depth)}"
+    if not path.bottleneck:
+        return f"{text}\n\nFor the slowest chain, run `dbt build` or pass --run-results."
+    slowest = f"The slowest chain took {path.seconds:.2f} s:\n{path_text(path.by_time)}"
+    return f"{text}\n\n{slowest}\nBottleneck: {path.bottleneck.name} ({path.bottleneck.seconds or 0:.2f} s)"
+
+
+def links_text(links: Links, graph: Graph) -> str:
+    counts = [f"{links.declared:,} declared", f"{links.inferred:,} inferred"]
+    if links.hard_coded:
+        counts.append(f"{links.hard_coded:,} hard-coded")
+    lines = [f"{counted(len(links.projects), 'project')}: {', '.join(links.projects)}"]
+    lines.append(f"Edges: {', '.join(counts)}; {links.cross_project:,} cross-project")
+    if links.links:
+        lines += ["", "Links:", *aligned([(seam.parent, "->", seam.child, seam.kind) for seam in links.links])]
+    if links.unmatched:
+        lines += ["", f"Sources that are linked to nothing ({len(links.unmatched):,}):"]
+    for source in links.unmatched:
+        lines.append(f"  {source.source}  {source.key}")
+        lines += [f"    near miss: {miss.id}  {miss.key}  ({miss.differs})" for miss in source.near_misses]
+    if links.drift:
+        lines += ["", "Drift at the seams:", *(f"  {drift.sentence(graph)}" for drift in links.drift)]
+    return "\n".join(lines)
+
+
+def hits_text(found: "Hits") -> str:
+    is_mesh = len({hit.project for hit in found.hits}) > 1
+    lines = []
+    for hit in found.hits:
+        about = [f"{hit.type} in {hit.project}" if is_mesh else hit.type, *(f"#{tag}" for tag in hit.tags)]
+        lines.append(f"{hit.name}  [{', '.join(about)}]")
+        if hit.description:
+            lines.append(f"  {shortened(hit.description, 110)}")
+    if left := found.total - len(found.hits):
+        lines.append(f"and {left:,} more")
+    return "\n".join(lines) or "Nothing matches."

@@ -1,0 +1,152 @@
+"""An article for each node, exposure, metric and macro."""
+
+from collections.abc import Iterator, Mapping
+
+from osmo.graph.communities import communities
+from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.values import Knowledge
+from osmo.project.config import mapping
+from osmo.project.manifest import Consumer, Macro, Node
+from osmo.project.project import Project
+from osmo.queries.descriptions import written_description
+from osmo.site.columns import ColumnWriter, add_readers
+from osmo.site.project_renderer import ProjectRenderer
+from osmo.site.shapes import Code, Column, Entry, NodePage, Page
+
+
+def node_pages_of(
+    resolver: Resolver, knowledge: Knowledge, renderers: Mapping[Project, ProjectRenderer]
+) -> dict[str, NodePage]:
+    """Neighbours in the project's folders come out next to each other, and so share a chunk."""
+    graph, columns = resolver.graph, ColumnWriter(resolver, knowledge, renderers)
+    community = communities(graph)
+    node_pages = {}
+    for node in graph.nodes.values():
+        renderer = renderers[graph.project_of[node.id]]
+        entry = _entry(node, renderer, graph.parents[node.id], community[node.id])
+        try:
+            node_pages[node.id] = NodePage(entry, *_page_and_code(node, renderer, resolver, columns))
+        except Exception as error:  # One odd model must not cost the whole site.
+            problem = f"its page could not be made ({type(error).__name__})"
+            renderer.project.progress.notice(f"{node.label}: {problem}.")
+            node_pages[node.id] = NodePage(entry, Page(node.id, problem=problem), Code())
+    add_readers({node: node_pages[node].page for node in sorted(node_pages)})
+    for renderer in renderers.values():
+        for node_page in _beside_nodes(renderer):
+            if node_page.entry.id not in node_pages or node_page.entry.package == renderer.project.name:
+                node_pages[node_page.entry.id] = node_page
+    for _, node_page in sorted(node_pages.items()):
+        node_page.entry.parents = tuple(sorted(parent for parent in node_page.entry.parents if parent in node_pages))
+        for macro in node_page.page.macros:
+            node_pages[macro].page.callers.append(node_page.entry.id)
+    return {node_page.entry.id: node_page for node_page in sorted(node_pages.values(), key=_place)}
+
+
+def _place(node_page: NodePage) -> tuple[object, ...]:
+    entry = node_page.entry
+    return entry.kind == "macro", entry.project, entry.package, entry.path, entry.id
+
+
+def _entry(node: Node, renderer: ProjectRenderer, parents: tuple[str, ...], community: str) -> Entry:
+    return Entry(
+        id=node.id,
+        kind=node.kind,
+        label=node.label,
+        project=renderer.project.name,
+        package=node.package,
+        path=node.path,
+        parents=parents,
+        tags=tuple(sorted(set(map(renderer.redactor.text, node.tags)))),
+        database=node.database,
+        schema=node.schema,
+        community=renderer.redactor.text(community),
+        materialized=node.materialized,
+    )
+
+
+def _page_and_code(
+    node: Node, renderer: ProjectRenderer, resolver: Resolver, columns: ColumnWriter
+) -> tuple[Page, Code]:
+    redactor, entry = renderer.redactor, renderer.project.entry(node)
+    written = entry.data if entry else {}
+    shows_compiled = renderer.sql and not redactor.withholds(node)
+    problem = resolver.lineage.traces[node.id].problem
+    result = renderer.results.get(node.id)
+    meta = node.meta | mapping(node.config.get("meta"))
+    page = Page(
+        id=node.id,
+        text=renderer.prose(written_description(renderer.project, node), node.package, node.description),
+        facts=renderer.facts(
+            {
+                "Table": "" if node.ephemeral else node.table_name,
+                "Access": node.access,
+                "Group": node.config.get("group"),
+                "Version": f"{node.version} (latest)" if node.version and node.latest else node.version,
+                "Contract": node.contracted and "enforced",
+                "Freshness": node.has_freshness and "checked",
+                "Last run": result and result.status,
+            }
+        ),
+        meta=redactor.data(meta | mapping(written.get("meta")) | mapping(mapping(written.get("config")).get("meta"))),
+        columns=columns.columns(node.id, expressions=shows_compiled),
+        filters=columns.filters(node.id),
+        tests=[renderer.tests[test.id] for test in renderer.tests_by_node.get(node.id, ())],
+        # What follows a colon is dbt's complaint, which may quote the code.
+        problem=redactor.text(problem if shows_compiled else problem.partition(":")[0]),
+        macros=sorted(renderer.details.macro_calls.get(node.id, ())),
+    )
+    if not shows_compiled:
+        return page, Code(node.raw_code, withheld=True) if renderer.sql else Code()
+    compiled = resolver.lineage.sql.get(node.id, "")
+    # Only SQL that osmo compiled holds a moment that would differ from build to build.
+    if compiled != node.compiled_code and redactor.reads_clock(node):
+        compiled = redactor.timeless(compiled, node)
+        for column in page.columns:
+            column.expression = redactor.timeless(column.expression, node)
+    return page, Code(node.raw_code, redactor.text(compiled))
+
+
+def _beside_nodes(renderer: ProjectRenderer) -> Iterator[NodePage]:
+    yield from (_consumer(one, renderer) for one in renderer.details.consumers.values() if not one.is_test)
+    yield from (_macro(macro, renderer) for macro in renderer.details.macros.values())
+
+
+def _consumer(consumer: Consumer, renderer: ProjectRenderer) -> NodePage:
+    facts, parameters = consumer.facts, mapping(consumer.facts.get("type_params"))
+    page = Page(
+        id=consumer.id,
+        text=renderer.redactor.text(consumer.description).strip(),
+        facts=renderer.facts(
+            {
+                "Label": facts.get("label"),
+                "Type": facts.get("type"),
+                "Owner": [mapping(facts.get("owner")).get(key) for key in ("name", "email") if facts.get("owner")],
+                "Maturity": facts.get("maturity"),
+                "Link": facts.get("url"),
+                "Measures": [mapping(measure).get("name") for measure in parameters.get("input_measures") or ()],
+            }
+        ),
+    )
+    entry = Entry(
+        consumer.id,
+        consumer.kind,
+        consumer.name,
+        renderer.project.name,
+        consumer.package,
+        consumer.path,
+        consumer.parents,
+        tuple(map(renderer.redactor.text, consumer.tags)),
+    )
+    code = consumer.raw_code or renderer.redactor.text(str(parameters.get("expr") or ""))
+    return NodePage(entry, page, Code(code if renderer.sql else ""))
+
+
+def _macro(macro: Macro, renderer: ProjectRenderer) -> NodePage:
+    arguments = [
+        Column(str(argument.get("name")), str(argument.get("type") or ""), str(argument.get("description") or ""))
+        for argument in renderer.redactor.data(macro.arguments)
+    ]
+    calls = sorted(renderer.details.macro_calls.get(macro.id, ()))
+    page = Page(macro.id, renderer.redactor.text(macro.description).strip(), macros=calls, arguments=arguments)
+    entry = Entry(macro.id, "macro", macro.name, renderer.project.name, macro.package, macro.path)
+    return NodePage(entry, page, Code(macro.sql if renderer.sql else ""))

@@ -1,0 +1,67 @@
+"""Which part of a change every user of an anchor wants, so that it can be made at the anchor."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from osmo.yaml_edit.changes import Change, mapping_change
+from osmo.yaml_edit.document import Document
+from osmo.yaml_edit.nodes import Collection, Node, resolved
+from osmo.yaml_edit.values import same
+
+
+class _Site(NamedTuple):
+    """A place in the data where an anchored node shows."""
+
+    change: Change | None
+    # The keys that a merging mapping overrides.
+    hidden: frozenset[Any]
+
+
+class Sharing:
+    def __init__(self, document: Document, change: Change) -> None:
+        self._document = document
+        self._aliased = {alias.target for alias in document.tree.aliases}
+        self._sites: dict[Node, list[_Site]] = defaultdict(list)
+        if self._aliased and document.tree.root:
+            self._visit(document.tree.root, change, frozenset())
+
+    def is_shared(self, node: Node) -> bool:
+        return node in self._aliased
+
+    def all_want(self, node: Node, change: Change) -> bool:
+        return all(site.change and same(site.change.new, change.new) for site in self._sites[node])
+
+    def common_keys(self, mapping: Node, children: dict[Any, Change]) -> Change | None:
+        """The changes among `children` that are wanted wherever their key shows."""
+        common = {
+            key: child
+            for key, child in children.items()
+            if all(key in site.hidden or _wants(site.change, key, child) for site in self._sites[mapping])
+        }
+        change = mapping_change(self._document.value(mapping), common) if common else None
+        return None if change is None or change.removes or change.whole else change
+
+    def _visit(self, node: Node, change: Change | None, hidden: frozenset[Any]) -> None:
+        node = resolved(node)
+        if node in self._aliased:
+            self._sites[node].append(_Site(change, hidden))
+        if not isinstance(node, Collection):
+            return
+        own = self._document.own(node)
+        for key, entry in own.items():
+            child = change.children.get(key) if change else None
+            if child and child.removes:
+                # A removed item is no site any more. A removed key may be relocated, and then needs the old value.
+                if not node.is_mapping:
+                    continue
+                child = None
+            if key not in hidden:
+                self._visit(entry.node, child, frozenset())
+        sources = self._document.merged(node)
+        for source in sources:
+            # With several sources, a key added to one could mask another's, so such a site agrees to nothing.
+            self._visit(source, change if len(sources) == 1 else None, hidden.union(own))
+
+
+def _wants(change: Change | None, key: Any, child: Change) -> bool:
+    return change is not None and key in change.children and same(change.children[key].new, child.new)

@@ -1,0 +1,169 @@
+"""A YAML text, and where each of its keys and items stands."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from yaml import YAMLError
+
+from osmo.yaml_edit.edits import Location
+from osmo.yaml_edit.nodes import Collection, Node, Scalar, parse, resolved
+from osmo.yaml_edit.reading import BOM, load, plain_value
+
+MERGE = object()
+
+_UP_TO_INDICATOR = re.compile(r"(?:\s|#.*)*+[-:]?")
+
+
+class Entry(NamedTuple):
+    """A key with its value, or an item of a list."""
+
+    # The key as dbt reads it, `MERGE`, or the item's index.
+    key: Any
+    # The offset of the key or dash.
+    start: int
+    # Just past the colon or dash.
+    mark: int
+    node: Node
+    parent: Collection
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Document:
+    def __init__(self, text: str, name: str) -> None:
+        self.name = name
+        # The parser's offsets do not count a BOM.
+        self.text = text.removeprefix(BOM)
+        self._entries: dict[Collection, list[Entry]] = {}
+        self._members: dict[Collection, dict[Any, Entry]] = {}
+        try:
+            self.tree = parse(self.text)
+        except (YAMLError, UnicodeEncodeError):
+            # The reader meets the same fault, and words it for the user.
+            load(text, name)
+            raise
+
+    def line(self, location: Location) -> int:
+        """The 1-based line of a key or item, or of its nearest ancestor that exists."""
+        return self.span(location)[0]
+
+    def span(self, location: Location) -> tuple[int, int]:
+        """The first and last line of a key or item with its value, or of its nearest ancestor that exists."""
+        path, root = self.path(location), self.tree.root
+        if path:
+            start, end = path[-1].start, path[-1].node.end
+        else:
+            start, end = (root.start, root.end) if root else (0, 0)
+        return bisect_right(self._line_starts, start), bisect_right(self._line_starts, end)
+
+    def path(self, location: Location) -> list[Entry]:
+        """The entries that lead to a location, as far as they exist."""
+        path: list[Entry] = []
+        node = self.tree.root
+        for key in location:
+            entry = self.members(node).get(key) if node else None
+            if entry is None:
+                break
+            path.append(entry)
+            node = entry.node
+        return path
+
+    def entries(self, collection: Collection) -> list[Entry]:
+        """The entries as written, with duplicate keys and merge keys."""
+        if collection not in self._entries:
+            read = self._pairs if collection.is_mapping else self._items
+            self._entries[collection] = list(read(collection))
+        return self._entries[collection]
+
+    def repeated_keys(self) -> list[tuple[Location, int]]:
+        """Each key that its mapping has already, so that dbt passes over the earlier value; with its line."""
+        found: list[tuple[Location, int]] = []
+        waiting: list[tuple[Location, Node | None]] = [((), self.tree.root)]
+        for at, node in waiting:
+            seen = set()
+            for entry in self.entries(node) if isinstance(node, Collection) else ():
+                if entry.key in seen and entry.key is not MERGE:
+                    found.append(((*at, entry.key), bisect_right(self._line_starts, entry.start)))
+                seen.add(entry.key)
+                waiting.append((at if entry.key is MERGE else (*at, entry.key), entry.node))
+        return found
+
+    def members(self, node: Node) -> dict[Any, Entry]:
+        """The entries that dbt reads, by key or index."""
+        node = resolved(node)
+        if not isinstance(node, Collection):
+            return {}
+        if node not in self._members:
+            members: dict[Any, Entry] = {}
+            for source in self.merged(node):
+                members |= self.members(source)
+            self._members[node] = members | self.own(node)
+        return self._members[node]
+
+    def own(self, collection: Collection) -> dict[Any, Entry]:
+        """The members that no merge key brings."""
+        return {entry.key: entry for entry in self.entries(collection) if entry.key is not MERGE}
+
+    def merged(self, collection: Collection) -> list[Node]:
+        """The mappings that merge keys bring in, the weakest first."""
+        sources: list[Node] = []
+        for entry in self.entries(collection):
+            if entry.key is MERGE:
+                node = resolved(entry.node)
+                sources += node.children[::-1] if isinstance(node, Collection) and not node.is_mapping else [node]
+        return sources
+
+    def value(self, node: Node) -> Any:
+        node = resolved(node)
+        if isinstance(node, Scalar):
+            return plain_value(node.text) if node.implicit else node.text
+        values = {key: self.value(entry.node) for key, entry in self.members(node).items()}
+        return list(values.values()) if isinstance(node, Collection) and not node.is_mapping else values
+
+    def column(self, offset: int) -> int:
+        return offset - self.text.rfind("\n", 0, offset) - 1
+
+    def next_line(self, offset: int) -> int:
+        return self.text.find("\n", offset) + 1 or len(self.text)
+
+    def spliced(self, splices: Iterable[Splice], start: int = 0, end: int | None = None) -> str:
+        """The text from `start` to `end`, with splices that lie within and do not overlap."""
+        parts = []
+        for splice in sorted(splices):
+            parts += [self.text[start : splice.start], splice.text]
+            start = splice.end
+        return "".join(parts) + self.text[start:end]
+
+    def past_indicator(self, offset: int) -> int:
+        """Just past the colon or dash that is the next token."""
+        found = _UP_TO_INDICATOR.match(self.text, offset)
+        return found.end() if found and found[0].endswith(("-", ":")) else offset
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    def _pairs(self, mapping: Collection) -> Iterable[Entry]:
+        for key, node in zip(mapping.children[::2], mapping.children[1::2], strict=True):
+            is_merge = isinstance(key, Scalar) and key.implicit and key.text == "<<"
+            name = MERGE if is_merge else self._key(key)
+            yield Entry(name, key.start, min(self.past_indicator(key.end), node.start), node, mapping)
+
+    def _key(self, node: Node) -> Any:
+        key = resolved(node)
+        # PyYAML reads `=` as text where it is a key.
+        return self.value(key) if isinstance(key, Scalar) and key.text != "=" else "="
+
+    def _items(self, sequence: Collection) -> Iterable[Entry]:
+        offset = sequence.opening
+        for index, node in enumerate(sequence.children):
+            mark = node.start if sequence.is_flow else self.past_indicator(offset)
+            yield Entry(index, mark if sequence.is_flow else mark - 1, mark, node, sequence)
+            offset = node.end

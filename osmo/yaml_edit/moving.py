@@ -1,0 +1,171 @@
+"""Entries carried from one file to others, with their text whole."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import count
+from operator import getitem
+
+from osmo.errors import OsmoError
+from osmo.yaml_edit.changes import Change, plan
+from osmo.yaml_edit.document import Document, Splice
+from osmo.yaml_edit.edits import Insert, Move, Remove
+from osmo.yaml_edit.excerpts import Clipping, Extents
+from osmo.yaml_edit.layout import Comment, comments
+from osmo.yaml_edit.nodes import Collection, Node
+from osmo.yaml_edit.reading import BOM
+from osmo.yaml_edit.revision import Revision
+
+
+def move(
+    leaving: Mapping[str, Sequence[Move]], texts: Mapping[str, str], opening: Callable[[str], str]
+) -> dict[str, str]:
+    """The new text of each file that items leave or reach; an empty one if the file should go.
+
+    `texts` has them all by name, and `opening` starts one that is empty. Each new text is checked to read back as its
+    old data less, or plus, the moved items.
+    """
+    mover = _Mover(texts, opening)
+    for name, moves in leaving.items():
+        mover.take_from(name, moves)
+    return mover.finished()
+
+
+class _Mover:
+    def __init__(self, texts: Mapping[str, str], opening: Callable[[str], str]) -> None:
+        self._texts, self._opening = dict(texts), opening
+        # Items wait here, by target, so that a file that gathers a thousand others is not parsed for each.
+        self._waiting: dict[str, list[Insert]] = {}
+
+    def take_from(self, name: str, moves: Sequence[Move]) -> None:
+        source = self._settled(name)
+        origin = Revision(source, name)
+        document, extents = origin.document, Extents(origin.document)
+        clippings = _clippings(origin, extents, moves)
+        removal = plan(origin.data, [Remove(move.at) for move in moves], name)
+        if removal is None or document.tree.root is None:
+            return
+        emptied = removal.removes or not _has_content(removal.new)
+        lost = [(0, len(document.text))] if emptied else _removed_ranges(document, extents, document.tree.root, removal)
+        _adopt_comments(document, lost, sorted(clippings, key=lambda clipping: clipping.start))
+        arrivals: dict[str, list[tuple[Move, Clipping]]] = defaultdict(list)
+        for move, clipping in zip(moves, clippings, strict=True):
+            arrivals[move.target].append((move, clipping))
+        anchors = {anchor: document.value(node) for anchor, node in document.tree.anchors.items()}
+        for target, arriving in arrivals.items():
+            # The first to arrive gives a new file its header and style, and anchors need names that are free there.
+            if target in self._waiting and not anchors:
+                self._waiting[target] += _inserts(origin, arriving)
+            else:
+                self._texts[target] = _received(origin, source, anchors, self._settled(target), target, arriving)
+                self._waiting[target] = []
+        self._texts[name] = "" if emptied else origin.text(removal, keeps="nothing")
+
+    def finished(self) -> dict[str, str]:
+        for name in list(self._waiting):
+            self._settled(name)
+        return self._texts
+
+    def _settled(self, name: str) -> str:
+        """A file's text, with the items that wait for it."""
+        if inserts := self._waiting.pop(name, None):
+            target = Revision(self._texts[name], name)
+            change = plan(target.data, inserts, name)
+            assert change
+            self._texts[name] = target.text(change)
+        return self._texts[name] or self._opening(name)
+
+
+def _inserts(origin: Revision, arriving: list[tuple[Move, Clipping]]) -> list[Insert]:
+    return [Insert(move.to, clipping.excerpt(reduce(getitem, move.at, origin.data))) for move, clipping in arriving]
+
+
+def _has_content(data: dict[object, object] | None) -> bool:
+    return any(value for key, value in (data or {}).items() if key != "version")
+
+
+def _clippings(origin: Revision, extents: Extents, moves: Sequence[Move]) -> list[Clipping]:
+    document, moved = origin.document, {move.at for move in moves}
+    clippings = []
+    for move in moves:
+        path = document.path(move.at)
+        nested = any(move.at[:depth] in moved for depth in range(len(move.at)))
+        if nested or not path or len(path) < len(move.at) or path[-1].parent.is_mapping:
+            raise OsmoError(
+                f"{document.name}:{document.line(move.at)}: cannot move {'.'.join(map(str, move.at))}, since it is "
+                "no list item or lies within another that moves. Move it by hand."
+            )
+        extent = extents.of(path[-1])
+        start = extent.start if path[-1].parent.is_flow else extent.notes
+        clippings.append(Clipping(document, origin.style, path[-1], start, extent.tail))
+    return clippings
+
+
+def _removed_ranges(document: Document, extents: Extents, node: Node, change: Change) -> Iterator[tuple[int, int]]:
+    if isinstance(node, Collection):
+        for entry in document.entries(node):
+            if (child := change.children.get(entry.key)) and child.removes:
+                yield extents.of(entry).start, extents.of(entry).tail
+            elif child:
+                yield from _removed_ranges(document, extents, entry.node, child)
+
+
+def _adopt_comments(document: Document, lost: Iterable[tuple[int, int]], clippings: list[Clipping]) -> None:
+    """Give each comment that leaves the source outside any moved item to the item after it, or else before it."""
+    starts = [clipping.start for clipping in clippings]
+    for start, end in lost:
+        for comment in comments(document, start, end):
+            following = bisect_right(starts, comment.start)
+            if following and comment.start < clippings[following - 1].end:
+                continue
+            if following < len(clippings) and (starts[following] < end or not following):
+                clippings[following].above.append(comment)
+            else:
+                clippings[following - 1].below.append(comment)
+
+
+def _received(
+    origin: Revision,
+    source: str,
+    anchors: dict[str, object],
+    text: str,
+    name: str,
+    arriving: list[tuple[Move, Clipping]],
+) -> str:
+    target = Revision(text, name, like=source)
+    names = _free_names(origin.document, target.document)
+    renames = sorted(_renames(origin.document, names)) if names else []
+    header: list[Comment] = []
+    for _, clipping in arriving:
+        clipping.renames = renames
+        if not _has_content(target.data) and origin.document.tree.root:
+            # The source's header heads a new file too.
+            first_key = origin.document.tree.root.start
+            header += [comment for comment in clipping.above if comment.start < first_key]
+            clipping.above = [comment for comment in clipping.above if comment.start >= first_key]
+    if header:
+        lines = target.style.with_line_ends("".join(f"{comment.text.lstrip()}\n" for comment in header))
+        target = Revision((BOM if text.startswith(BOM) else "") + lines + text.removeprefix(BOM), name, like=source)
+    change = plan(target.data, _inserts(origin, arriving), name)
+    assert change
+    return target.text(change, {names.get(old, old): value for old, value in anchors.items()} if names else anchors)
+
+
+def _free_names(source: Document, target: Document) -> dict[str, str]:
+    """New names for the source's anchors that the target defines too."""
+    ours, theirs = source.tree.anchors, target.tree.anchors
+    return {
+        name: next(free for number in count(2) if (free := f"{name}_{number}") not in ours and free not in theirs)
+        for name in theirs
+        if name in ours
+    }
+
+
+def _renames(document: Document, names: dict[str, str]) -> Iterator[Splice]:
+    for old, new in names.items():
+        start = document.text.index(f"&{old}", document.tree.anchors[old].start)
+        yield Splice(start + 1, start + 1 + len(old), new)
+    for alias in document.tree.aliases:
+        if alias.name in names:
+            yield Splice(alias.start + 1, alias.end, names[alias.name])

@@ -1,0 +1,45 @@
+"""Values that carry their own text, and strict comparison of data."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
+
+from osmo.yaml_edit.style import Style
+
+
+class Raw(Struct, frozen=True):
+    """YAML text that is written as it is, such as an alias."""
+
+    text: str
+
+
+class Excerpt(Struct, frozen=True):
+    """A value that brings the text of its key or item from elsewhere."""
+
+    value: Any
+    # Gives the entry's lines for a key (or a dash), a column and a style.
+    lines: Callable[[str, int, Style], str]
+    # A flow collection cannot hold those lines, so it takes the value and these.
+    comments: Callable[[], list[str]]
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality by which `True`, `1` and `1.0` differ, and NaN is itself."""
+    if left is right:
+        return True
+    if isinstance(left, str) and isinstance(right, str):
+        return left == right
+    if isinstance(left, Excerpt):
+        return same(left.value, right)
+    if isinstance(right, Excerpt):
+        return same(left, right.value)
+    if isinstance(left, dict):
+        return (
+            isinstance(right, dict)
+            and left.keys() == right.keys()
+            and all(map(same, left.values(), map(right.__getitem__, left)))
+        )
+    if isinstance(left, list | tuple):
+        return isinstance(right, list | tuple) and len(left) == len(right) and all(map(same, left, right))
+    return type(left) is type(right) and bool(left == right or (left != left and right != right))
