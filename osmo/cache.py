@@ -1,98 +1,134 @@
-"""Disposable results on disk. Whatever is missing, damaged or from another release is a miss."""
+"""Results that only save time. Each is stored under a digest of its inputs, and is found only while they match."""
 
 import contextlib
+import functools
 import hashlib
-import os
+import shutil
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Collection
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
+from msgspec import Raw
 
-from osmo.errors import OsmoError
+from osmo.files import replace_file
 
 FOLDER = ".osmo_cache"
 T = TypeVar("T")
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=repr)
+# msgpack holds neither a number beyond 64 bits nor a file name that is not UTF-8.
+_UNENCODABLE = (OverflowError, UnicodeError)
 
 
 def digest(*values: object) -> str:
     try:
         body = _ENCODER.encode(values)
-    except (OverflowError, UnicodeError):
-        # Neither a number beyond 64 bits nor a file name that is not UTF-8 fits msgpack.
+    except _UNENCODABLE:
         body = ascii(values).encode()
     return hashlib.sha256(body).hexdigest()[:32]
 
 
-def stamp(path: str | Path) -> tuple[int, ...]:
-    """What changes whenever a file does; empty if there is no such file."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 - called for every file of a project, and Path() costs more than stat
-    except OSError:
-        return ()
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+@functools.cache
+def version() -> str:
+    """A digest of osmo's source, since two commits that pre-commit installs may carry one version number."""
+    return digest([path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))])[:12]
 
 
-def release() -> str:
-    """Identifies this copy of osmo, so that what other code computed is never reused."""
-    package = Path(__file__).parent
-    return digest([stamp(path) for path in sorted(package.rglob("*.py"))])
+class Table(Generic[T]):
+    """Values of one type by name. A name holds one value, with the key that it was computed for."""
+
+    def __init__(self, shape: type[T], packed: dict[str, tuple[str, Raw]], fallback: "Table[T] | None") -> None:
+        self.packed, self.is_changed = packed, False
+        self._shape, self._fallback = shape, fallback
+        self._values: dict[str, tuple[str, T]] = {}
+
+    def get(self, name: str, key: str = "") -> T | None:
+        if (held := self._values.get(name)) and held[0] == key:
+            return held[1]
+        if (packed := self.packed.get(name)) and packed[0] == key:
+            self._values[name] = key, msgspec.msgpack.decode(packed[1], type=self._shape)
+            return self._values[name][1]
+        return self._fallback.get(name, key) if self._fallback else None
+
+    def put(self, name: str, key: str, value: T) -> T:
+        self._values[name] = key, value
+        with contextlib.suppress(*_UNENCODABLE):
+            self.packed[name], self.is_changed = (key, Raw(_ENCODER.encode(value))), True
+        return value
+
+    def keep_only(self, names: Collection[str]) -> None:
+        for name in self.packed.keys() - names:
+            del self.packed[name]
+            self._values.pop(name, None)
+            self.is_changed = True
 
 
 class Cache:
-    def __init__(self, folder: Path, code: str | None = None) -> None:
-        self.folder = folder
-        self._code = code or release()
-        # Called when the project closes, by whatever computes on demand and so cannot tell when it is done.
-        self.savers: list[Callable[[], None]] = []
+    """Tables that are read when first used, and written by `save`. With no folder, they live in memory alone."""
 
-    def within(self, name: str) -> "Cache":
-        return Cache(self.folder / name, self._code)
+    def __init__(self, folder: Path | None = None, fallback: "Cache | None" = None, scope: str = "") -> None:
+        self.folder, self.fallback, self._scope = folder, fallback, scope
+        self._tables: dict[str, Table[Any]] = {}
+        self._inner: dict[str, Cache] = {}
 
-    def load(self, name: str, shape: type[T], key: object = None, *, lasting: bool = False) -> T | None:
-        """A `lasting` value outlives upgrades, because it cannot be computed again."""
-        try:
-            stored = memoryview((self.folder / name).read_bytes())
-            header = self._header(stored[32:], key, lasting)
-            return msgspec.msgpack.decode(stored[32:], type=shape) if stored[:32] == header else None
-        except (OSError, msgspec.DecodeError):
-            return None
+    @classmethod
+    def at(cls, root: Path) -> "Cache":
+        """Each version of osmo has a folder of its own, so that two of them do not evict each other."""
+        return cls(root / FOLDER / "cache" / version())
 
-    def store(self, name: str, value: object, key: object = None, *, lasting: bool = False) -> None:
-        draft = self.folder / f"{name}.{os.getpid()}"
-        try:
-            body = _ENCODER.encode(value)
-            self.create()
-            draft.write_bytes(self._header(body, key, lasting) + body)
-            draft.replace(self.folder / name)
-        except (OSError, OverflowError, UnicodeError):
-            with contextlib.suppress(OSError):
-                draft.unlink()
+    def within(self, name: str, *, commit: str = "") -> "Cache":
+        """The cache of another project or, with a `commit`, of this one at that commit."""
+        if name not in self._inner or self._inner[name]._scope != commit:
+            self._inner[name] = Cache(self.folder and self.folder / name, self if commit else None, commit)
+        return self._inner[name]
 
-    def create(self) -> Path:
-        ignore = self.folder / ".gitignore"
-        # A full disk leaves the file empty.
-        if not ignore.is_file() or not ignore.stat().st_size:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            ignore.write_text("*\n")
-        return self.folder
+    def table(self, name: str, shape: type[T]) -> Table[T]:
+        if name not in self._tables:
+            packed = self.folder and read_checked(self.folder / name, dict[str, tuple[str, Raw]], self._scope)
+            self._tables[name] = Table(shape, packed or {}, self.fallback.table(name, shape) if self.fallback else None)
+        return self._tables[name]
 
-    @contextlib.contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Wait until no other run holds this name."""
-        from filelock import FileLock
+    def save(self) -> None:
+        """A cache that cannot be written only costs time, so this never fails."""
+        for name, table in self._tables.items():
+            if table.is_changed and self.folder:
+                with contextlib.suppress(OSError, *_UNENCODABLE):
+                    write_checked(create_folder(self.folder) / name, table.packed, self._scope)
+                table.is_changed = False
+        for inner in self._inner.values():
+            inner.save()
 
-        try:
-            lock = FileLock(self.create() / f"{name}.lock")
-            lock.acquire()
-        except OSError as error:
-            raise OsmoError(f"{self.folder}: {error.strerror}. osmo needs to write to this folder.") from None
-        try:
-            yield
-        finally:
-            lock.release()
 
-    def _header(self, body: bytes | memoryview, key: object, lasting: bool) -> bytes:
-        return digest("" if lasting else self._code, key, zlib.crc32(body)).encode()
+def read_checked(path: Path, shape: type[T], scope: str = "") -> T | None:
+    """None if the file is missing or damaged, or was written for another scope."""
+    try:
+        stored = memoryview(path.read_bytes())
+        return msgspec.msgpack.decode(stored[32:], type=shape) if stored[:32] == _header(stored[32:], scope) else None
+    except (OSError, msgspec.DecodeError):
+        return None
+
+
+def write_checked(path: Path, value: object, scope: str = "") -> None:
+    body = _ENCODER.encode(value)
+    replace_file(path, _header(body, scope) + body)
+
+
+def create_folder(folder: Path) -> Path:
+    """Create a folder in `.osmo_cache`, which ignores itself in git."""
+    top = next(place for place in (folder, *folder.parents) if place.name == FOLDER)
+    own = top / "cache" / version()
+    if folder.is_relative_to(own) and not own.exists():
+        # The latest other version stays, since pre-commit may run it.
+        for old in sorted(own.parent.glob("*"), key=lambda other: other.stat().st_mtime)[:-1]:
+            shutil.rmtree(old, ignore_errors=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    ignore = top / ".gitignore"
+    # A full disk leaves the file empty.
+    if not ignore.is_file() or not ignore.stat().st_size:
+        ignore.write_text("*\n")
+    return folder
+
+
+def _header(body: bytes | memoryview, scope: str) -> bytes:
+    return digest(scope, None, zlib.crc32(body)).encode()

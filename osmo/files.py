@@ -1,14 +1,98 @@
+"""Read a project's files through one interface, and replace a file in one step."""
+
+import contextlib
 import os
+import shutil
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from osmo.errors import OsmoError
 
 MAX_BYTES = 50_000_000
+# Changes whenever a file does, and ends with its size. It is empty if there is no such file.
+Stamp = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class FileTree:
+    """The files below a folder, by their paths from it.
+
+    The work tree has no `texts`. A commit, or an editor with unsaved changes, is the work tree with other texts for
+    some files. A tree that is not `on_disk` has only its texts.
+    """
+
+    root: Path
+    # None means that there is no such file, whatever is on disk.
+    texts: Mapping[str, str | None] = field(default_factory=dict)
+    on_disk: bool = True
+
+    def with_texts(self, texts: Mapping[str, str | None]) -> "FileTree":
+        return replace(self, texts={**self.texts, **texts})
+
+    def stamp(self, path: str) -> Stamp:
+        if self._is_on_disk(path):
+            return stamp(f"{self.root}/{path}")
+        text = self.texts.get(path)
+        return () if text is None else (zlib.crc32(text.encode(errors="replace")), len(text))
+
+    def read(self, path: str) -> bytes:
+        return read_bytes(self.root / path, path) if self._is_on_disk(path) else self.text(path).encode()
+
+    def text(self, path: str, name: str = "") -> str:
+        """An error calls the file by `name`, if one is given."""
+        text = read_text(self.root / path, name or path) if self._is_on_disk(path) else self.texts.get(path)
+        if text is None:
+            raise OsmoError(f"{name or path}: No such file or directory.")
+        return text
+
+    def first_lines(self, path: str) -> Iterator[str]:
+        """Read no more lines than are asked for, since a seed can be of any size."""
+        if self._is_on_disk(path):
+            with (self.root / path).open(encoding="utf-8-sig", newline="") as file:
+                yield from file
+        else:
+            yield from self.text(path).removeprefix("\ufeff").splitlines(keepends=True)
+
+    def paths_below(self, top: str, skipped: Collection[str] = ()) -> list[str]:
+        """The files in a folder at any depth, without those in the `skipped` folders."""
+        found = []
+        for place, folders, names in os.walk(self.root / top) if self.on_disk else ():
+            prefix = f"{os.path.relpath(place, self.root).replace(os.sep, '/')}/".removeprefix("./")
+            folders[:] = sorted(name for name in folders if name != ".git" and prefix + name not in skipped)
+            found += [prefix + name for name in sorted(names)]
+        if not self.texts:
+            return found
+        inside, outside = "" if top == "." else f"{top}/", tuple(f"{folder}/" for folder in skipped)
+        found += sorted(path for path in self.texts if path.startswith(inside) and not path.startswith(outside))
+        return [path for path in dict.fromkeys(found) if self.texts.get(path, "") is not None]
+
+    def folders_with(self, top: str, name: str) -> list[str]:
+        """The folders directly below `top` that hold a file of this name."""
+        folders = {file.parent.name for file in (self.root / top).glob(f"*/{name}")} if self.on_disk else set()
+        folders |= {path[len(top) + 1 :].partition("/")[0] for path in self.texts if path.startswith(f"{top}/")}
+        return [f"{top}/{folder}" for folder in sorted(folders) if self.stamp(f"{top}/{folder}/{name}")]
+
+    def _is_on_disk(self, path: str) -> bool:
+        return self.on_disk and path not in self.texts
+
+
+def stamp(path: str | Path) -> Stamp:
+    try:
+        status = os.stat(path)  # noqa: PTH116 - called for every file of a project, and Path() costs more than stat
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
 def expanded(path: str | Path) -> Path:
     """As in a shell, a `~name` that is no user's stays as it is."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises instead
+
+
+def repository_root(folder: Path) -> Path | None:
+    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
 
 
 def read_bytes(path: Path, name: str | None = None) -> bytes:
@@ -24,9 +108,32 @@ def read_bytes(path: Path, name: str | None = None) -> bytes:
 
 
 def read_text(path: Path, name: str | None = None) -> str:
-    """A file's text with its BOM and line ends intact."""
+    """A file's text, with its BOM and line ends intact."""
     try:
         return read_bytes(path, name).decode()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise OsmoError(f"{name or path}:{line}: the text is not UTF-8. Save the file as UTF-8.") from None
+
+
+def write_beside(path: Path, temporary: Path, body: bytes) -> None:
+    """Write the file that is to replace `path`, with the same permissions and owner."""
+    temporary.parent.mkdir(parents=True, exist_ok=True)
+    temporary.write_bytes(body)
+    if path.exists():
+        shutil.copymode(path, temporary)
+        # Root in a container would otherwise take the file from its owner.
+        if hasattr(os, "chown"):
+            with contextlib.suppress(OSError):
+                os.chown(temporary, path.stat().st_uid, path.stat().st_gid)
+
+
+def replace_file(path: Path, body: bytes) -> None:
+    """A reader finds either the old file or the new one, even if the disk is full."""
+    temporary = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        write_beside(path, temporary, body)
+        temporary.replace(path)
+    finally:
+        with contextlib.suppress(OSError):
+            temporary.unlink()

@@ -16,11 +16,12 @@ def cores() -> int:
 
 
 class Pool:
-    def __init__(self) -> None:
+    def __init__(self, *, is_on: bool = True) -> None:
+        self._is_on = is_on
         self._executor: Executor | None = None
 
     def map(self, work: Callable[[T], R], items: Sequence[T], *, is_worthwhile: bool) -> Iterator[R]:
-        if not is_worthwhile or len(items) < 2 or cores() < 2:
+        if not self._is_on or not is_worthwhile or len(items) < 2 or cores() < 2:
             return map(work, items)
         if not self._executor:
             from concurrent.futures import ProcessPoolExecutor

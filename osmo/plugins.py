@@ -1,17 +1,16 @@
-"""The hooks that plugins implement, found by the entry-point group `osmo`."""
+"""The hooks that plugins implement, and the plugins of the entry-point group `osmo`."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 import pluggy
 
 from osmo.errors import OsmoError
-
-if TYPE_CHECKING:
-    from osmo.checks.rule import Rule
-    from osmo.inheritance.drafts import DraftRequest
-    from osmo.knowledge.names import Names
-    from osmo.settings.declarations import Settings
+from osmo.knowledge.drafts import DraftRequest
+from osmo.knowledge.names import Names
+from osmo.settings.declarations import Settings
 
 hookimpl = pluggy.HookimplMarker("osmo")
 _hookspec = pluggy.HookspecMarker("osmo")
@@ -19,48 +18,58 @@ _hookspec = pluggy.HookspecMarker("osmo")
 
 class Hooks:
     @_hookspec
-    def osmo_match(self, name: str, names: "Names", settings: "Settings") -> Iterable[str] | None:
-        """Those of the graph's column `names` that mean the same as `name`."""
+    def osmo_match(self, name: str, names: Names, settings: Settings) -> Iterable[str] | None:
+        """Return those of the project's column `names` that mean the same as `name`."""
 
     @_hookspec
-    def osmo_draft(self, request: "DraftRequest") -> Mapping[str, str] | None:
-        """Descriptions for a node's blank columns, by column name."""
+    def osmo_draft(self, request: DraftRequest) -> Mapping[str, str] | None:
+        """Return descriptions for a node's blank columns, by column name."""
 
     @_hookspec
-    def osmo_rules(self) -> "Iterable[Rule] | None":
-        """More rules for `osmo check`, made with `osmo.checks.rule.rule`."""
+    def osmo_rules(self) -> Iterable[object] | None:
+        """Return more rules for `osmo check`, each made with `osmo.checks.rule.rule`."""
 
 
 class Plugins:
-    def __init__(self, *builtins: object) -> None:
-        from importlib.metadata import entry_points
+    def __init__(self, plugins: Mapping[str, object] | None = None) -> None:
+        # Each plugin has a manager of its own, so that a failure can be put down to it.
+        self._managers = {name: pluggy.PluginManager("osmo") for name in sorted(plugins or ())}
+        for name, plugin in (plugins or {}).items():
+            with _blamed_on(name):
+                self._managers[name].add_hookspecs(Hooks)
+                self._managers[name].register(plugin)
+                self._managers[name].check_pending()
 
-        self._manager = pluggy.PluginManager("osmo")
-        self._manager.add_hookspecs(Hooks)
-        for builtin in builtins:
-            self._manager.register(builtin)
-        for entry_point in sorted(entry_points(group="osmo"), key=lambda entry_point: entry_point.name):
-            try:
-                self._manager.register(entry_point.load(), entry_point.name)
-                self._manager.check_pending()
-            except Exception as error:  # A plugin can raise anything.
-                raise _failure(entry_point.name, error) from None
+    def __bool__(self) -> bool:
+        return bool(self._managers)
 
     def call(self, hook: str, into: type[Any], **arguments: object) -> list[Any]:
-        """Each implementation's answer, made `into` a list or dict: the built-in ones first, then plugins by name."""
-        answers = []
-        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
-            try:
-                answer = implementation.function(*(arguments[name] for name in implementation.argnames))
-                answers.append(into(answer or ()))
-            except Exception as error:  # pluggy's own call would not say which plugin failed.
-                raise _failure(implementation.plugin_name, error) from None
+        """Each plugin's answer as a list or a dict, in the order of the plugins' names."""
+        answers: list[Any] = []
+        for name, manager in self._managers.items():
+            with _blamed_on(name):
+                answers += map(into, getattr(manager.hook, hook)(**arguments))
         return answers
 
     def implements(self, hook: str) -> bool:
-        return bool(getattr(self._manager.hook, hook).get_hookimpls())
+        return any(getattr(manager.hook, hook).get_hookimpls() for manager in self._managers.values())
 
 
-def _failure(plugin: str, error: Exception) -> OsmoError:
-    cause = " ".join(str(error).split())[:300]
-    return OsmoError(f"The plugin '{plugin}' failed ({type(error).__name__}: {cause}). Nothing was written.")
+@cache
+def installed_plugins() -> Plugins:
+    from importlib.metadata import entry_points
+
+    plugins = {}
+    for entry_point in entry_points(group="osmo"):
+        with _blamed_on(entry_point.name):
+            plugins[entry_point.name] = entry_point.load()
+    return Plugins(plugins)
+
+
+@contextmanager
+def _blamed_on(plugin: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # A plugin can raise anything.
+        cause = f"{type(error).__name__}: {' '.join(str(error).split())[:300]}"
+        raise OsmoError(f"The plugin '{plugin}' failed ({cause}). Nothing was written.") from None

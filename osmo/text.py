@@ -1,10 +1,11 @@
 """Numbers and lists, as a sentence has them."""
 
+import re
 from collections.abc import Sequence
 
 
 def counted(count: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    plural = re.sub(r"(?<![aeiou])y$", "ie", re.sub(r"is$", "e", noun)) + "s"
     return f"{count:,} {noun if count == 1 else plural}"
 
 

@@ -8,13 +8,14 @@ from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, columns, exposed_nodes, models, nodes, projects, public_models, sources
 from osmo.inheritance.miscopied import Miscopy, find_miscopies, is_repairable
 from osmo.inheritance.values import ResolvedColumn
+from osmo.lineage.source_drift import source_drift
 from osmo.lineage.trace import NO_SUCH_COLUMN
 from osmo.project.config import mapping
 from osmo.project.manifest import Node
 from osmo.project.orphans import orphans
 from osmo.project.project import Project
+from osmo.project.spelling import name_key
 from osmo.queries.lineage_graph import ColumnRef
-from osmo.queries.links import drift
 from osmo.text import listing, shortened
 from osmo.yaml_edit.edits import Location
 
@@ -32,11 +33,11 @@ def _sensitive_columns(survey: Survey, node: Node) -> Iterator[tuple[ResolvedCol
 
 
 def _described_columns(survey: Survey) -> list[ResolvedColumn]:
-    return [column for column in survey.columns if column.listed and column.listed.description]
+    return [column for column in survey.columns if column.is_documented]
 
 
-def _strays(survey: Survey) -> dict[ResolvedColumn, Miscopy]:
-    return find_miscopies(survey.resolver, survey.knowledge)
+def _miscopies(survey: Survey) -> dict[ResolvedColumn, Miscopy]:
+    return find_miscopies(survey.inheritance)
 
 
 def _stitched_sources(survey: Survey) -> list[Node]:
@@ -54,14 +55,14 @@ def untagged_sensitive_column(survey: Survey, column: ResolvedColumn) -> Flaws:
     settled = {tag.lower() for tag in (*(listed.tags if listed else ()), *column.settings.drop_tags)}
     for folded, (name, value, what) in labels.items():
         if folded not in settled and not (listed and name in listed.meta):
-            yield Flaw(f"holds {name} data from {survey.origin(value)}, but lacks the {what}", folded)
+            yield Flaw(f"holds {name} data from {survey.inheritance.origin_name(value)}, but lacks the {what}", folded)
 
 
 @rule("lineage", "warning", nodes)
 def untraced_sensitive_data(survey: Survey, node: Node) -> Flaws:
     """Where sensitive data cannot be followed, a column may hold it and have no tag."""
-    if untraced_data := survey.knowledge[node.id].untraced_data:
-        read = [survey.web.name(ColumnRef(column.node, column.name)) for column in untraced_data.reads]
+    if untraced_data := survey.inheritance.columns[node.id].untraced_data:
+        read = [survey.dag.name(ColumnRef(column.node, column.name)) for column in untraced_data.reads]
         labels = ", ".join(sorted({label for column in untraced_data.reads for label in column.sensitive_labels}))
         cause = untraced_data.reason
         yield f"may read {labels} data from {listing(read, 3)}, and osmo cannot tell where it goes: {cause}"
@@ -85,11 +86,11 @@ def sensitive_in_exposure(survey: Survey, node: Node) -> Flaws:
 @rule("lineage", "warning", _described_columns)
 def wrong_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A description that was copied by name alone may describe another column."""
-    if stray := survey.once(_strays).get(column):
-        namesake = survey.web.name(ColumnRef(stray.namesake.node, stray.namesake.name))
+    if miscopy := survey.once(_miscopies).get(column):
+        namesake = survey.dag.name(ColumnRef(miscopy.namesake.node, miscopy.namesake.name))
         remedy = ""
-        if column.offered and is_repairable(survey.resolver, column):
-            remedy = f"; `osmo yaml refactor --repair` takes that of {survey.origin(column.offered)}"
+        if column.offered and is_repairable(survey.inheritance, column):
+            remedy = f"; `osmo yaml refactor --repair` takes that of {survey.inheritance.origin_name(column.offered)}"
         yield f"has the description of {namesake}, which does not feed it{remedy}"
 
 
@@ -99,10 +100,11 @@ def missing_column(survey: Survey, node: Node) -> Flaws:
     # Between projects, this is drift at the seam.
     if not survey.lineage.traces[node.id].complete or (node.source and survey.graph.parents[node.id]):
         return
-    for column in survey.knowledge[node.id].values():
-        if column.listed and column.listed.is_renamed:
+    for column in survey.inheritance.status.managed(node.id):
+        status = survey.inheritance.status.of(column)
+        if status == "renamed" and column.listed:
             yield Flaw(f"is still listed as {column.listed.written_name}", column=column.name)
-        elif "{" not in column.name and not column.settings.ignores(column.name) and survey.resolver.is_gone(column):
+        elif status == "gone":
             yield Flaw("is in the YAML, but no longer exists", column=column.name)
 
 
@@ -155,10 +157,12 @@ def _within(data: Any, at: Location) -> str:
 def stale_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A copy that has not followed its origin or the SQL says what is no longer true."""
     listed = column.listed
-    if not listed or not survey.resolver.can_hold_text(column):
+    if not listed or not survey.inheritance.status.can_write(column):
         return
     if column.outdated and column.description:
-        yield Flaw(f"has an earlier description than {survey.origin(column.description)}", "description")
+        yield Flaw(
+            f"has an earlier description than {survey.inheritance.origin_name(column.description)}", "description"
+        )
     elif column.outdated:
         yield Flaw("has a copied description that its SQL has made false", "description")
     changed = [key for key, held in column.meta.items() if listed.meta.get(key, held.value) != held.value]
@@ -169,7 +173,7 @@ def stale_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
 @rule("lineage", "error", models)
 def missing_input(survey: Survey, node: Node) -> Flaws:
     """SQL that reads a column which its parent does not have fails at the next build."""
-    lost = {point.column: survey.web.name(point) for point in survey.web.missing_inputs(node.id)}
+    lost = {point.column: survey.dag.name(point) for point in survey.dag.missing_inputs(node.id)}
     for column in survey.lineage.traces[node.id].columns:
         if column.problem.startswith(NO_SUCH_COLUMN):
             name = column.problem.removeprefix(NO_SUCH_COLUMN)
@@ -177,16 +181,17 @@ def missing_input(survey: Survey, node: Node) -> Flaws:
     for name, shown in lost.items():
         parents = (parent for parent in survey.graph.parents[node.id] if parent in survey.lineage.traces)
         if not _PSEUDO_COLUMN.fullmatch(name) and not any(survey.lineage.branches.may_give(p, name) for p in parents):
-            yield Flaw(f"reads {shown}, which does not exist", name.lower())
+            yield Flaw(f"reads {shown}, which does not exist", name_key(name))
 
 
 @rule("lineage", "warning", columns)
 def inputs_disagree(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A column whose inputs are described differently inherits nothing until someone describes it."""
     if column.conflicts and not column.description:
-        meaning = survey.resolver.wording.meaning
+        meaning = survey.inheritance.wording.meaning
         said = [
-            f'"{shortened(meaning(text.value, text.node), 50)}" ({survey.origin(text)})' for text in column.conflicts
+            f'"{shortened(meaning(text.value, text.node), 50)}" ({survey.inheritance.origin_name(text)})'
+            for text in column.conflicts
         ]
         yield f"could be {listing(said, 2, ' or ')}"
 
@@ -194,5 +199,5 @@ def inputs_disagree(survey: Survey, column: ResolvedColumn) -> Flaws:
 @rule("lineage", "error", _stitched_sources)
 def seam_drift(survey: Survey, node: Node) -> Flaws:
     """A source that declares what its producer does not give breaks the models that read it."""
-    for found in drift(survey.graph, survey.lineage, [node.id]):
-        yield Flaw(found.complaint(survey.graph), found.producer, found.column)
+    for found in source_drift(survey.lineage, [node.id]):
+        yield Flaw(found.message, found.producer, found.column)

@@ -1,24 +1,60 @@
-"""Run the rules."""
+"""Collect osmo's rules and the plugins', and run them."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import get_args
 
-from osmo.checks.findings import Coverage, Finding, Report
+from msgspec.structs import replace
+
+from osmo.checks import lineage, modelling, practices
+from osmo.checks.findings import CheckResult, Finding, Group
 from osmo.checks.rule import Flaw, Rule
-from osmo.checks.rules import RULES, all_rules, unknown_names
 from osmo.checks.survey import Survey, projects
-from osmo.errors import OsmoError
-from osmo.inheritance.resolver import Resolver
-from osmo.inheritance.values import Knowledge, ResolvedColumn
+from osmo.errors import OsmoError, suggestion
+from osmo.inheritance.resolver import Inheritance
+from osmo.inheritance.values import ResolvedColumn
+from osmo.plugins import Plugins
+from osmo.progress import Warn
+from osmo.project.config import PROJECT_FILE
 from osmo.project.manifest import Node
 from osmo.project.project import Project
+from osmo.queries.places import column_place, node_place, place_in
+
+GROUPS: tuple[Group, ...] = get_args(Group)
+RULES = tuple(
+    member for module in (lineage, modelling, practices) for member in vars(module).values() if isinstance(member, Rule)
+)
+# What these rules and groups find is put right in the SQL, or by moving its file.
+_ABOUT_SQL = ("modelling", "performance", "missing-input", "model-name", "model-folder")
 
 
-def run_checks(
-    resolver: Resolver, knowledge: Knowledge, selected: Collection[str] | None = None, skipped: Collection[str] = ()
-) -> Report:
-    """The graph must have been opened with its details. `skipped` names rules and groups, beyond the settings'."""
-    survey, rules = Survey(resolver, knowledge, selected), all_rules(resolver.plugins)
-    _tell_misspellings(survey, rules)
+def all_rules(plugins: Plugins) -> list[Rule]:
+    """By group."""
+    rules = {rule.name: rule for rule in RULES}
+    for added in (rule for answer in plugins.call("osmo_rules", list) for rule in answer):
+        if not isinstance(added, Rule):
+            raise OsmoError(f"A plugin's osmo_rules gave {added!r}. Make each rule with osmo.checks.rule.rule.")
+        if added.name in rules or added.name in GROUPS:
+            raise OsmoError(f"A plugin adds the rule '{added.name}', but that name is taken.")
+        rules[added.name] = added
+    return sorted(rules.values(), key=lambda rule: GROUPS.index(rule.group))
+
+
+def skipped_rules(rules: Sequence[Rule], skip: Collection[str], only: Collection[str]) -> set[str]:
+    if complaints := unknown_names(sorted({*skip, *only}), rules):
+        raise OsmoError(" ".join(complaints))
+    return {*skip, *(rule.name for rule in rules if only and rule.name not in only and rule.group not in only)}
+
+
+def unknown_names(names: Iterable[str], rules: Iterable[Rule]) -> list[str]:
+    """A sentence for each name that is neither a rule nor a group."""
+    known = {*GROUPS, *(rule.name for rule in rules)}
+    return [f"'{name}' is no rule or group.{suggestion(name, known)}" for name in names if name not in known]
+
+
+def run_checks(survey: Survey, rules: Sequence[Rule], warn: Warn, skipped: Collection[str] = ()) -> CheckResult:
+    """`skipped` names rules and groups beyond those of the settings. Findings on nodes are not yet `located`."""
+    _warn_of_misspellings(survey, rules, warn)
     findings: list[Finding] = []
     checked = {}
     for rule in rules:
@@ -32,12 +68,28 @@ def run_checks(
                 raise
             raise OsmoError(f"The rule '{rule.name}' failed ({type(error).__name__}: {error}).") from None
         checked[rule.name] = len(subjects)
-    return Report(findings, checked, coverage(survey))
+    return CheckResult(findings, checked, survey.coverage)
 
 
-def coverage(survey: Survey) -> Coverage:
-    """As the YAML stands, whatever could be inherited."""
-    return Coverage(len(survey.columns), sum(bool(k.listed and k.listed.description) for k in survey.columns))
+def located(inheritance: Inheritance, finding: Finding) -> Finding:
+    """The finding with the file and line where it is put right."""
+    if not finding.node:
+        return finding
+    node, project = inheritance.graph.nodes[finding.node], inheritance.graph.project_of[finding.node]
+    if finding.column:
+        place = column_place(inheritance, node.id, finding.column)
+    elif node.kind == "model" and (finding.group in _ABOUT_SQL or finding.rule in _ABOUT_SQL):
+        place = place_in(project, project.file(node)) if project.file(node) in project.listing.files else None
+    else:
+        place = node_place(inheritance, node.id)
+    if not place:
+        return finding
+    word = finding.column or finding.about.rpartition(".")[2]
+    code = project.listing.text(project.file(node)) if word and node.raw_code and not place.line else ""
+    found = code and re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code, re.IGNORECASE)
+    return replace(
+        finding, file=place.file, line=place.line or 1 + (code.count("\n", 0, found.start()) if found else 0)
+    )
 
 
 def _findings(survey: Survey, rule: Rule, subjects: list[Node | ResolvedColumn | Project]) -> Iterator[Finding]:
@@ -49,13 +101,15 @@ def _findings(survey: Survey, rule: Rule, subjects: list[Node | ResolvedColumn |
                 node, column = subject.node, subject.name
             elif isinstance(subject, Node):
                 node = subject.id
-                resolved = survey.knowledge[node].find(column) if column else None
+                resolved = survey.inheritance.columns[node].find(column) if column else None
                 if resolved and _is_off(rule, resolved.settings.skip_rules):
                     continue
-            about, at = flaw.about, None
+            about, place = flaw.about, None
             if isinstance(subject, Project):
-                about, at = (about, (subject.name, *flaw.at)) if flaw.at else (subject.name, None)
-            yield Finding(rule.name, rule.group, rule.severity, node, column, flaw.message, about, at)
+                about = about if flaw.at else subject.name
+                place = place_in(subject, *(flaw.at or (PROJECT_FILE, 1))) if subject.config.data else None
+            name = ".".join(filter(None, (survey.graph.label(node), column))) or about
+            yield Finding(rule.name, rule.group, rule.severity, node, column, flaw.message, about, name, *(place or ()))
 
 
 def _skips(survey: Survey, subject: Node | ResolvedColumn | Project) -> tuple[str, ...]:
@@ -66,15 +120,15 @@ def _is_off(rule: Rule, skipped: Collection[str]) -> bool:
     return bool(skipped) and (rule.name in skipped or rule.group in skipped)
 
 
-def _tell_misspellings(survey: Survey, rules: list[Rule]) -> None:
+def _warn_of_misspellings(survey: Survey, rules: Sequence[Rule], warn: Warn) -> None:
     """No error, since the name may be that of a plugin's rule which is installed elsewhere."""
     places = {name: "osmo.yml" for home in projects(survey) for name in home.settings.skip_rules}
     for node in survey.nodes:
         for name in survey.settings(node).skip_rules:
             places.setdefault(name, node.label)
-        for column in survey.knowledge[node.id].values():
+        for column in survey.inheritance.columns[node.id].values():
             for name in column.settings.skip_rules:
                 places.setdefault(name, f"{node.label}.{column.name}")
     for name, place in places.items():
         for complaint in unknown_names([name], rules):
-            survey.graph.projects[0].progress.notice(f"{place}: skip-rules: {complaint}")
+            warn(f"{place}: skip-rules: {complaint}")

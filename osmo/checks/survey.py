@@ -4,28 +4,28 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from osmo.inheritance.resolver import Resolver
-from osmo.inheritance.values import Knowledge, ResolvedColumn, Value
+from osmo.graph.groups import layer_of
+from osmo.inheritance.resolver import Inheritance
+from osmo.inheritance.status import Coverage
+from osmo.inheritance.values import ResolvedColumn
+from osmo.project.descriptions import written_description
 from osmo.project.manifest import Consumer, Node
 from osmo.project.project import Project
 from osmo.project.yaml_columns import is_placeholder
-from osmo.queries.descriptions import written_description
-from osmo.queries.lineage_graph import ColumnRef, LineageGraph
+from osmo.queries.lineage_graph import LineageGraph
 from osmo.settings.declarations import Settings
 
 T = TypeVar("T")
 
 
 class Survey:
-    def __init__(self, resolver: Resolver, knowledge: Knowledge, selected: Collection[str] | None = None) -> None:
-        self.resolver, self.knowledge = resolver, knowledge
-        self.graph, self.lineage = resolver.graph, resolver.lineage
-        self.web = LineageGraph(self.graph, self.lineage)
-        chosen = (self.graph.nodes[node] for node in resolver.order if selected is None or node in selected)
+    def __init__(self, inheritance: Inheritance, selected: Collection[str] | None = None) -> None:
+        self.inheritance, self.graph, self.lineage = inheritance, inheritance.graph, inheritance.lineage
+        self.dag = LineageGraph(self.lineage)
+        chosen = (self.graph.nodes[node] for node in inheritance.lineage.order if selected is None or node in selected)
         # A package's nodes are its authors' business.
         self.nodes = [node for node in chosen if node.package == self.graph.project_of[node.id].name]
         self._selected = selected
-        self._layers: dict[str, str] = {}
         self._computed: dict[object, object] = {}
 
     @cached_property
@@ -33,14 +33,11 @@ class Survey:
         return [column for node in self.nodes for column in self.columns_of(node)]
 
     def columns_of(self, node: Node) -> list[ResolvedColumn]:
-        """The columns that exist and can have an entry."""
-        if node.ephemeral and not self.home(node).entry(node):
-            return []
-        is_open, settings = not self.lineage.traces[node.id].complete, self.settings(node)
-        found = [
-            column for column in self.knowledge[node.id].values() if column.traced or column.in_other_branch or is_open
-        ]
-        return [column for column in found if "{" not in column.name and not settings.ignores(column.name)]
+        return self.inheritance.status.existing(node.id)
+
+    @property
+    def coverage(self) -> Coverage:
+        return self.inheritance.status.coverage(self.lineage.order if self._selected is None else self._selected)
 
     def is_whole(self, project: Project) -> bool:
         """Whether no selection leaves out any of its nodes."""
@@ -52,10 +49,6 @@ class Survey:
         if compute not in self._computed:
             self._computed[compute] = compute(self)
         return cast(T, self._computed[compute])
-
-    def origin(self, value: Value) -> str:
-        """The name of the column where a description or tag was first written."""
-        return self.web.name(ColumnRef(value.origin.node, value.origin.column))
 
     def home(self, node: Node) -> Project:
         return self.graph.project_of[node.id]
@@ -74,7 +67,7 @@ class Survey:
 
     def readers(self, node: Node, kind: str = "") -> list[Consumer]:
         """Its tests, exposures, metrics and the like."""
-        return [reader for reader in self.web.consumers_by_parent.get(node.id, ()) if kind in ("", reader.kind)]
+        return [reader for reader in self.dag.consumers_by_parent.get(node.id, ()) if kind in ("", reader.kind)]
 
     def tests(self, node: Node) -> list[Consumer]:
         """Without another model's relationships test, which only looks at this one."""
@@ -87,22 +80,11 @@ class Survey:
         return not is_placeholder(written_description(self.home(node), node))
 
     def layer(self, node: Node) -> str:
-        """The layer that a model's name shows, or else its folder; empty if neither does."""
-        if node.id not in self._layers:
-            self._layers[node.id] = self.layer_by_name(node) or self.layer_by_folder(node)
-        return self._layers[node.id]
-
-    def layer_by_name(self, node: Node) -> str:
-        layers = self.settings(node).layer_prefixes.items()
-        return next((layer for layer, prefixes in layers if node.name.lower().startswith(prefixes)), "")
-
-    def layer_by_folder(self, node: Node) -> str:
-        layers = self.settings(node).layer_prefixes
-        return next((folder for folder in reversed(node.path.lower().split("/")[:-1]) if folder in layers), "")
+        return layer_of(node, self.settings(node))
 
     @cached_property
     def _constraints(self) -> dict[str, list[dict[str, Any]]]:
-        return {node: listed for details in self.web.details for node, listed in details.constraints.items()}
+        return {node: listed for details in self.dag.details for node, listed in details.constraints.items()}
 
 
 def projects(survey: Survey) -> list[Project]:

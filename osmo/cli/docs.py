@@ -6,17 +6,11 @@ from typing import Any
 
 import click
 
-from osmo.cli.options import (
-    KNOWLEDGE_SETTINGS,
-    Options,
-    progress_from,
-    project_options,
-    scope_from,
-    setting_options,
-    stacked,
-)
+from osmo.cli import options
+from osmo.site.build import BuiltSite
+from osmo.site.folder import LEDGER
 
-_site_options = stacked(
+_site_options = options.stacked(
     click.option(
         "-o",
         "--out",
@@ -26,8 +20,8 @@ _site_options = stacked(
     click.option("--version-label", default="", metavar="LABEL", help="Keep this build beside those of other labels."),
     click.option("--no-sql", is_flag=True, help="Leave out all code, and the expressions of columns."),
     click.option("--no-api", is_flag=True, help="Leave out api/v1 and llms.txt, which are most of the size."),
-    setting_options("title", *KNOWLEDGE_SETTINGS),
-    project_options(offline=True),
+    options.settings("title", *options.INHERITANCE_SETTINGS),
+    options.project(offline=True),
 )
 
 
@@ -38,9 +32,9 @@ def docs() -> None:
 
 @docs.command()
 @_site_options
-def build(**options: Any) -> None:
+def build(**flags: Any) -> None:
     """Write a static site, which works from file:// and on any host."""
-    click.echo(_build(options)[1])
+    click.echo(_build(flags))
 
 
 @docs.command()
@@ -48,35 +42,28 @@ def build(**options: Any) -> None:
 @click.option("--open", "opens", is_flag=True, help="Open the site in a browser.")
 @click.option("--no-build", is_flag=True, help="Serve the site in --out as it is.")
 @_site_options
-def serve(**options: Any) -> None:
+def serve(**flags: Any) -> None:
     """Build the site, and serve it on this machine until Ctrl-C."""
     import webbrowser
 
-    from osmo.site.folder import LEDGER
     from osmo.site.server import HOST, open_server
 
-    out = options["out"]
-    if not options["no_build"]:
-        out, said = _build(options)
-        click.echo(said, err=True)
+    out = flags["out"]
+    if not flags["no_build"]:
+        click.echo(site := _build(flags), err=True)
+        out = site.folder
     elif not out or not (out / LEDGER).is_file():
         raise click.UsageError("With --no-build, --out must name a folder that `osmo docs build` wrote.")
-    with open_server(out, options["port"]) as server, contextlib.suppress(KeyboardInterrupt):
+    with open_server(out, flags["port"]) as server, contextlib.suppress(KeyboardInterrupt):
         address = f"http://{HOST}:{server.server_port}/"
         click.echo(f"Serving {address} (Ctrl-C stops)")
-        if options["opens"]:
+        if flags["opens"]:
             webbrowser.open(address)
         server.serve_forever()
 
 
-def _build(options: Options) -> tuple[Path, str]:
-    from osmo.site.build import build, default_folder, read_contents
-    from osmo.site.versions import check_destination
-    from osmo.workspace import Needs, open_workspace
-
-    scope, version = scope_from(options), options["version_label"]
-    with progress_from(options) as progress, open_workspace(scope, progress, Needs(details=True)) as workspace:
-        out = options["out"] or default_folder(workspace, scope)
-        check_destination(out, version)
-        contents = read_contents(workspace, progress, sql=not options["no_sql"])
-    return out, build(contents, out, version, api=not options["no_api"])
+def _build(flags: options.Flags) -> BuiltSite:
+    with options.workspace_from(flags) as workspace:
+        return workspace.build_docs(
+            flags["out"], version=flags["version_label"], sql=not flags["no_sql"], api=not flags["no_api"]
+        )

@@ -14,14 +14,14 @@ from osmo.errors import OsmoError
 COMMANDS = {
     "yaml": ("yaml", "Keep schema YAML in step with the SQL."),
     "check": ("check", "Find untagged sensitive data, wrong docs and unhealthy models."),
-    "explain": ("explain", "Show where a column's description, tags and meta came from."),
-    "lineage": ("lineage", "Show what a model or column comes from, and what comes from it."),
-    "impact": ("impact", "Show what a change would reach."),
+    "explain": ("queries", "Show where a column's description, tags and meta came from."),
+    "lineage": ("queries", "Show what a model or column comes from, and what comes from it."),
+    "impact": ("queries", "Show what a change would reach."),
     "graph": ("graph", "Ask about the graph as a whole, or export it."),
     "hook": ("hook", "Refactor what a commit's files affect. For pre-commit."),
-    "mcp": ("mcp", "Serve search, explain, lineage and impact to an agent."),
+    "mcp": ("queries", "Serve search, explain, lineage and impact to an agent."),
     "docs": ("docs", "Build or serve the docs site."),
-    "diff": ("diff", "Compare the YAML with the real columns."),
+    "diff": ("yaml", "Compare the YAML with the real columns."),
 }
 
 
@@ -41,6 +41,13 @@ class _Commands(click.Group):
             is_further = spread[-2:-1] == ["--exclude"] and not word.startswith("-")
             spread += ["--exclude", word] if is_further else [word]
         return super().parse_args(ctx, spread)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # click would exit with 1, which means that --check found work. A shell gives 141 for SIGPIPE.
+            os._exit(141)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -66,8 +73,6 @@ def main() -> NoReturn:
         status = error.exit_code
     except (click.Abort, KeyboardInterrupt):
         status = 130
-    except BrokenPipeError:
-        os._exit(141)
     except (OsmoError, OSError) as error:
         click.echo(f"Error: {error}", err=True)
         status = 2

@@ -3,27 +3,26 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 import click
 from click.core import ParameterSource
 
-from osmo.progress import Progress
+from osmo.cli.output import TerminalProgress
+from osmo.graph.selection import Selection
 from osmo.project.config import DbtOptions
-from osmo.project.scope import Scope
 from osmo.settings.declarations import Declaration, Words, declarations
+from osmo.workspace.discovery import Options
+from osmo.workspace.workspace import Workspace
 from osmo.yaml_edit.reading import load
 
-if TYPE_CHECKING:
-    from osmo.graph.selection import Selection
-
 F = TypeVar("F", bound=Callable[..., Any])
-Options = dict[str, Any]
+Flags = dict[str, Any]
 FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 # The settings that change what is known, and so matter to commands that only read.
-KNOWLEDGE_SETTINGS = ("glossary", "dictionary", "inherit_by", "fuzzy_match", "base")
+INHERITANCE_SETTINGS = ("glossary", "dictionary", "inherit_by", "fuzzy_match", "base")
 
 
 def stacked(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -35,7 +34,7 @@ def stacked(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def project_options(*, offline: bool) -> Callable[[F], F]:
+def project(*, offline: bool) -> Callable[[F], F]:
     """`offline` is the default of a command that has no need of the warehouse."""
     if offline:
         connection = click.option(
@@ -70,7 +69,7 @@ def project_options(*, offline: bool) -> Callable[[F], F]:
     )
 
 
-selection_options = stacked(
+selection = stacked(
     click.argument("models", nargs=-1, metavar="[MODELS or PATHS]..."),
     click.option(
         "-s", "--select", multiple=True, metavar="SELECTOR", help="A dbt selector, such as orders+ or tag:pii."
@@ -81,20 +80,20 @@ selection_options = stacked(
 )
 
 
-def format_option(*formats: str) -> Callable[[F], F]:
-    choice = click.Choice(formats, case_sensitive=False)
+def formats(*names: str) -> Callable[[F], F]:
+    choice = click.Choice(names, case_sensitive=False)
     return click.option(
         "--format",
         "--output-format",
         "form",
         type=choice,
-        default=formats[0],
+        default=names[0],
         show_default=True,
         help="The form of the output.",
     )
 
 
-def setting_options(*names: str) -> Callable[[F], F]:
+def settings(*names: str) -> Callable[[F], F]:
     """Flags for these settings, or for all that have one."""
     chosen = [declarations()[name] for name in names] or [d for d in declarations().values() if d.about.flag]
     return stacked(*map(_setting_option, chosen))
@@ -124,46 +123,42 @@ def _setting_option(declaration: Declaration) -> Callable[[Any], Any]:
     )
 
 
-def scope_from(options: Options) -> Scope:
-    variables = load(options["variables"], "--vars") if options["variables"] else {}
+def options_from(flags: Flags) -> Options:
+    variables = load(flags["variables"], "--vars") if flags["variables"] else {}
     if not isinstance(variables, dict):
         raise click.BadParameter("give a YAML mapping, such as '{key: value}'.", param_hint="--vars")
     source = click.get_current_context().get_parameter_source
-    flags = {
-        name: options[name] for name in declarations() if source(name) == ParameterSource.COMMANDLINE and name != "out"
+    given = {
+        name: flags[name] for name in declarations() if source(name) == ParameterSource.COMMANDLINE and name != "out"
     }
-    flags |= {name: False for name in declarations() if options.get(f"no_{name}")}
-    flags |= {name: str(value) for name, value in flags.items() if isinstance(value, Path)}
-    invocation = DbtOptions(
-        profiles_dir=options["profiles_dir"],
-        profile=options["profile"],
-        target=options["target"],
+    given |= {name: False for name in declarations() if flags.get(f"no_{name}")}
+    given |= {name: str(value) for name, value in given.items() if isinstance(value, Path)}
+    dbt = DbtOptions(
+        profiles_dir=flags["profiles_dir"],
+        profile=flags["profile"],
+        target=flags["target"],
         vars=variables,
-        manifest=options["manifest"],
-        catalog=options["catalog_path"],
-        offline=options["offline"],
+        manifest=flags["manifest"],
+        catalog=flags["catalog_path"],
+        offline=flags["offline"],
     )
-    return Scope(
-        project_dir=options["project_dir"],
-        options=invocation,
-        flags=flags,
-        projects=options["others"],
-        search_roots=options["tops"],
-        config=options["config"],
-    )
+    return Options(flags["project_dir"], dbt, given, flags["others"], flags["tops"], flags["config"])
 
 
-def selection_from(options: Options) -> "Selection":
-    from osmo.graph.selection import Selection
-
-    return Selection((*options["models"], *options["select"]), options["exclude"], options["fqn"])
+def selection_from(flags: Flags) -> Selection:
+    return Selection((*flags["models"], *flags["select"]), flags["exclude"], flags["fqn"])
 
 
 @contextmanager
-def progress_from(options: Options) -> Iterator[Progress]:
-    progress = Progress()
-    progress.quiet = str(options["log_level"]).upper() in ("WARNING", "WARN", "ERROR", "CRITICAL")
+def progress_from(flags: Flags) -> Iterator[TerminalProgress]:
+    progress = TerminalProgress(quiet=str(flags["log_level"]).upper() in ("WARNING", "WARN", "ERROR", "CRITICAL"))
     try:
         yield progress
     finally:
-        progress.clear()
+        progress.end_bar()
+
+
+@contextmanager
+def workspace_from(flags: Flags) -> Iterator[Workspace]:
+    with progress_from(flags) as progress, Workspace(options_from(flags), progress) as workspace:
+        yield workspace

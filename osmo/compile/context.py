@@ -4,8 +4,7 @@ import datetime
 import itertools
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping
 from types import SimpleNamespace
 from typing import Any, NoReturn
 from zoneinfo import ZoneInfo
@@ -16,9 +15,9 @@ from jinja2.defaults import DEFAULT_NAMESPACE
 from osmo.compile.macros import Namespace, Return, Templates
 from osmo.compile.objects import QueriesWarehouse, Refused, Relation, Stub, Unsupported, column, key_of
 from osmo.compile.project_view import ProjectView
+from osmo.project.catalog import Columns
 from osmo.project.manifest import UNREAD_CONFIG, Node, RelationKey, relation_key
 
-Columns = Sequence[tuple[str, str]]
 _UNSET: Any = object()
 # Also in dbt's context. Any other name is undefined there too.
 _ONLY_IN_DBT = (
@@ -49,7 +48,7 @@ class Context:
         self, node: Node, view: ProjectView, templates: Templates, columns_of: Callable[[RelationKey], Columns]
     ) -> None:
         self._node, self._view, self._templates, self._columns_of = node, view, templates, columns_of
-        self._adapter = view.manifest.adapter
+        self._adapter, self._vars = view.manifest.adapter, view.vars_of(node.package)
         self._quote = "`" if self._adapter in _BACKTICKS else '"'
         self.parents: dict[str, None] = {}
         self.configs: list[object] = []
@@ -70,7 +69,7 @@ class Context:
             "source": self._relation_of,
             "this": Relation.of(node),
             "config": _Config(self.configs, self._config),
-            "var": _Var(self._var, partial(self._view.has_var, node)),
+            "var": _Var(self._var, self._vars.__contains__),
             "env_var": self._env_var,
             "target": _Target(self._view.target, self._guess),
             "flags": Stub(FULL_REFRESH=False, WHICH="compile", STORE_FAILURES=False, EMPTY=False),
@@ -178,9 +177,9 @@ class Context:
         if self._node.package not in self._view.packages:
             # Without the project files, a default could hide the real value.
             self.is_exact = False
-        if not self._view.has_var(self._node, name):
+        if name not in self._vars:
             return self._guess(name) if default is _UNSET else default
-        value = self._view.var(self._node, name)
+        value = self._vars[name]
         return self._templates.render(value, self.names) if isinstance(value, str) and "{" in value else value
 
     def _env_var(self, name: str, default: object = None) -> Any:

@@ -1,22 +1,20 @@
 """What a project's Jinja can see of the project: its nodes, macros, vars, target and environment."""
 
-import os
 from collections import defaultdict
-from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from osmo.project.config import DbtOptions, ProjectConfig, package_vars
-from osmo.project.credentials import dotenv, masked
+from osmo.project.config import package_vars
+from osmo.project.credentials import masked
 from osmo.project.manifest import MacroSources, Manifest, Node, RelationKey, relation_key
-from osmo.project.profiles import read_target
 from osmo.project.schemas import items
+from osmo.project.snapshot import Snapshot, read_target
 
 
 class ProjectView:
-    def __init__(self, manifest: Manifest, packages: Mapping[str, ProjectConfig], options: DbtOptions) -> None:
-        self.manifest, self.packages, self._options = manifest, packages, options
-        self._root = packages.get(manifest.project)
+    def __init__(self, manifest: Manifest, snapshot: Snapshot) -> None:
+        self.manifest, self.packages, self._snapshot = manifest, snapshot.listing.packages, snapshot
+        self._root = self.packages.get(manifest.project)
         self._scopes: dict[str, dict[str, Any]] = {}
 
     @cached_property
@@ -31,7 +29,7 @@ class ProjectView:
     @cached_property
     def target(self) -> dict[str, Any]:
         """Those fields that are known without dbt."""
-        return (read_target(self._root, self._options) if self._root else {}) | {"type": self.manifest.adapter}
+        return (read_target(self._snapshot) if self._root else {}) | {"type": self.manifest.adapter}
 
     @cached_property
     def tables(self) -> set[RelationKey]:
@@ -58,23 +56,17 @@ class ProjectView:
             found = [node for node in found if node.id in reader.parents]
         return found[0] if len(found) == 1 else None
 
-    def has_var(self, node: Node, name: str) -> bool:
-        return name in self.vars_of(node.package)
-
-    def var(self, node: Node, name: str) -> Any:
-        return self.vars_of(node.package)[name]
-
     def vars_of(self, package: str) -> dict[str, Any]:
         if package not in self._scopes:
             written = package_vars(self.packages, self.manifest.project, package)
-            self._scopes[package] = written | masked(self._options.vars)
+            self._scopes[package] = written | masked(self._snapshot.options.vars)
         return self._scopes[package]
 
     def env_var(self, name: str) -> tuple[str | None, bool]:
         """The value, and whether dbt is sure to see the same. Whether it reads `.env` depends on its version."""
-        if name in os.environ:
-            return masked({name: os.environ[name]})[name], not name.startswith("DBT_ENV_SECRET")
-        return None, not (self._root and name in dotenv(self._root.root))
+        if name in self._snapshot.environment:
+            return masked({name: self._snapshot.environment[name]})[name], not name.startswith("DBT_ENV_SECRET")
+        return None, name not in self._snapshot.dotenv
 
     @cached_property
     def _named(self) -> dict[tuple[str, str], list[Node]]:

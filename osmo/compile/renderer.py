@@ -1,6 +1,6 @@
 """Render a model and its macros without dbt: as this run would, and in the branches that it does not take."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple, TypeVar
 
@@ -8,12 +8,13 @@ from jinja2 import TemplateError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from osmo.compile.conditions import Conditions, WatchingEnvironment
-from osmo.compile.context import Columns, Context
+from osmo.compile.context import Context
 from osmo.compile.macros import Templates
 from osmo.compile.objects import QueriesWarehouse, Refused
 from osmo.compile.project_view import ProjectView
-from osmo.project.config import DbtOptions, ProjectConfig
+from osmo.project.catalog import Columns
 from osmo.project.manifest import Manifest, Node, RelationKey
+from osmo.project.snapshot import Snapshot
 
 ColumnsOf = Callable[[RelationKey], Columns]
 E = TypeVar("E", bound=SandboxedEnvironment)
@@ -33,8 +34,8 @@ class Rendered(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, manifest: Manifest, packages: Mapping[str, ProjectConfig], options: DbtOptions) -> None:
-        self._view = ProjectView(manifest, packages, options)
+    def __init__(self, manifest: Manifest, snapshot: Snapshot) -> None:
+        self._view = ProjectView(manifest, snapshot)
 
     def render(self, node: Node, columns_of: ColumnsOf) -> Rendered | None:
         """None where only dbt can tell."""

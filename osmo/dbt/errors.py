@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-NEEDS_WAREHOUSE = "it queries the warehouse while it compiles"
+from osmo.compile.compiler import NEEDS_WAREHOUSE
+
 _MAX_LENGTH = 400
 _REMEDIES = (
     (r"Could not find adapter type (\w+)", r"dbt has no \1 adapter. Install dbt-\1 beside it, or pass --manifest."),

@@ -42,9 +42,13 @@ class Installation:
             return [str(self._command)]
         return [self.python, "-m", "dbt.cli.main"] if self.python else []
 
+    @property
+    def libraries(self) -> list[Path]:
+        """The folders in which its packages are installed."""
+        return sorted(Path(self.python).parent.parent.glob("lib/python*/site-packages")) if self.python else []
+
     @cached_property
     def line(self) -> tuple[int, ...]:
         """The major and minor version; empty if only running dbt would tell."""
-        installed = Path(self.python).parent.parent.glob("lib/python*/site-packages/dbt_core-*") if self.python else ()
-        lines = {release_line(path.name) for path in installed}
+        lines = {release_line(path.name) for folder in self.libraries for path in folder.glob("dbt_core-*")}
         return lines.pop() if len(lines) == 1 else ()

@@ -1,33 +1,24 @@
 """Find a manifest that is true to the files, at the least cost: the cached one, the user's, or dbt's."""
 
-import os
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Raw, Struct, msgpack
 from msgspec.structs import replace
 
-from osmo.cache import Cache, digest, stamp
+from osmo.cache import Cache, digest
 from osmo.dbt.process import DbtError
 from osmo.dbt.runner import Dbt
 from osmo.dbt.target_folder import TargetFolder
 from osmo.errors import OsmoError
+from osmo.files import stamp
 from osmo.progress import Progress
-from osmo.project.config import DbtOptions, ProjectConfig, read_profiles
-from osmo.project.credentials import dotenv, masked
-from osmo.project.listing import Content, Listing, variable_names
+from osmo.project.credentials import masked
 from osmo.project.macros import MacroIndex, with_macros_of
 from osmo.project.manifest import Manifest, Node, release_line
 from osmo.project.manifest_json import read_manifest
-from osmo.project.schemas import Schemas
-
-
-class Fingerprint(Struct, frozen=True):
-    """Digests of what a manifest was made from, apart from the models' own SQL."""
-
-    # Project files, profile, target, vars and environment: what any model's SQL may depend on.
-    settings: str
-    nodes: str
-    details: str
+from osmo.project.schemas import read_schemas
+from osmo.project.snapshot import Fingerprint, Snapshot, file_digests, variable_names
 
 
 class Parsed(Struct, frozen=True):
@@ -39,24 +30,29 @@ class Parsed(Struct, frozen=True):
     variables: list[str]
 
 
-class ManifestLoader(Struct, frozen=True):
-    config: ProjectConfig
-    options: DbtOptions
-    listing: Listing
-    contents: dict[str, Content]
-    schemas: Schemas
-    cache: Cache
-    dbt: Dbt
-    users: TargetFolder
-    progress: Progress
+class ManifestLoader:
+    def __init__(self, snapshot: Snapshot, cache: Cache, dbt: Dbt, target: TargetFolder, progress: Progress) -> None:
+        self._snapshot, self._cache, self._dbt, self._target, self._progress = snapshot, cache, dbt, target, progress
+        self._listing, self._config, self._options = snapshot.listing, snapshot.config, snapshot.options
+        self._digests = file_digests(snapshot.listing, cache)
+        self.schemas = read_schemas(snapshot.listing, self._digests, cache)
+
+    @property
+    def last(self) -> Manifest | None:
+        """The last manifest that dbt gave to osmo or to the user, however old."""
+        with suppress(OsmoError):
+            cached = self._cache.table("manifest", Parsed).get("last")
+            return cached.manifest if cached else self._target.manifest
+        return None
 
     def manifest(self, *, detailed: bool) -> Parsed:
         """Unless `detailed`, the tests and exposures in the result may be out of date."""
-        self.dbt.learn(self._named_variables())
-        if self.options.manifest:
-            return self._trusted(self.options.manifest)
-        cached = self.cache.load("manifest", Parsed)
-        self.dbt.learn(cached.variables if cached else ())
+        self._dbt.learn(self._named_variables())
+        if self._options.manifest:
+            return self._trusted(self._options.manifest)
+        table = self._cache.table("manifest", Parsed)
+        cached = table.get("last")
+        self._dbt.learn(cached.variables if cached else ())
         is_current = bool(cached and self._is_current(cached, detailed))
         parsed = self._patched(cached) if cached and is_current else None
         if not parsed and (adopted := self._adopted(cached)):
@@ -66,30 +62,24 @@ class ManifestLoader(Struct, frozen=True):
                 parsed = (cached and is_current and self._edits_from_dbt(cached)) or self._from_dbt()
             except DbtError as error:
                 return self._make_do(cached, error)
-        if parsed is not cached:
-            self.cache.store("manifest", parsed)
-        return parsed
+        return parsed if parsed is cached else table.put("last", "", parsed)
 
     def variables(self, learnt: list[str]) -> list[str]:
         """The names of the environment variables that matter."""
-        return sorted({*learnt, *self._named_variables(), *variable_names(self._profiles())})
+        return sorted({*learnt, *self._named_variables(), *variable_names(self._snapshot.profiles)})
 
     def _named_variables(self) -> set[str]:
-        return {name for content in self.contents.values() for name in content.variables}
-
-    def _profiles(self) -> bytes:
-        return read_profiles(self.config.root, self.options)
+        return {name for content in self._digests.values() for name in content.variables}
 
     def _fingerprint(self, learnt: list[str]) -> Fingerprint:
         def digests(*paths: str) -> list[tuple[str, str]]:
-            return [(path, self.contents[path].digest) for path in paths]
+            return [(path, self._digests[path].digest) for path in paths]
 
-        having = self.listing.having
-        given = dotenv(self.config.root) | os.environ
+        having = self._listing.having
         # A token that is renewed every hour changes nothing, as dbt is only given its mask.
-        environment = masked({name: given.get(name) for name in self.variables(learnt)})
+        environment = masked({name: self._snapshot.variables.get(name) for name in self.variables(learnt)})
         return Fingerprint(
-            settings=digest(digests(*having("config")), self._profiles(), self.options.choices, environment),
+            settings=digest(digests(*having("config")), self._snapshot.profiles, self._options.choices, environment),
             nodes=digest(digests(*having("code")), having("model", "seed"), self.schemas.outline.nodes),
             details=digest(self.schemas.outline.details),
         )
@@ -98,7 +88,7 @@ class ManifestLoader(Struct, frozen=True):
         return Parsed(manifest, self._fingerprint(learnt or []), models, learnt or [])
 
     def _model_digests(self) -> dict[str, str]:
-        return {path: self.contents[path].digest for path in self.listing.having("model")}
+        return {path: self._digests[path].digest for path in self._listing.having("model")}
 
     def _is_current(self, cached: Parsed, detailed: bool) -> bool:
         then, now = cached.fingerprint, self._fingerprint(cached.variables)
@@ -107,34 +97,35 @@ class ManifestLoader(Struct, frozen=True):
 
     def _is_same_dbt(self, manifest: Manifest) -> bool:
         """Where tags and meta go depends on the version."""
-        return self.dbt.installation.line in ((), release_line(manifest.dbt_version))
+        return self._dbt.installation.line in ((), release_line(manifest.dbt_version))
 
     def _trusted(self, path: Path) -> Parsed:
-        key = str(path), stamp(path)
-        manifest = self.cache.load("trusted", Manifest, key)
+        table, key = self._cache.table("given-manifest", Manifest), digest(str(path), stamp(path))
+        manifest = table.get("given", key)
         if manifest is None:
-            manifest = read_manifest(path, self.config.data.get("name"), self.dbt.credentials)
-            self.cache.store("trusted", manifest, key)
-        if self.config.data and manifest.project != self.config.name:
+            manifest = table.put(
+                "given", key, read_manifest(path, self._config.data.get("name"), self._dbt.credentials)
+            )
+        if self._config.data and manifest.project != self._config.name:
             raise OsmoError(
-                f"{path} is the manifest of {manifest.project}, but the project here is {self.config.name}."
+                f"{path} is the manifest of {manifest.project}, but the project here is {self._config.name}."
             )
         return self._parsed(manifest, {})
 
     def _adopted(self, cached: Parsed | None) -> Parsed | None:
         """The user's manifest is not looked at if it is older than the cached one: what outdated that outdates it."""
-        written = stamp(self.users.path)
+        written = stamp(self._target.path)
         if not written or (cached and written[0] <= cached.manifest.generated_at * 1e9):
             return None
-        self.dbt.learn(self.users.variables)
-        manifest = self.users.manifest
-        if not manifest or not self._is_same_dbt(manifest) or not self.users.fits() or self._lags(manifest):
+        self._dbt.learn(self._target.variables)
+        manifest = self._target.manifest
+        if not manifest or not self._is_same_dbt(manifest) or not self._target.fits() or self._lags(manifest):
             return None
-        models = {path: content for path, content in self._model_digests().items() if self.users.is_unedited(path)}
-        return self._parsed(manifest, models, self.users.variables)
+        models = {path: content for path, content in self._model_digests().items() if self._target.is_unedited(path)}
+        return self._parsed(manifest, models, self._target.variables)
 
     def _path(self, package: str, path: str) -> str:
-        return self.listing.prefixes.get(package, f"{package}://") + path
+        return self._listing.prefixes.get(package, f"{package}://") + path
 
     def _patched(self, parsed: Parsed, *, force: bool = False) -> Parsed | None:
         """With the models that were edited since brought up to date; None if that takes dbt."""
@@ -147,7 +138,7 @@ class ManifestLoader(Struct, frozen=True):
         for node in nodes.values():
             if node.kind == "model" and (path := self._path(node.package, node.path)) in edited:
                 edited.remove(path)
-                if (code := self.listing.text(path).strip()) != node.raw_code.strip():
+                if (code := self._listing.text(path).strip()) != node.raw_code.strip():
                     changes.append((node, code))
         # What is left are disabled models, which an edit may have enabled.
         if edited and not force:
@@ -167,14 +158,14 @@ class ManifestLoader(Struct, frozen=True):
         """None if the edit may have changed more of the node, so that dbt must parse it."""
         from osmo.compile.renderer import Renderer
 
-        renderer = Renderer(manifest, self.listing.packages, self.options)
+        renderer = Renderer(manifest, self._snapshot)
         then, now = (renderer.is_plain(node) and renderer.render(node, lambda key: ()) for node in (old, new))
         return now.parents if then and now and then.is_exact and now.is_exact and then.config == now.config else None
 
     def _from_dbt(self) -> Parsed:
-        manifest, learnt = self.dbt.parse()
-        if self._lags(manifest) and self.dbt.forget_partial_parse():
-            manifest, learnt = self.dbt.parse()
+        manifest, learnt = self._dbt.parse()
+        if self._lags(manifest) and self._dbt.forget_partial_parse():
+            manifest, learnt = self._dbt.parse()
         return self._parsed(manifest, self._model_digests(), learnt)
 
     def _lags(self, manifest: Manifest) -> bool:
@@ -190,7 +181,7 @@ class ManifestLoader(Struct, frozen=True):
         edited = {node.id: path for node in nodes.values() if (path := self._path(node.package, node.path)) in paths}
         if set(edited.values()) != paths:
             return None
-        fresh, learnt = self.dbt.parse(list(edited))
+        fresh, learnt = self._dbt.parse(list(edited))
         if not all(node in fresh.nodes and _placement(fresh.nodes[node]) == _placement(nodes[node]) for node in edited):
             return None
         nodes = _without_dependent_sql(nodes) | {node: fresh.nodes[node] for node in edited}
@@ -201,16 +192,16 @@ class ManifestLoader(Struct, frozen=True):
 
     def _make_do(self, cached: Parsed | None, error: DbtError) -> Parsed:
         """With no dbt at all, an old manifest still serves for the models that it knows."""
-        if self.dbt.available:
+        if self._dbt.available:
             raise error
-        theirs = self.users.manifest
+        theirs = self._target.manifest
         known = [parsed for parsed in (cached, theirs and self._parsed(theirs, {})) if parsed]
-        if not known or any(self.options.choices):
+        if not known or any(self._options.choices):
             raise DbtError(
                 "dbt is not on the PATH and no manifest fits. Activate the environment that has dbt, "
                 "install dbt-osmo[dbt] with your adapter, or pass --manifest."
             )
-        self.progress.notice(
+        self._progress.notice(
             "dbt is not on the PATH, so the last manifest is used, though the project may have changed since."
         )
         newest = max(known, key=lambda parsed: parsed.manifest.generated_at)
@@ -220,17 +211,17 @@ class ManifestLoader(Struct, frozen=True):
             node.id: node
             for node in patched.manifest.nodes.values()
             if node.kind == "source"
-            or node.package != self.config.name
-            or self._path(node.package, node.path) in self.listing.files
+            or node.package != self._config.name
+            or self._path(node.package, node.path) in self._listing.files
         }
         return replace(patched, manifest=replace(patched.manifest, nodes=nodes))
 
     def _with_present_macros(self, manifest: Manifest) -> Manifest:
-        texts = {path: self.listing.text(path) for path in self.listing.having("code") if path.endswith(".sql")}
+        texts = {path: self._listing.text(path) for path in self._listing.having("code") if path.endswith(".sql")}
         macros = manifest.macro_sources()
         known = [(self._path(package, path), code) for package, own in macros.items() for path, code in own.values()]
         edited = {path for path, code in known if code not in texts.get(path, "")}
-        macros = with_macros_of(macros, self.listing, edited | (texts.keys() - dict(known).keys()))
+        macros = with_macros_of(macros, self._listing, edited | (texts.keys() - dict(known).keys()))
         index, nodes = MacroIndex(macros), dict(manifest.nodes)
         for node in manifest.nodes.values():
             if (fresh := index.with_code(node, node.raw_code)).macros != node.macros:

@@ -11,18 +11,19 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from osmo.cache import Cache
+from osmo.cache import Cache, create_folder
 from osmo.dbt.errors import complaint
 from osmo.dbt.installation import Installation
 from osmo.dbt.process import DbtError, NoWorker, Worker
+from osmo.dbt.project_copy import lay_out
 from osmo.progress import Progress
-from osmo.project.config import DbtOptions, ProjectConfig, profiles_dir, read_profiles
-from osmo.project.credentials import MASK, credentials_in, dotenv, is_credential, masked, texts_in
-from osmo.project.listing import variable_names
+from osmo.project.catalog import Columns
+from osmo.project.config import profiles_dir
+from osmo.project.credentials import MASK, credentials_in, is_credential, masked, texts_in
 from osmo.project.manifest import Manifest, RelationKey
 from osmo.project.manifest_json import read_manifest
+from osmo.project.snapshot import Snapshot, variable_names
 
-Columns = Sequence[tuple[str, str]]
 PARTIAL_PARSE = "partial_parse.msgpack"
 # The user's values for these would change what dbt says or writes, or send it to the user's own files.
 _DROPPED = re.compile(
@@ -38,8 +39,9 @@ class CommandError(DbtError):
 
 
 class Dbt:
-    def __init__(self, folder: ProjectConfig, options: DbtOptions, cache: Cache, progress: Progress) -> None:
-        self._folder, self._options, self._cache, self._progress = folder, options, cache, progress
+    def __init__(self, snapshot: Snapshot, cache: Cache, progress: Progress) -> None:
+        self._snapshot, self._config, self._options = snapshot, snapshot.config, snapshot.options
+        self._cache, self._progress = cache, progress
         self._open = ExitStack()
         self._worker: Worker | None = None
         self._variables: set[str] = set()
@@ -51,13 +53,13 @@ class Dbt:
 
     @property
     def available(self) -> bool:
-        return bool(self._folder.data and self.installation.program)
+        return bool(self._config.data and self.installation.program)
 
     @property
     def credentials(self) -> list[str]:
         """The values that the project could put into its SQL or its manifest, and must not."""
         # Of a project that is known by its manifest alone, no file tells which variables it reads.
-        read = self._read_variables() if self._folder.data else os.environ
+        read = self._read_variables() if self._config.data else os.environ
         given = (*read.items(), *texts_in(self._options.vars))
         return [value for name, value in given if is_credential(name, value)]
 
@@ -77,9 +79,8 @@ class Dbt:
 
     def forget_partial_parse(self) -> bool:
         """Make the next parse a full one. False if the last one was."""
-        if self._worker:
-            self._worker.close()
-        was_partial, self._worker, self._is_partial = bool(self._is_partial), None, False
+        self.stop_worker()
+        was_partial, self._is_partial = bool(self._is_partial), False
         (self._target / PARTIAL_PARSE).unlink(missing_ok=True)
         return was_partial
 
@@ -92,10 +93,10 @@ class Dbt:
                 variables = worker.receive()["variables"]
             except NoWorker:
                 with self.run("parse") as (target, _):
-                    return read_manifest(target / "manifest.json", self._folder.name), []
+                    return read_manifest(target / "manifest.json", self._config.name), []
             self.learn(variables)
             if self.credentials == withheld:
-                return read_manifest(folder / "manifest.json", self._folder.name), variables
+                return read_manifest(folder / "manifest.json", self._config.name), variables
         # No file spells out this credential's name, so dbt has seen and saved its value.
         self.forget_partial_parse()
         return self._parse(only)
@@ -113,7 +114,10 @@ class Dbt:
         self.is_volatile = True
         listing = ("ls", "--quiet", "--output", "json", "--output-keys", "unique_id", "--select", *selectors)
         with self.run(*listing) as (_, listed):
-            return set(re.findall(r'"unique_id":\s*"([^"]+)"', listed))
+            chosen = set(re.findall(r'"unique_id":\s*"([^"]+)"', listed))
+        if all(node.startswith("test.") for node in chosen):
+            self._progress.notice(f"dbt selects nothing for '{' '.join(selectors)}'.")
+        return chosen
 
     def start(self, job: str, *, connecting: bool = False) -> Worker:
         if not self.available:
@@ -122,7 +126,7 @@ class Dbt:
             raise NoWorker
         command = [self.installation.python, str(Path(__file__).with_name("worker.py")), job]
         command += [*self._arguments(self._target, connecting), "--log-level", "none", "--log-level-file", "none"]
-        worker = Worker(command, self._folder.root, self._environment(connecting), self.complaint)
+        worker = Worker(command, self._project_dir, self._environment(connecting), self.complaint)
         self._open.callback(worker.close)
         return worker
 
@@ -139,7 +143,7 @@ class Dbt:
             try:
                 done = subprocess.run(
                     command,
-                    cwd=self._folder.root,
+                    cwd=self._project_dir,
                     env=self._environment(connecting),
                     stdin=subprocess.DEVNULL,
                     capture_output=True,
@@ -159,13 +163,19 @@ class Dbt:
             yield target, said
 
     def complaint(self, error: str) -> str:
-        profiles = read_profiles(self._folder.root, self._options)
+        profiles = self._snapshot.profiles
         variables = self._read_variables(*variable_names(profiles))
         hidden = [value for name, value in os.environ.items() if is_credential(name, value)]
         hidden += [*self.credentials, *credentials_in(profiles.decode(errors="replace"))]
         stand_ins = {value: f"<var {name}>" for name, value in texts_in(self._options.vars)}
         stand_ins |= {value: f"${name}" for name, value in variables.items()}
         return complaint(error, stand_ins | dict.fromkeys(hidden, MASK))
+
+    def stop_worker(self) -> None:
+        """Free the memory of the process that parses and compiles. It starts again if it is needed."""
+        if self._worker:
+            self._worker.close()
+        self._worker = None
 
     def close(self) -> None:
         self._open.close()
@@ -174,10 +184,15 @@ class Dbt:
     @cached_property
     def _target(self) -> Path:
         with suppress(OSError):
-            (target := self._cache.create() / "dbt").mkdir(exist_ok=True)
-            if os.access(target, os.W_OK):
+            if self._cache.folder and os.access(target := create_folder(self._cache.folder / "dbt"), os.W_OK):
                 return target
         return Path(self._open.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+
+    @cached_property
+    def _project_dir(self) -> Path:
+        """dbt reads only from disk, so it gets a copy of any project that is not the work tree."""
+        listing = self._snapshot.listing
+        return lay_out(listing, self._open.enter_context(self._scratch())) if listing.tree.texts else self._config.root
 
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
@@ -187,25 +202,26 @@ class Dbt:
     def _session(self) -> Worker:
         if self._worker is None:
             if self.available:
-                self._progress.step(f"Parsing {self._folder.name} with dbt")
+                self._progress.step(f"Parsing {self._config.name} with dbt")
             # dbt checks this file against the project before it trusts it. It holds the variables' real values.
             if self.available and self._is_partial is None:
-                if not self.credentials and not (self._target / PARTIAL_PARSE).exists():
-                    _copy(self._folder.target / PARTIAL_PARSE, self._target)
+                work_tree = self._cache.fallback.folder if self._cache.fallback else None
+                for folder in (work_tree / "dbt" if work_tree else self._config.target, self._config.target):
+                    if not self.credentials and not (self._target / PARTIAL_PARSE).exists():
+                        _copy(folder / PARTIAL_PARSE, self._target)
                 self._is_partial = (self._target / PARTIAL_PARSE).exists()
             self._worker = self.start("project")
         return self._worker
 
     def _read_variables(self, *more: str) -> dict[str, str]:
-        names = sorted({*self._variables, *more})
-        values = dotenv(self._folder.root) | os.environ if names else {}
-        return {name: values[name] for name in names if name in values}
+        values = self._snapshot.variables
+        return {name: values[name] for name in sorted({*self._variables, *more}) if name in values}
 
     def _arguments(self, target: Path, connecting: bool) -> list[str]:
         asked = self._options
         options = {
-            "--project-dir": self._folder.root,
-            "--profiles-dir": profiles_dir(self._folder.root, asked),
+            "--project-dir": self._project_dir,
+            "--profiles-dir": profiles_dir(self._config.root, asked),
             "--target-path": target,
             "--log-path": target,
             "--profile": asked.profile,

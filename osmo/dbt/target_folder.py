@@ -4,7 +4,6 @@ The evidence is in dbt's partial_parse.msgpack: a checksum of each file, of the 
 for, and the environment variables that dbt read.
 """
 
-import os
 import pprint
 import re
 from collections.abc import Iterable
@@ -15,14 +14,15 @@ from itertools import combinations
 import msgspec
 from msgspec import Struct
 
-from osmo.cache import Cache, digest, stamp
+from osmo.cache import Cache, digest
+from osmo.compile.compiler import code_key
 from osmo.dbt.runner import PARTIAL_PARSE, Dbt
 from osmo.errors import OsmoError
-from osmo.project.config import PROJECT_FILE, DbtOptions, ProjectConfig, profiles_dir, read_profiles
-from osmo.project.listing import Listing, variable_names
-from osmo.project.manifest import Manifest, Node, internal_packages
+from osmo.files import stamp
+from osmo.project.config import PROJECT_FILE, profiles_dir
+from osmo.project.manifest import Manifest, internal_packages
 from osmo.project.manifest_json import plain_path, read_manifest
-from osmo.project.profiles import read_target
+from osmo.project.snapshot import Snapshot, read_target, variable_names
 
 _UNSET = "DBT_DEFAULT_PLACEHOLDER"
 # dbt records only a hash of the variables that it read in dbt_project.yml, so each subset of them is tried.
@@ -57,19 +57,20 @@ class _SavedParse(Struct):
 
 
 class TargetFolder:
-    def __init__(self, folder: ProjectConfig, options: DbtOptions, listing: Listing, dbt: Dbt) -> None:
-        self._folder, self._options, self._listing, self._dbt = folder, options, listing, dbt
-        self.path = folder.target / "manifest.json"
+    def __init__(self, snapshot: Snapshot, cache: Cache, dbt: Dbt) -> None:
+        self._snapshot, self._cache, self._dbt = snapshot, cache, dbt
+        self._config, self._options, self._listing = snapshot.config, snapshot.options, snapshot.listing
+        self.path = snapshot.config.target / "manifest.json"
 
     @cached_property
     def manifest(self) -> Manifest | None:
         try:
-            manifest = read_manifest(self.path, self._folder.name, self._dbt.credentials)
+            manifest = read_manifest(self.path, self._config.name, self._dbt.credentials)
         except OsmoError:
             if not self._dbt.available and stamp(self.path):
                 raise
             return None
-        return manifest if manifest.project == self._folder.name else None
+        return manifest if manifest.project == self._config.name else None
 
     def fits(self) -> bool:
         """Whether dbt would make the same manifest now, apart from the models whose SQL has been edited."""
@@ -90,10 +91,11 @@ class TargetFolder:
         text = self._listing.text(path)
         return file.checksum.checksum == _hash(text.strip()) or file.checksum.checksum == _hash(" ".join(text.split()))
 
-    def compiled_sql(self, cache: Cache, settings: str) -> dict[str, str]:
+    def compiled_sql(self, settings: str) -> dict[str, str]:
         """What the user's dbt compiled with the warehouse at hand, by `code_key`. Nothing if it had other vars."""
-        key = stamp(self.path), stamp(self._folder.target / PARTIAL_PARSE), settings
-        known = cache.load("users-sql", dict[str, str], key)
+        key = digest(stamp(self.path), stamp(self._config.target / PARTIAL_PARSE), settings)
+        table = self._cache.table("users-sql", dict[str, str])
+        known = table.get("all", key)
         if known is None:
             try:
                 manifest = self.manifest
@@ -103,7 +105,7 @@ class TargetFolder:
             if manifest and (not self._saved or self._is_same_run(self._saved, manifest)):
                 nodes = (node for node in manifest.nodes.values() if node.compiled_code)
                 known = {code_key(node, manifest): node.compiled_code for node in nodes}
-            cache.store("users-sql", known, key)
+            table.put("all", key, known)
         return known
 
     @property
@@ -113,7 +115,7 @@ class TargetFolder:
     @cached_property
     def _saved(self) -> _SavedParse | None:
         try:
-            saved = msgspec.msgpack.decode((self._folder.target / PARTIAL_PARSE).read_bytes(), type=_SavedParse)
+            saved = msgspec.msgpack.decode((self._config.target / PARTIAL_PARSE).read_bytes(), type=_SavedParse)
         except (OSError, msgspec.DecodeError):
             return None
         ids = ((name.partition("://"), file) for name, file in saved.files.items())
@@ -130,25 +132,25 @@ class TargetFolder:
         return (
             is_its_own
             and saved.state_check.vars_hash.checksum == _hash(asked)
-            and all(os.environ.get(name, _UNSET) == value for name, value in saved.env_vars.items())
+            and all(self._snapshot.environment.get(name, _UNSET) == value for name, value in saved.env_vars.items())
             and saved.state_check.project_env_vars_hash.checksum in self._project_variable_hashes()
         )
 
     def _project_variable_hashes(self) -> Iterable[str]:
         names = variable_names(self._listing.text(PROJECT_FILE).encode())
-        pairs = [f"{name}:{os.environ.get(name, _UNSET)}|" for name in names]
+        pairs = [f"{name}:{self._snapshot.environment.get(name, _UNSET)}|" for name in names]
         sizes = range(len(pairs) + 1) if len(pairs) <= _MOST_PROJECT_VARIABLES else (0, len(pairs))
         return (_hash("".join(subset)) for size in sizes for subset in combinations(pairs, size))
 
     def _is_same_target(self, manifest: Manifest) -> bool:
         """dbt's hash of the profile takes the adapter to work out, so this goes by what the target decides."""
-        root = self._folder.root
+        root = self._config.root
         edited = stamp(profiles_dir(root, self._options) / "profiles.yml")
         if edited and edited[0] > manifest.generated_at * 1e9:
             return False
-        if _TARGET_BY_JINJA.search(read_profiles(root, self._options)) and not self._options.choices[1]:
+        if _TARGET_BY_JINJA.search(self._snapshot.profiles) and not self._options.choices[1]:
             return False
-        target, own = read_target(self._folder, self._options), manifest.macro_sources().get(manifest.project, {})
+        target, own = read_target(self._snapshot), manifest.macro_sources().get(manifest.project, {})
         models = [node for node in manifest.nodes.values() if node.kind == "model"]
         return all(
             getattr(node, field).lower() == target[field].lower()
@@ -190,13 +192,6 @@ class TargetFolder:
     def _file_id(self, path: str) -> str:
         package = self._listing.files[path].package
         return f"{package}://{path.removeprefix(self._listing.prefixes[package])}"
-
-
-def code_key(node: Node, manifest: Manifest) -> str:
-    """A digest of all in a manifest that a node's SQL is compiled from."""
-    parents = (manifest.nodes[parent] for parent in node.parents if parent in manifest.nodes)
-    names = [(one.relation_name, one.cte) for one in (node, *parents)]
-    return digest(node.id, node.raw_code, node.macros, names)
 
 
 def _hash(text: str) -> str:

@@ -3,12 +3,11 @@
 import os
 import re
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from osmo.errors import OsmoError
 from osmo.files import read_text
-from osmo.project.config import PROJECT_FILE
-from osmo.project.scope import Scope
 from osmo.report.markup import code
 
 START, END = "<!-- osmo start -->", "<!-- osmo end -->"
@@ -34,22 +33,12 @@ def with_block(path: Path, lines: list[str]) -> str:
     return f"{text}{gap}{START}{newline}{body}{END}{newline}"
 
 
-def block(file: Path, out: Path, base: Path, scope: Scope, *, columns: bool) -> list[str]:
-    """Its paths and commands start from the file's folder. `base` is the project, or the folder above them all."""
+def block(file: Path, out: Path, places: Sequence[tuple[str, Path]], *, columns: bool) -> list[str]:
+    """Its paths and commands start from the file's folder. `places` are the flags that name the projects."""
 
     def near(path: Path) -> str:
         return Path(os.path.relpath(path, file.parent)).as_posix()
 
-    places = []
-    is_named = scope.projects or scope.search_roots or scope.config or scope.options.manifest
-    if base != file.parent and (base / PROJECT_FILE).is_file():
-        places.append(("--project-dir", base))
-    elif base != file.parent and not is_named:
-        places.append(("--search-root", base))
-    places += [("--manifest", scope.options.manifest)] if scope.options.manifest else []
-    places += [("--project", path) for path in scope.projects]
-    places += [("--search-root", path) for path in scope.search_roots]
-    places += [("--config", scope.config)] if scope.config else []
     options = [word for flag, path in places for word in (flag, near(path))]
 
     def command(*words: str) -> str:

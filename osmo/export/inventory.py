@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from osmo.graph.communities import layer_of
+from osmo.graph.groups import layer_label
 from osmo.queries.lineage_graph import LineageGraph
 from osmo.site.shapes import NodePage
 
@@ -29,13 +29,13 @@ class Item(Struct, frozen=True, kw_only=True):
     community: str = ""
 
 
-def inventory(web: LineageGraph, node_pages: Mapping[str, NodePage], base: Path) -> dict[str, Item]:
+def inventory(dag: LineageGraph, node_pages: Mapping[str, NodePage], base: Path) -> dict[str, Item]:
     """The nodes and what consumes them, by id and in its order. Paths start from `base`.
 
     Texts and tags are the site's, which keeps the environment out of them.
     """
-    graph = web.graph
-    consumers = {key: one for key, one in web.consumers.items() if not one.is_test}
+    graph = dag.graph
+    consumers = {key: one for key, one in dag.consumers.items() if not one.is_test}
     names = {node.id: (node.label, node.package) for node in graph.nodes.values()}
     names |= {one.id: (one.name, one.package) for one in consumers.values()}
     labels = _labels(names)
@@ -48,36 +48,25 @@ def inventory(web: LineageGraph, node_pages: Mapping[str, NodePage], base: Path)
             return ""
         return Path(os.path.relpath(project.root / path, base)).as_posix()
 
-    items = [
-        Item(
-            id=node.id,
-            label=labels[node.id],
-            type=node.kind,
-            project=web.project(node.id),
-            file=file(graph.project_of[node.id].name, graph.project_of[node.id].file(node)),
-            description=node_pages[node.id].page.text,
-            tags=node_pages[node.id].entry.tags,
-            parents=sorted(graph.parents[node.id]),
-            layer=layer_of(node),
-            materialized=node.materialized,
-            community=node_pages[node.id].entry.community,
+    items = {}
+    for key in sorted(names):
+        summary, node = node_pages[key].entry, graph.nodes.get(key)
+        items[key] = Item(
+            id=key,
+            label=labels[key],
+            type=summary.kind,
+            project=dag.project(key) if node else summary.package,
+            file=file(graph.project_of[key].name, graph.project_of[key].file(node))
+            if node
+            else file(summary.package, summary.path),
+            description=node_pages[key].page.text,
+            tags=summary.tags,
+            parents=list(summary.parents),
+            layer=layer_label(node, graph.project_of[key].settings_of(node)) if node else "",
+            materialized=summary.materialized,
+            community=summary.community,
         )
-        for node in graph.nodes.values()
-    ]
-    items += [
-        Item(
-            id=one.id,
-            label=labels[one.id],
-            type=one.kind,
-            project=one.package,
-            file=file(one.package, one.path),
-            description=node_pages[one.id].page.text,
-            tags=node_pages[one.id].entry.tags,
-            parents=sorted(parent for parent in one.parents if parent in names),
-        )
-        for one in consumers.values()
-    ]
-    return {item.id: item for item in sorted(items, key=lambda item: item.id)}
+    return items
 
 
 def _labels(names: Mapping[str, tuple[str, str]]) -> dict[str, str]:

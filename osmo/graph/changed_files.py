@@ -1,14 +1,13 @@
 """The nodes whose code or YAML some changed files hold."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from osmo.graph.graph import Graph
-from osmo.project import git
-from osmo.project.commit import is_setting_file
 from osmo.project.doc_blocks import blocks_in
+from osmo.project.listing import is_settings_file
 from osmo.project.macros import macros_in
 from osmo.project.manifest import Node
 from osmo.project.project import Project
@@ -16,8 +15,6 @@ from osmo.project.schemas import entries_of
 from osmo.yaml_edit.edits import Location
 from osmo.yaml_edit.reading import load_if_valid
 
-# Past this many files, asking git what each held before costs more than it saves.
-_COMPARED = 50
 # The last part of a dotted name after `from`, `join` or a comma, in which Jinja may give the other parts.
 _TABLE = re.compile(r"""(?:\bfrom|\bjoin|,)\s+(?:(?:\{\{[^}]*+\}\}|[\w"`\[\]-])++\.)++["`\[]?(\w++)""")
 K = TypeVar("K")
@@ -28,7 +25,7 @@ def affected(graph: Graph, changed: Collection[Path]) -> set[str]:
     for project in graph.projects:
         paths = own_paths(project, changed)
         dictionary = project.settings.dictionary and (project.root / project.settings.dictionary).resolve()
-        is_everything = dictionary in changed or any(map(is_setting_file, paths))
+        is_everything = dictionary in changed or any(map(is_settings_file, paths))
         nodes = project.manifest.nodes.values() if is_everything else _touched(project, paths)
         touched.update(node.id for node in nodes)
     return touched
@@ -44,9 +41,8 @@ def naming_outright(graph: Graph, nodes: Collection[str]) -> set[str]:
     found = {node.id for node in graph.nodes.values() if names_one(node.raw_code)}
     for project in graph.projects:
         own = (macros for name, macros in project.manifest.macro_sources().items() if name in project.listing.packages)
-        found |= _callers(
-            project, {name for macros in own for name, (_, source) in macros.items() if names_one(source)}
-        )
+        naming = {name for macros in own for name, (_, source) in macros.items() if names_one(source)}
+        found |= project.macros.callers(project.manifest.nodes.values(), naming) if naming else set()
     return found
 
 
@@ -64,16 +60,20 @@ def own_paths(project: Project, files: Collection[Path]) -> set[str]:
 def _touched(project: Project, paths: set[str]) -> Iterator[Node]:
     names: set[tuple[str, ...]] = set()
     blocks: set[str] = set()
-    for path in (path for path in paths if path.endswith((".yml", ".yaml", ".md"))):
-        then = (git.committed_text(project.root, path) if len(paths) <= _COMPARED else None) or ""
-        if path.endswith(".md"):
-            blocks |= _differing(
-                blocks_in(then), blocks_in(project.text(path) if path in project.listing.files else "")
-            )
-        else:
+    macros: set[str] = set()
+    committed, listing = project.history.changes(project.history.head), project.listing
+    for path in paths:
+        role = listing.role_of(path)
+        now = project.text(path) if path in listing.files and role in ("docs", "code") else ""
+        then = committed.get(path) or ""
+        if role == "docs":
+            blocks |= _differing(blocks_in(then), blocks_in(now))
+        elif role == "schema":
             names |= _differing(_entries(load_if_valid(then)), _entries(project.schemas.data.get(path)))
+        elif role == "code":
+            macros |= {*macros_in(then), *macros_in(now)}
     is_calling = re.compile("|".join(rf"['\"]{name}\\?['\"]" for name in blocks)).search
-    callers = _macro_callers(project, paths)
+    callers = project.macros.callers(project.manifest.nodes.values(), macros) if macros else ()
     for node in project.manifest.nodes.values():
         entry = project.entry(node) if blocks else None
         is_own_file = not node.source and project.file(node) in paths and not node.path.endswith((".yml", ".yaml"))
@@ -95,30 +95,3 @@ def _entries(data: Any) -> dict[tuple[str, ...], object]:
         )
 
     return {names: (entry, source_of(at)) for names, at, entry in entries_of(data)}
-
-
-def _macro_callers(project: Project, paths: set[str]) -> set[str]:
-    files = project.listing.files
-    code = [path for path in paths if path.endswith(".sql") and (path not in files or files[path].role == "code")]
-    texts = [project.text(path) if path in files else git.committed_text(project.root, path) or "" for path in code]
-    return _callers(project, {name for text in texts for name in macros_in(text)})
-
-
-def _callers(project: Project, names: set[str]) -> set[str]:
-    """The nodes that call any of these macros, directly or through others."""
-    fresh = names
-    if not names:
-        return set()
-    macros = project.manifest.details().macros.values()
-    while fresh:
-        mentions = _mention(fresh)
-        fresh = {macro.name for macro in macros if mentions(macro.sql)} - names
-        names = names | fresh
-    mentions = _mention(names)
-    return {node.id for node in project.manifest.nodes.values() if mentions(node.raw_code)}
-
-
-def _mention(macros: set[str]) -> Callable[[str], object]:
-    # `duckdb__star` answers a call to `star`.
-    names = macros | {name.partition("__")[2] or name for name in macros}
-    return re.compile(rf"\b(?:{'|'.join(names)})\s*[('\"]").search

@@ -1,15 +1,15 @@
 """The nodes of one or more projects, and the edges between them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
 from typing import Literal
 
+from osmo.graph.traversal import ranks_in, reachable
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 
-Edges = Mapping[str, Sequence[str]]
 Reason = Literal["hard-coded", "conditional", "stitched", "forced"]
 
 
@@ -22,8 +22,8 @@ class Graph:
     parents: dict[str, tuple[str, ...]]
     # The edges, as (parent, child), that no `ref` or `source` declares.
     undeclared: Mapping[tuple[str, str], Reason] = field(default_factory=dict)
-    # Whether the command runs in the first project, whose nodes then come before their namesakes.
-    has_home: bool = True
+    # The project that the command runs in, whose nodes are preferred where a name could mean several.
+    home: Project | None = None
 
     def joined(self, edges: Mapping[tuple[str, str], Reason]) -> "Graph":
         """The same graph with more edges."""
@@ -89,6 +89,13 @@ class Graph:
             masks[node] = mask
         return masks
 
+    def mask(self, nodes: Iterable[str]) -> int:
+        """These nodes as bits, by rank."""
+        return sum(1 << self.rank[node] for node in set(nodes))
+
+    def is_ancestor(self, ancestor: str, node: str) -> bool:
+        return ancestor in self.nodes and bool(self.ancestry[node] >> self.rank[ancestor] & 1)
+
     def label(self, node: str) -> str:
         """A node's short name. Anything that is no node, such as the dictionary, goes by what it is given."""
         return self.nodes[node].label if node in self.nodes else node
@@ -98,10 +105,21 @@ class Graph:
         return self.project_of[node].name if self.nodes[node].path else self.nodes[node].package
 
     def ancestors(self, nodes: Iterable[str], depth: int | None = None) -> set[str]:
-        return {node for generation in generations(nodes, self.parents, depth) for node in generation}
+        return reachable(nodes, self.parents.__getitem__, depth)
 
     def descendants(self, nodes: Iterable[str], depth: int | None = None) -> set[str]:
-        return {node for generation in generations(nodes, self.children, depth) for node in generation}
+        return reachable(nodes, self.children.__getitem__, depth)
+
+    def projects_above(self, project: Project) -> set[Project]:
+        """The other projects whose nodes this one reads, directly or through a third."""
+        return reachable([project], self._parent_projects.__getitem__)
+
+    @cached_property
+    def _parent_projects(self) -> dict[Project, set[Project]]:
+        parents: dict[Project, set[Project]] = {project: set() for project in self.projects}
+        for node, project in self.project_of.items() if len(parents) > 1 else ():
+            parents[project].update(self.project_of[parent] for parent in self.parents[node])
+        return parents
 
     def _way_into_cycle(self, waiting: Mapping[str, int]) -> str:
         node, path = min(waiting), dict[str, None]()
@@ -110,26 +128,6 @@ class Graph:
             node = min(parent for parent in self.parents[node] if parent in waiting)
         cycle = list(path)[list(path).index(node) :]
         return min(cycle, key=lambda member: (not self.nodes[member].source, member))
-
-
-def generations(start: Iterable[str], edges: Edges, depth: int | None = None) -> Iterator[list[str]]:
-    """The nodes one step from the start, then two, and so on; each once."""
-    generation = list(start)
-    seen = set(generation)
-    for _ in count() if depth is None else range(depth):
-        generation = sorted({following for node in generation for following in edges[node]} - seen)
-        if not generation:
-            return
-        seen.update(generation)
-        yield generation
-
-
-def ranks_in(mask: int) -> Iterator[int]:
-    """The nodes of a set that is kept as bits, the latest first."""
-    while mask:
-        rank = mask.bit_length() - 1
-        yield rank
-        mask ^= 1 << rank
 
 
 def build_graph(projects: Sequence[Project]) -> Graph:
@@ -159,3 +157,19 @@ def _conditional_edges(graph: Graph) -> dict[tuple[str, str], Reason]:
             if len(found) == 1 and found[0] != node.id:
                 edges[found[0], node.id] = "conditional"
     return edges
+
+
+class UpstreamIndex:
+    def __init__(self, graph: Graph, facts_of: Callable[[str], Iterable[str]]) -> None:
+        """`facts_of` is called once for a node, and only when one of its descendants is asked about."""
+        self._graph, self._facts_of = graph, facts_of
+        self._indexed = 0
+        self._holders: dict[str, list[int]] = defaultdict(list)
+
+    def has(self, node: str, fact: str) -> bool:
+        ancestors = self._graph.ancestry[node]
+        for rank in ranks_in(ancestors & ~self._indexed):
+            for held in self._facts_of(self._graph.order[rank]):
+                self._holders[held].append(rank)
+        self._indexed |= ancestors
+        return any(ancestors >> rank & 1 for rank in self._holders.get(fact, ()))

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -28,8 +28,9 @@ class Selection(Struct, frozen=True):
         return bool(self.include or self.exclude or self.fqns)
 
 
-def select(graph: Graph, selection: Selection) -> set[str]:
-    finder = _Finder(graph)
+def select(graph: Graph, selection: Selection, ask_dbt: Callable[[list[str]], set[str]]) -> set[str]:
+    """`ask_dbt` gives the nodes for selectors that only dbt understands, such as `state:modified`."""
+    finder = _Finder(graph, ask_dbt)
     chosen = finder.union(selection.include) if selection.include else set(graph.nodes)
     if selection.fqns:
         chosen &= set().union(*map(finder.by_fqn, selection.fqns))
@@ -50,7 +51,7 @@ def find_node(graph: Graph, name: str) -> Node:
 
     def preference(node: Node) -> tuple[bool, ...]:
         is_kind = bool(node.source) == name.startswith("source:")
-        is_near = graph.has_home and graph.project_of[node.id] is graph.projects[0]
+        is_near = graph.project_of[node.id] is graph.home
         return name in names_of(node), is_kind, node.latest, node.package == graph.project_of[node.id].name, is_near
 
     best = max(map(preference, found))
@@ -76,15 +77,13 @@ def _unknown(graph: Graph, name: str) -> OsmoError:
 
 
 class _Finder:
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, ask_dbt: Callable[[list[str]], set[str]]) -> None:
+        self._graph, self._ask_dbt = graph, ask_dbt
 
     def union(self, selectors: Sequence[str]) -> set[str]:
         terms = [term for selector in selectors for term in ([selector] if _is_path(selector) else selector.split())]
         for_dbt = [term for term in terms if self._needs_dbt(term)]
-        chosen = self._graph.projects[0].dbt.select(for_dbt) & self._graph.nodes.keys() if for_dbt else set()
-        if for_dbt and not chosen:
-            self._graph.projects[0].progress.notice(f"dbt selects nothing for '{' '.join(for_dbt)}'.")
+        chosen = self._ask_dbt(for_dbt) & self._graph.nodes.keys() if for_dbt else set()
         for term in terms:
             if term not in for_dbt:
                 chosen |= set.intersection(*map(self._expanded, [term] if _is_path(term) else term.split(",")))

@@ -7,7 +7,7 @@ from typing import get_args
 
 from osmo.errors import OsmoError, suggestion
 from osmo.graph.graph import Graph, Reason
-from osmo.progress import Progress
+from osmo.progress import Warn
 from osmo.project.manifest import Node, NodeKind, RelationKey
 from osmo.settings.declarations import Link, Settings
 
@@ -22,7 +22,7 @@ def producers_by_table(graph: Graph) -> dict[RelationKey, list[Node]]:
     return producers
 
 
-def stitched(graph: Graph, settings: Settings, links: Sequence[Link], progress: Progress) -> Graph:
+def stitched(graph: Graph, settings: Settings, links: Sequence[Link], warn: Warn) -> Graph:
     """Each project's own `links:` hold for its part of the graph; those that are given here have the last word."""
     edges: SourceLinks = {}
     conflicts = {}
@@ -45,9 +45,9 @@ def stitched(graph: Graph, settings: Settings, links: Sequence[Link], progress: 
         try:
             _apply(link, graph, edges, by_last_part=True)
         except OsmoError as error:
-            progress.notice(f"links: {error}")
+            warn(f"links: {error}")
     for source_id in sorted(conflicts.keys() - {child for _, child in edges}):
-        progress.notice(
+        warn(
             f"{source_id} is not linked: {' and '.join(conflicts[source_id])} build the same table. "
             "Choose one under `links:` in osmo.yml."
         )

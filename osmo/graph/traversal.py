@@ -1,26 +1,60 @@
-"""All that each point of a graph leads to, as bits: on a deep graph, sets would take the square of its size."""
+"""What can be reached from a place in a graph, whether its places are nodes, columns, projects or files."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 
-def gathered(own: Mapping[T, int], edges: Mapping[T, Iterable[T]]) -> dict[T, int]:
-    """Each point's own bits with those of all that it leads to. It is quickest when `own` lists those first."""
+def generations(
+    start: Iterable[T],
+    following: Callable[[T], Iterable[T]],
+    depth: int | None = None,
+    order: Callable[[Iterable[Any]], list[T]] = sorted,
+) -> Iterator[list[T]]:
+    """The places one step from the start, then those two steps from it, and so on. Each comes once."""
+    generation = list(start)
+    seen = set(generation)
+    for _ in count() if depth is None else range(depth):
+        generation = order({other: None for one in generation for other in following(one) if other not in seen})
+        if not generation:
+            return
+        seen.update(generation)
+        yield generation
+
+
+def reachable(start: Iterable[T], following: Callable[[T], Iterable[T]], depth: int | None = None) -> set[T]:
+    """Everything that the start leads to, without the start itself."""
+    return {one for generation in generations(start, following, depth, list) for one in generation}
+
+
+def reach_masks(own: Mapping[T, int], edges: Mapping[T, Iterable[T]]) -> dict[T, int]:
+    """Each place's own bits, with those of all that it leads to. It is quickest when `own` lists the latter first.
+
+    On a deep graph, a set for each place would take the square of the graph's size.
+    """
     masks = dict(own)
     # A cycle takes more than one round.
     changed = True
     while changed:
         changed = False
-        for point, before in masks.items():
-            for following in edges[point]:
-                masks[point] |= masks[following]
-            changed |= masks[point] != before
+        for place, before in masks.items():
+            for following in edges[place]:
+                masks[place] |= masks[following]
+            changed |= masks[place] != before
     return masks
 
 
 def reach_counts(order: Sequence[str], edges: Mapping[str, Iterable[str]]) -> dict[str, int]:
-    """How many other nodes each one leads to."""
-    masks = gathered({node: 1 << place for place, node in enumerate(order)}, edges)
+    """How many other nodes each node leads to."""
+    masks = reach_masks({node: 1 << place for place, node in enumerate(order)}, edges)
     return {node: mask.bit_count() - 1 for node, mask in masks.items()}
+
+
+def ranks_in(mask: int) -> Iterator[int]:
+    """The positions of a mask's bits, the highest first."""
+    while mask:
+        rank = mask.bit_length() - 1
+        yield rank
+        mask ^= 1 << rank

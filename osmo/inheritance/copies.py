@@ -8,29 +8,32 @@ from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from osmo.cache import digest
-from osmo.graph.graph import Graph
-from osmo.graph.upstream import UpstreamIndex
+from osmo.graph.graph import UpstreamIndex
 from osmo.inheritance.dictionary import former_facts
-from osmo.inheritance.routes import Routes
-from osmo.inheritance.values import Columns, Knowledge, ResolvedColumn, Value
+from osmo.inheritance.values import Columns, ColumnsByNode, ResolvedColumn, Value
 from osmo.lineage.build import CurrentLineage
+from osmo.lineage.lineage import Lineage
 from osmo.lineage.past import Revision
+from osmo.lineage.trace import Column, Kind
 from osmo.project.doc_blocks import DOC_CALL
 from osmo.project.entry_history import Key
 from osmo.project.project import Project
 from osmo.project.record import Copy
+from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import item_name, meta_fact, tag_fact, text_fact
+
+Place = tuple[str, str]
 
 
 class Copies:
-    def __init__(self, graph: Graph, lineage: CurrentLineage, resolve: Callable[[Revision, str], Columns]) -> None:
-        """`resolve` gives a node's columns by the rules alone, as they were at a revision."""
-        self._graph, self._past, self._resolve = graph, lineage.past, resolve
+    def __init__(self, lineage: CurrentLineage, project: Project, resolve: Callable[[Revision, str], Columns]) -> None:
+        """`project` has the dictionary. `resolve` gives a node's columns by the rules alone, at a revision."""
+        self._graph, self._past, self._project, self._resolve = lineage.graph, lineage.past, project, resolve
         self.routes = Routes(lineage)
         self._former_routes = cache(lambda revision: Routes(revision.lineage))
         self._former_nodes = cache(_nodes_by_entry)
         self._said_upstream = UpstreamIndex(
-            graph, lambda node: (fact for one in lineage.listed[node] for fact in one.facts)
+            lineage.graph, lambda node: (fact for one in lineage.listed[node] for fact in one.facts)
         )
 
     def stale(self, column: ResolvedColumn, fact: str) -> Copy | None:
@@ -91,7 +94,7 @@ class Copies:
         return bool(listed and (listed.duplicates or (entry and project.schemas.repeats_key(entry.file, listed.at))))
 
     def _recorded(self, project: Project, key: Key, column: str, fact: str) -> Copy | None:
-        copies = project.record.of(key[1:]).copies.get(column.lower())
+        copies = project.record.of(key[1:]).copies.get(name_key(column))
         return copies.get(digest(fact)) if copies else None
 
     def _may_be_stale(self, column: ResolvedColumn, key: Key, fact: str, first: int) -> bool:
@@ -145,16 +148,15 @@ class Copies:
     def _dropped(self) -> set[str]:
         """All that a column, a doc block or the dictionary has ceased to say since the base."""
         facts = {fact for project in self._graph.projects for fact in self._past.entries(project).dropped}
-        return facts | former_facts(self._graph.projects[0])
+        return facts | former_facts(self._project)
 
     @cached_property
     def _edited_entries(self) -> int:
         graph = self._graph
         edited = {key for project in graph.projects for key in self._past.entries(project).versions}
-        nodes = (
-            node for node in graph.nodes.values() if edited and graph.project_of[node.id].entry_key(node) in edited
+        return graph.mask(
+            n.id for n in graph.nodes.values() if edited and graph.project_of[n.id].entry_key(n) in edited
         )
-        return sum(1 << graph.rank[node.id] for node in nodes)
 
 
 def values_of(column: ResolvedColumn) -> Iterator[tuple[str, Value]]:
@@ -165,9 +167,9 @@ def values_of(column: ResolvedColumn) -> Iterator[tuple[str, Value]]:
     yield from ((meta_fact(key, value.value), value) for key, value in column.meta.items())
 
 
-def origin_text(copy: Copy, knowledge: Knowledge) -> Value | None:
+def origin_text(copy: Copy, by_node: ColumnsByNode) -> Value | None:
     """What the origin of a copy says now."""
-    origin = knowledge[copy.node].find(copy.column) if copy.node in knowledge else None
+    origin = by_node[copy.node].find(copy.column) if copy.node in by_node else None
     return origin.description if origin else None
 
 
@@ -186,3 +188,41 @@ def _nodes_by_entry(revision: Revision) -> dict[Key, list[str]]:
         if key := revision.graph.project_of[node.id].entry_key(node):
             nodes.setdefault(key, []).append(node.id)
     return nodes
+
+
+class Routes:
+    def __init__(self, lineage: Lineage) -> None:
+        self._lineage, self._traces = lineage, lineage.traces
+        self._digests: dict[Place, str] = {}
+
+    def of(self, node: str, column: str) -> str:
+        """Empty if some of the way could not be traced."""
+        # A loop, since a chain of models may be deeper than Python's stack.
+        waiting, entered = [(node, name_key(column))], set()
+        while waiting:
+            place = waiting[-1]
+            traced = self._column(*place)
+            inputs = [(edge.node, name_key(edge.column)) for edge in traced.inputs] if traced else []
+            if place not in entered and (unknown := [one for one in inputs if one not in self._digests]):
+                entered.add(place)
+                waiting += [one for one in unknown if one not in entered]
+            else:
+                self._digests[waiting.pop()] = self._digest(
+                    place, traced, [self._digests.get(one, "") for one in inputs]
+                )
+        return self._digests[node, name_key(column)]
+
+    def _digest(self, place: Place, traced: Column | None, inputs: list[str]) -> str:
+        trace = self._traces.get(place[0])
+        if not trace or trace.problem or (traced and traced.problem) or not all(inputs):
+            return ""
+        # SQL that reads a column which is not there is broken, and says nothing yet about where the value comes from.
+        if trace.complete and not self._column(place[0], place[1].partition(".")[0]) and not traced:
+            return ""
+        if not traced or not inputs:
+            return digest(place, traced and traced.route)[:12]
+        kinds = [edge.kind for edge in traced.inputs]
+        return inputs[0] if kinds == [Kind.SAME] and not traced.route else digest(inputs, kinds, traced.route)[:12]
+
+    def _column(self, node: str, name: str) -> Column | None:
+        return self._lineage.columns(node).get(name) if node in self._traces else None

@@ -5,22 +5,20 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from osmo.graph.graph import Graph
-from osmo.inheritance.computed import Computed
 from osmo.inheritance.copies import Copies, origin_text
-from osmo.inheritance.dictionary import DICTIONARY, Dictionary, Row
-from osmo.inheritance.glossary import Glossary
+from osmo.inheritance.dictionary import DICTIONARY, Dictionary, DictionaryRow
+from osmo.inheritance.glossary import Computed, Glossary
 from osmo.inheritance.inputs import Input
 from osmo.inheritance.matchers import Matcher
 from osmo.inheritance.name_index import NameIndex
 from osmo.inheritance.stop_rules import is_about_rows, stops_text
-from osmo.inheritance.values import EDGE_RULES, InheritanceRule, Knowledge, ResolvedColumn, Value, is_draft
+from osmo.inheritance.values import EDGE_RULES, ColumnsByNode, InheritanceRule, ResolvedColumn, Value, is_draft
 from osmo.inheritance.wording import Wording
-from osmo.knowledge.names import is_specific
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Column, Kind, Route
 from osmo.project.doc_blocks import escaped, has_jinja
 from osmo.project.record import Copy
+from osmo.project.spelling import is_specific, name_key
 from osmo.project.yaml_columns import text_fact
 
 Candidates = Sequence[tuple[Value, InheritanceRule]]
@@ -35,19 +33,19 @@ class Offer(NamedTuple):
 
 
 class DescriptionRules(Struct, frozen=True):
-    graph: Graph
     lineage: Lineage
-    knowledge: Knowledge
+    by_node: ColumnsByNode
     wording: Wording
     matcher: Matcher
     namesakes: NameIndex
     dictionary: Dictionary
     glossary: Glossary | None
     computed: Computed | None
+    has_glossary_setting: bool
     # None where only the rules count, and no copy is brought up to date.
-    copies: Copies | None
-    # The (node, column) of texts that give way to what the rules offer.
-    disowned: Collection[tuple[str, str]]
+    copies: Copies | None = None
+    # The (node, column) of descriptions to treat as copies, so that inherited text may replace them.
+    miscopied: Collection[tuple[str, str]] = ()
 
     def describe(
         self, column: ResolvedColumn, inputs: Sequence[Input], named: ResolvedColumn | None, *, by_name: bool
@@ -70,7 +68,7 @@ class DescriptionRules(Struct, frozen=True):
             column.description = offered if column.outdated else Value(own, column.node, column.name)
             column.offered = None if column.outdated else offered
 
-    def row(self, column: ResolvedColumn) -> Row | None:
+    def row(self, column: ResolvedColumn) -> DictionaryRow | None:
         """The dictionary's row for a column. One for any model does not fit what is computed from its namesake."""
         names = self.matcher.namesakes(column.name, column.settings)
         return self.dictionary.find(column.node, names) or (
@@ -104,7 +102,7 @@ class DescriptionRules(Struct, frozen=True):
         if len(edges) == 1 and not traced.problem:
             return offer
         # All that is computed, and all that is not known, count as one more input each.
-        count = len({(edge.node, edge.column.lower()) for edge in edges if edge.kind <= Kind.PICKED})
+        count = len({(edge.node, name_key(edge.column)) for edge in edges if edge.kind <= Kind.PICKED})
         count += any(edge.kind == Kind.DERIVED for edge in edges) + bool(traced.problem)
         is_most = 2 * len({one.column for one in true}) > count
         return offer if is_most or offer.conflicts else Offer(obstacle="no more than half of its inputs are described")
@@ -112,7 +110,7 @@ class DescriptionRules(Struct, frozen=True):
     def _stops(self, traced: Column, one: Input) -> bool:
         text = one.column.passed_text
         meaning = self.wording.meaning(text.value, text.node) if text else ""
-        return stops_text(traced, one.column, one.keeps_name, meaning, self.graph, self.lineage)
+        return stops_text(traced, one.column, one.keeps_name, meaning, self.lineage)
 
     def _from_namesakes(self, column: ResolvedColumn, names: Sequence[str]) -> Offer:
         def texts(most: int | None) -> Candidates:
@@ -176,14 +174,14 @@ class DescriptionRules(Struct, frozen=True):
         """Whether a text that the rules do not offer is replaced by what they do, or else removed."""
         # A draft gives way to an author's text, and never takes the place of one.
         is_authors = offered and not is_draft(offered.value)
-        if is_authors and (is_draft(own) or _is_forced(column, own) or (column.node, column.name) in self.disowned):
+        if is_authors and (is_draft(own) or _is_forced(column, own) or (column.node, column.name) in self.miscopied):
             return True
         if not self.copies or (offered and not is_authors and not is_draft(own)):
             return False
         copy = self.copies.stale(column, text_fact(own))
         if not copy or self._lacks_its_rule(copy, by_name):
             return False
-        origin, is_rerouted = origin_text(copy, self.knowledge), self.copies.has_other_route(column, copy)
+        origin, is_rerouted = origin_text(copy, self.by_node), self.copies.has_other_route(column, copy)
         if not offered:
             # While its origin has a text, removing a copy loses no words.
             return is_rerouted and bool(origin or copy.node == DICTIONARY)
@@ -197,7 +195,7 @@ class DescriptionRules(Struct, frozen=True):
         if copy.rule == "name":
             # With no route, it was matched by name because its model could not be traced, and not on request.
             return not by_name and bool(copy.route)
-        return copy.rule == "glossary" and not self.graph.projects[0].settings.glossary
+        return copy.rule == "glossary" and not self.has_glossary_setting
 
     def _taken(self, column: ResolvedColumn, texts: Candidates) -> Value | None:
         if not texts:

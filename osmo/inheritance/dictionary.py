@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,14 +11,15 @@ from typing import Any
 from msgspec import Struct
 
 from osmo.errors import OsmoError, suggestion
-from osmo.files import MAX_BYTES, read_text
+from osmo.files import MAX_BYTES
 from osmo.graph.graph import Graph
 from osmo.graph.selection import names_of
-from osmo.progress import Progress
+from osmo.progress import Warn
 from osmo.project.doc_blocks import escaped
 from osmo.project.project import Project
-from osmo.project.spelling import words
+from osmo.project.spelling import name_key, words
 from osmo.project.yaml_columns import is_placeholder, tag_fact, text_fact
+from osmo.text import counted
 
 # Stands where a node's id would, in values that come from the dictionary.
 DICTIONARY = "dictionary"
@@ -32,7 +32,7 @@ _HEADINGS = {
 }
 
 
-class Row(Struct, frozen=True):
+class DictionaryRow(Struct, frozen=True):
     column: str
     model: str
     description: str
@@ -48,40 +48,35 @@ class Dictionary(Struct, frozen=True):
     # From the root of the first project.
     file: str = ""
     # By node id, or "" for any node, and the column's name in lower case.
-    rows: dict[tuple[str, str], Row] = {}
+    rows: dict[tuple[str, str], DictionaryRow] = {}
 
-    def find(self, node: str, names: Sequence[str]) -> Row | None:
-        return next((self.rows[node, name.lower()] for name in names if (node, name.lower()) in self.rows), None)
+    def find(self, node: str, names: Sequence[str]) -> DictionaryRow | None:
+        return next((self.rows[node, name_key(name)] for name in names if (node, name_key(name)) in self.rows), None)
 
 
-def read_dictionary(graph: Graph, progress: Progress | None) -> Dictionary:
-    project = graph.projects[0]
-    if not project.settings.dictionary:
+def read_dictionary(graph: Graph, project: Project, warn: Warn) -> Dictionary:
+    file, tree = project.dictionary_path, project.listing.tree
+    if not file:
         return Dictionary()
-    path = project.root / project.settings.dictionary
-    file = os.path.relpath(path, project.root)
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
+    if tree.stamp(file)[-1:] > (MAX_BYTES,):
         raise OsmoError(f"{file}: the dictionary is larger than {MAX_BYTES // 10**6} MB.")
-    former = project.listing.texts.get(project.dictionary_path)
-    text = read_text(path, file) if former is None else former
+    text = tree.text(file)
     named = _nodes_by_name(graph)
     listed = read_rows(text, file)
-    strays = [row for row in listed if row.model.lower() not in named]
-    rows: dict[tuple[str, str], Row] = {}
+    unmatched = [row for row in listed if row.model.lower() not in named]
+    rows: dict[tuple[str, str], DictionaryRow] = {}
     # A row for one version comes before a row for the whole model.
     for row in sorted(listed, key=lambda row: len(named.get(row.model.lower(), ()))):
         for node_id in named.get(row.model.lower(), ()):
-            first = rows.setdefault((node_id, row.column.lower()), row)
+            first = rows.setdefault((node_id, name_key(row.column)), row)
             if first.key.lower() == row.key.lower() and (first.description, first.tags) != (row.description, row.tags):
                 raise OsmoError(
                     f"{file}:{row.line}: line {first.line} says otherwise of '{row.key}'. Keep one of them."
                 )
-    if strays and progress:
-        stray = strays[0]
-        more = f" {len(strays) - 1} more rows name no model." if len(strays) > 1 else ""
-        progress.notice(
-            f"{file}:{stray.line}: there is no model '{stray.model}'.{suggestion(stray.model, named)}{more}"
-        )
+    if unmatched:
+        line, model = unmatched[0].line, unmatched[0].model
+        more = f" The same goes for {counted(len(unmatched) - 1, 'more row')}." if len(unmatched) > 1 else ""
+        warn(f"{file}:{line}: there is no model '{model}'.{suggestion(model, named)}{more}")
     return Dictionary(file, rows)
 
 
@@ -105,7 +100,7 @@ def _nodes_by_name(graph: Graph) -> dict[str, list[str]]:
     return tables | named
 
 
-def read_rows(text: str, file: str) -> list[Row]:
+def read_rows(text: str, file: str) -> list[DictionaryRow]:
     text = text.removeprefix("\ufeff")
     rows = []
     for line, record in _json_records(text, file) if file.lower().endswith(".json") else _csv_records(text, file):
@@ -117,7 +112,9 @@ def read_rows(text: str, file: str) -> list[Row]:
             _cell(tag, file, line)
             for tag in (tags if isinstance(tags, list | tuple) else re.split(r"[,;|\n]", str(tags)))
         ]
-        row = Row(column, model, "" if is_placeholder(description) else description, tuple(filter(None, listed)), line)
+        row = DictionaryRow(
+            column, model, "" if is_placeholder(description) else description, tuple(filter(None, listed)), line
+        )
         if row.description or row.tags:
             if not column and not model:
                 raise OsmoError(f"{file}:{line}: the row has no column name.")

@@ -1,39 +1,40 @@
-"""Names that the whole project's authors describe alike."""
+"""The names that a project's authors all describe alike, and the columns that are computed from such a name."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from osmo.graph.graph import Graph
 from osmo.inheritance.copies import Copies
 from osmo.inheritance.matchers import Matcher
-from osmo.inheritance.values import Knowledge, ResolvedColumn, Value, is_draft
+from osmo.inheritance.values import ColumnsByNode, ResolvedColumn, Value, is_draft
 from osmo.inheritance.wording import Wording
-from osmo.knowledge.names import is_specific
 from osmo.lineage.lineage import Lineage
+from osmo.lineage.trace import Kind
+from osmo.project.spelling import is_specific, name_key
 from osmo.project.yaml_columns import text_fact
 
 
 class Glossary:
     def __init__(
         self,
-        graph: Graph,
         lineage: Lineage,
-        knowledge: Knowledge,
+        by_node: ColumnsByNode,
         matcher: Matcher,
         wording: Wording,
         copies: Copies | None,
     ) -> None:
         """Without `copies`, a stale copy counts as dissent."""
-        self._graph, self._matcher, self._wording, self._copies = graph, matcher, wording, copies
-        self._knowledge = knowledge
+        graph = self._graph = lineage.graph
+        self._matcher, self._wording, self._copies = matcher, wording, copies
+        self._by_node = by_node
         self._votes: dict[object, dict[object, Value]] = defaultdict(dict)
-        for node, columns in knowledge.items():
+        for node, columns in by_node.items():
             for column in columns.values():
                 said = column.description
                 if (
                     said
                     and not said.parent
                     and not is_draft(said.value)
-                    and (column.traced or not lineage.is_closed(graph, node))
+                    and (column.traced or not lineage.is_closed(node))
                 ):
                     # The versions of a model share their entry, and so have one voice.
                     voter = graph.nodes[node].package, graph.nodes[node].entry_names
@@ -58,5 +59,29 @@ class Glossary:
         copies = self._copies
         if not copies or len(votes) < 3:
             return []
-        found = ((vote, copies.stale(self._knowledge[vote.node][vote.column], text_fact(vote.value))) for vote in votes)
+        found = ((vote, copies.stale(self._by_node[vote.node][vote.column], text_fact(vote.value))) for vote in votes)
         return [vote for vote, copy in found if not copy or copy.rule != "glossary"]
+
+
+class Computed:
+    def __init__(self, lineage: Lineage, names: Iterable[str]) -> None:
+        """Only the `names` given can be asked about."""
+        self._bits = {name: 1 << place for place, name in enumerate({name_key(name) for name in names})}
+        # For each column: the names that it comes from in any way, and those that a computation lies behind.
+        self._masks: dict[str, dict[str, tuple[int, int]]] = {}
+        for node in (node for node in lineage.graph.order if node in lineage.traces):
+            masks = {}
+            for column in lineage.traces[node].columns:
+                upstream = computed = 0
+                for edge in column.edges:
+                    name = name_key(edge.column)
+                    above, behind = self._masks.get(edge.node, {}).get(name, (0, 0))
+                    above |= self._bits.get(name, 0)
+                    upstream |= above
+                    computed |= above if edge.kind >= Kind.DERIVED else behind
+                masks[name_key(column.name)] = upstream, computed
+            self._masks[node] = masks
+
+    def is_from(self, node: str, column: str, names: Iterable[str]) -> bool:
+        computed = self._masks[node].get(name_key(column), (0, 0))[1]
+        return any(computed & self._bits.get(name_key(name), 0) for name in names)

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from osmo.graph.graph import generations
+from osmo.graph.traversal import generations
 from osmo.inheritance.agreement import agree
-from osmo.inheritance.resolver import Resolver
-from osmo.inheritance.values import Knowledge, ResolvedColumn
-from osmo.knowledge.names import is_specific
+from osmo.inheritance.resolver import Inheritance
+from osmo.inheritance.values import ResolvedColumn
 from osmo.lineage.trace import Kind
-from osmo.project.spelling import words
+from osmo.project.spelling import is_specific, words
 
 
 class Miscopy(Struct, frozen=True):
@@ -20,40 +19,36 @@ class Miscopy(Struct, frozen=True):
     namesake: ResolvedColumn
 
 
-def find_miscopies(resolver: Resolver, knowledge: Knowledge) -> dict[ResolvedColumn, Miscopy]:
-    """`knowledge` should cover the whole graph, since a text's other uses tell whether it is a copy."""
-    sayers: dict[tuple[object, str], list[ResolvedColumn]] = defaultdict(list)
-    for node, columns in knowledge.items():
-        is_closed = resolver.lineage.is_closed(resolver.graph, node)
+def find_miscopies(inheritance: Inheritance) -> dict[ResolvedColumn, Miscopy]:
+    """`inheritance.columns` should cover the whole graph, since a text's other uses tell whether it is a copy."""
+    by_text: dict[tuple[object, str], list[ResolvedColumn]] = defaultdict(list)
+    for node, columns in inheritance.columns.items():
+        is_closed = inheritance.lineage.is_closed(node)
         for column in columns.values():
             if column.description and (column.traced or not is_closed):
-                meaning = resolver.wording.meaning(column.description.value, column.node)
-                sayers[tuple(words(column.name)), meaning].append(column)
-    texts = (
-        _Text(resolver, knowledge, meaning, holders) for (_, meaning), holders in sayers.items() if len(holders) > 1
-    )
-    return {stray.column: stray for text in texts for stray in text.strays()}
+                meaning = inheritance.wording.meaning(column.description.value, column.node)
+                by_text[tuple(words(column.name)), meaning].append(column)
+    texts = (_Text(inheritance, meaning, holders) for (_, meaning), holders in by_text.items() if len(holders) > 1)
+    return {miscopy.column: miscopy for text in texts for miscopy in text.miscopies()}
 
 
-def mark_miscopied(resolver: Resolver) -> set[tuple[str, str]]:
-    """Give each stray and its copies their traced text, and name the strays. One repair can bring the next to light."""
-    repaired: set[tuple[str, str]] = set()
-    disowned: set[tuple[str, str]] = set()
-    while True:
-        knowledge = resolver.resolve()
-        strays = find_miscopies(resolver, knowledge)
-        fresh = {(column.node, column.name) for column in strays if is_repairable(resolver, column)} - repaired
-        if not fresh:
-            return repaired
-        repaired |= fresh
-        texts = (column.description for columns in knowledge.values() for column in columns.values())
-        disowned |= {(t.node, t.column) for t in texts if t and (t.origin.node, t.origin.column) in fresh}
-        resolver.disown(disowned)
+def repaired(inheritance: Inheritance) -> tuple[Inheritance, set[tuple[str, str]]]:
+    """Give each miscopied column and its copies their traced text, and name those columns.
+
+    One repair can bring the next to light, so this repeats until it finds none.
+    """
+    found: set[tuple[str, str]] = set()
+    while fresh := {(c.node, c.name) for c in find_miscopies(inheritance) if is_repairable(inheritance, c)} - found:
+        found |= fresh
+        texts = (column.description for columns in inheritance.columns.values() for column in columns.values())
+        copies = [(t.node, t.column) for t in texts if t and (t.origin.node, t.origin.column) in fresh]
+        inheritance = inheritance.but(miscopied=copies)
+    return inheritance, found
 
 
-def is_repairable(resolver: Resolver, column: ResolvedColumn) -> bool:
+def is_repairable(inheritance: Inheritance, column: ResolvedColumn) -> bool:
     is_spared = not {"wrong-copy", "lineage"}.isdisjoint(column.settings.skip_rules)
-    may_write = resolver.can_hold_text(column) and not column.settings.skip_inherit_descriptions
+    may_write = inheritance.status.can_write(column) and not column.settings.skip_inherit_descriptions
     return bool(column.offered) and may_write and not is_spared
 
 
@@ -64,13 +59,13 @@ def _written(column: ResolvedColumn) -> str:
 class _Text:
     """One description, and the columns of one name that have it, parents first."""
 
-    def __init__(self, resolver: Resolver, knowledge: Knowledge, meaning: str, holders: list[ResolvedColumn]) -> None:
-        self._resolver, self._knowledge, self._meaning, self._holders = resolver, knowledge, meaning, holders
-        self._graph = resolver.graph
+    def __init__(self, inheritance: Inheritance, meaning: str, holders: list[ResolvedColumn]) -> None:
+        self._inheritance, self._meaning, self._holders = inheritance, meaning, holders
+        self._graph, self._columns = inheritance.graph, inheritance.columns
         self._mask = 0
         self._unfed: set[ResolvedColumn] = set()
 
-    def strays(self) -> Iterator[Miscopy]:
+    def miscopies(self) -> Iterator[Miscopy]:
         suspects = [column for column in self._holders if self._is_suspect(column)]
         if all(column is self._holders[0] for column in suspects):
             return
@@ -92,13 +87,13 @@ class _Text:
     def _nearest(self, column: ResolvedColumn, by_rank: dict[int, ResolvedColumn]) -> ResolvedColumn | None:
         """The holder that matching by name would have copied. None if it would have met another's words first."""
         graph, text = self._graph, _written(column)
-        for generation in generations([column.node], graph.parents):
+        for generation in generations([column.node], graph.parents.__getitem__):
             # Of those at one depth, dbt-osmosis takes the first by unique id, which is the generation's order.
             for node in generation:
                 if holder := by_rank.get(graph.rank[node]):
                     # A copy has a doc block's text or the same call; whoever wrote another call chose it.
                     return holder if "{" not in text or _written(holder) == text else None
-                other = self._knowledge[node].find(column.name) if node in self._knowledge else None
+                other = self._columns[node].find(column.name) if node in self._columns else None
                 if other and other.description and other.description.rule == "own":
                     return None
         return None
@@ -111,15 +106,15 @@ class _Text:
         if not said or said.rule != "own" or not column.traced or not settings.inherit or settings.inherit_by == "name":
             return False
         traced = column.offered
-        return not traced or not agree(self._meaning, self._resolver.wording.meaning(traced.value, traced.node))
+        return not traced or not agree(self._meaning, self._inheritance.wording.meaning(traced.value, traced.node))
 
     def _says_it(self, column: ResolvedColumn) -> bool:
         said = column.description
-        return bool(said and self._resolver.wording.meaning(said.value, column.node) == self._meaning)
+        return bool(said and self._inheritance.wording.meaning(said.value, column.node) == self._meaning)
 
     def _inputs(self, column: ResolvedColumn, farthest: Kind) -> Iterator[ResolvedColumn]:
         for edge in column.traced.edges if column.traced else ():
-            columns = self._knowledge.get(edge.node) if edge.kind <= farthest else None
+            columns = self._columns.get(edge.node) if edge.kind <= farthest else None
             if columns and (source := columns.find(edge.column)):
                 yield source
 
@@ -131,7 +126,7 @@ class _Text:
                 return True
             if not self._above(column.node):
                 continue
-            if self._resolver.lineage.traces[column.node].problem or not column.traced or column.traced.problem:
+            if self._inheritance.lineage.traces[column.node].problem or not column.traced or column.traced.problem:
                 return True
             fresh = [one for one in self._inputs(column, Kind.INDIRECT) if one not in seen and one not in self._unfed]
             seen.update(fresh)
@@ -143,8 +138,8 @@ class _Text:
         """Whether it is one side of a join whose other side has these words, and so holds the same values."""
         passers = [resolved]
         for column in passers:
-            row_dependencies = self._resolver.lineage.traces[column.node].row_dependencies
-            keys = {self._knowledge[e.node].find(e.column) for e in row_dependencies if e.node in self._knowledge}
+            row_dependencies = self._inheritance.lineage.traces[column.node].row_dependencies
+            keys = {self._columns[e.node].find(e.column) for e in row_dependencies if e.node in self._columns}
             inputs = [one for one in self._inputs(column, Kind.SAME) if one not in passers]
             if not keys.isdisjoint(inputs) and any(
                 key and key.name == resolved.name and self._says_it(key) for key in keys

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from osmo.graph.graph import Graph, generations, ranks_in
+from osmo.graph.graph import Graph
+from osmo.graph.traversal import generations, ranks_in
 from osmo.inheritance.values import Columns, ResolvedColumn
 
 
@@ -83,9 +84,9 @@ class NameIndex:
     def _generations(self, node: str) -> Iterator[int]:
         """Each as bits. One node's columns are resolved together, so they share the walk."""
         if not self._walk or self._walk[0] != node:
-            self._walk = node, [], generations([node], self._graph.parents)
+            self._walk = node, [], generations([node], self._graph.parents.__getitem__)
         _, masks, rest = self._walk
         yield from list(masks)
         for generation in rest:
-            masks.append(sum(1 << self._graph.rank[ancestor] for ancestor in generation))
+            masks.append(self._graph.mask(generation))
             yield masks[-1]

@@ -1,169 +1,156 @@
-"""What every command asks about a graph's columns: what each inherits, and whether it is gone."""
+"""Work out what each column inherits: its description, tags and meta, and where each came from."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cache, cached_property
+
+from msgspec.structs import replace
 
 from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
-from osmo.graph.upstream import UpstreamIndex
-from osmo.inheritance.computed import Computed
 from osmo.inheritance.copies import Copies
 from osmo.inheritance.descriptions import DescriptionRules
-from osmo.inheritance.dictionary import Dictionary, Row, read_dictionary
-from osmo.inheritance.glossary import Glossary
-from osmo.inheritance.matchers import Matcher, builtin_matchers
+from osmo.inheritance.dictionary import Dictionary, DictionaryRow, read_dictionary
+from osmo.inheritance.glossary import Computed, Glossary
+from osmo.inheritance.matchers import Matcher
 from osmo.inheritance.name_index import NameIndex
-from osmo.inheritance.resolution import Drafts, Resolution
+from osmo.inheritance.node_pass import Drafts, NodePass
 from osmo.inheritance.sensitive import Returning, returning_data
-from osmo.inheritance.values import Columns, Knowledge, ResolvedColumn
+from osmo.inheritance.status import ColumnStatus
+from osmo.inheritance.values import Columns, ColumnsByNode, Value
 from osmo.inheritance.wording import Wording
 from osmo.knowledge.names import Names
 from osmo.lineage.build import CurrentLineage
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.past import Revision
 from osmo.plugins import Plugins
-from osmo.progress import Progress
+from osmo.progress import Warn, ignore
+from osmo.project.project import Project
+from osmo.text import counted
+
+# Columns as (node, name).
+Miscopied = frozenset[tuple[str, str]]
 
 
-class Resolver:
-    def __init__(self, graph: Graph, lineage: CurrentLineage, progress: Progress) -> None:
-        self.graph, self.lineage = graph, lineage
-        self.order = [node for node in graph.order if node in lineage.traces]
-        self.wording = Wording(graph)
-        self.dictionary = read_dictionary(graph, progress)
-        self.copies = Copies(graph, lineage, self._former_columns)
-        self.plugins = Plugins(*builtin_matchers())
+@dataclass(frozen=True, eq=False)
+class Inheritance:
+    lineage: CurrentLineage
+    # The project whose dictionary and `glossary` setting apply.
+    project: Project
+    plugins: Plugins
+    columns: ColumnsByNode
+    wording: Wording
+    dictionary: Dictionary
+    copies: Copies
+    # The descriptions that count as copies, so that inherited text may replace them.
+    miscopied: Miscopied
+    _resolver: "_Resolver"
+
+    @property
+    def graph(self) -> Graph:
+        return self.lineage.graph
+
+    @cached_property
+    def status(self) -> ColumnStatus:
+        return ColumnStatus(self.lineage, self.columns)
+
+    def origin_name(self, value: Value) -> str:
+        """The `model.column` where a description, tag or meta value was first written."""
+        return f"{self.graph.label(value.origin.node)}.{value.origin.column}"
+
+    def but(
+        self, *, glossary: bool = False, drafts: Drafts | None = None, miscopied: Collection[tuple[str, str]] = ()
+    ) -> "Inheritance":
+        """What the columns would inherit with the glossary, with texts for some blanks, or with more miscopied ones."""
+        return self._resolver.resolve(glossary, drafts or {}, self.miscopied.union(miscopied))
+
+
+def inherit(lineage: CurrentLineage, project: Project, plugins: Plugins, warn: Warn = ignore) -> Inheritance:
+    return _Resolver(lineage, project, plugins, warn).resolve(False, {}, frozenset())
+
+
+class _Resolver:
+    def __init__(self, lineage: CurrentLineage, project: Project, plugins: Plugins, warn: Warn) -> None:
+        self._lineage, self._project, self._plugins, self._warn = lineage, project, plugins, warn
+        self._wording = Wording(lineage.graph)
+        self._dictionary = read_dictionary(lineage.graph, project, warn)
+        self._copies = Copies(lineage, project, self._former_columns)
         names = {column.name for trace in lineage.traces.values() for column in trace.columns}
         names.update(column.name for columns in lineage.listed.values() for column in columns)
-        names.update(row.column for row in self.dictionary.rows.values())
-        self.matcher = Matcher(Names(names), self.plugins)
-        self._notice_stray_rows(progress)
-        self._disowned: Collection[tuple[str, str]] = ()
-        self._former = cache(self._start_former)
-        self._listed_by_sources = UpstreamIndex(graph, self._only_in_yaml)
+        names.update(row.column for row in self._dictionary.rows.values())
+        self._matcher = Matcher(Names(names), plugins)
+        self._former, self._plain = cache(self._start_former), cache(lambda miscopied: self._pass(None, {}, miscopied))
+        self._warn_of_unmatched_rows()
 
-    def resolve(self, *, glossary: bool | None = None, drafts: Drafts | None = None) -> Knowledge:
-        """`glossary` overrides the project's setting."""
-        is_set = self.graph.projects[0].settings.glossary
-        if not (is_set if glossary is None else glossary):
-            return self._pass(None, drafts) if drafts else self._plain
-        # A run that only counts what the glossary would fill is spared the search for its stale copies.
-        copies = self.copies if is_set else None
-        return self._pass(Glossary(self.graph, self.lineage, self._plain, self.matcher, self.wording, copies), drafts)
+    def resolve(self, with_glossary: bool, drafts: Drafts, miscopied: Miscopied) -> Inheritance:
+        is_set, glossary = self._project.settings.glossary, None
+        if is_set or with_glossary:
+            # A run that only counts what the glossary would fill is spared the search for its stale copies.
+            copies = self._copies if is_set else None
+            glossary = Glossary(self._lineage, self._plain(miscopied), self._matcher, self._wording, copies)
+        columns = self._pass(glossary, drafts, miscopied) if glossary or drafts else self._plain(miscopied)
+        shared = self._wording, self._dictionary, self._copies
+        return Inheritance(self._lineage, self._project, self._plugins, columns, *shared, miscopied, self)
 
-    def disown(self, columns: Collection[tuple[str, str]]) -> None:
-        """Treat the descriptions of these (node, column) as copies, so that inherited text may replace them."""
-        self._disowned = columns
-        vars(self).pop("_plain", None)
-
-    def is_gone(self, column: ResolvedColumn) -> bool:
-        """Only if its node's columns are all known, and no Jinja branch here or upstream gives it."""
-        node = column.node
-        if column.traced or column.in_other_branch or not self.lineage.traces[node].complete:
-            return False
-        # Offline, a star may still pass on a column that a source's YAML knows and an old catalog does not.
-        if not self.lineage.catalogs[self.graph.project_of[node]].current and self._listed_by_sources.has(
-            node, column.name.lower()
-        ):
-            return False
-        return not self.lineage.branches.may_give(node, column.name)
-
-    def can_hold_text(self, column: ResolvedColumn) -> bool:
-        """Whether a description for this column would be written."""
-        node, project, settings = self.graph.nodes[column.node], self.graph.project_of[column.node], column.settings
-        is_gone = not column.traced and self.lineage.traces[node.id].complete
-        if is_gone or not project.owns(node) or "{" in column.name or settings.ignores(column.name):
-            return False
-        return bool(column.listed) or not (
-            settings.skip_add_columns
-            or (node.source and settings.skip_add_source_columns)
-            or node.has_fixed_columns
-            or (node.ephemeral and not project.entry(node))
-        )
-
-    def _notice_stray_rows(self, progress: Progress) -> None:
-        """Tell of dictionary rows that name a model, and a column that it does not have."""
-        fits: dict[Row, bool] = {}
-        for (node, _), row in self.dictionary.rows.items():
-            trace = self.lineage.traces.get(node)
-            if trace and trace.complete:
-                settings = self.graph.project_of[node].settings_of(self.graph.nodes[node])
-                names = self.matcher.namesakes(row.column, settings)
-                fits[row] = fits.get(row) or any(column.name in names for column in trace.columns)
-        if strays := [row for row, fit in fits.items() if not fit]:
-            row = strays[0]
-            more = f" {len(strays) - 1} more rows name no column." if len(strays) > 1 else ""
-            progress.notice(f"{self.dictionary.file}:{row.line}: {row.model} has no column '{row.column}'.{more}")
-
-    def _only_in_yaml(self, node: str) -> set[str]:
-        if not self.graph.nodes[node].source:
-            return set()
-        listed = {column.name.lower() for column in self.lineage.listed[node]}
-        return listed.difference(column.name.lower() for column in self.lineage.traces[node].columns)
-
-    @cached_property
-    def _plain(self) -> Knowledge:
-        return self._pass(None, None)
-
-    @cached_property
-    def _computed(self) -> Computed:
-        return _computed(self.order, self.lineage, self.dictionary)
-
-    def _pass(self, glossary: Glossary | None, drafts: Drafts | None) -> Knowledge:
-        computed = self._computed if glossary or self.dictionary.rows else None
+    def _pass(self, glossary: Glossary | None, drafts: Drafts, miscopied: Miscopied) -> ColumnsByNode:
+        """Sensitive data can come back round a cycle, so this repeats until it reaches no more columns."""
         returning: Returning = {}
         while True:
-            rules = self._rules(
-                self.graph, self.lineage, self.wording, self.dictionary, glossary, computed, self.copies
-            )
-            resolution = Resolution(rules, self.lineage.branches, drafts or {}, returning)
-            resolution.add(self.order)
-            earlier, returning = returning, returning_data(self.graph, resolution.knowledge)
+            rules = self._rules(self._wording, self._lineage, self._dictionary, glossary)
+            rules = replace(rules, copies=self._copies, miscopied=miscopied)
+            node_pass = NodePass(rules, self._lineage.branches, drafts, returning, self._warn)
+            node_pass.add(self._lineage.order)
+            earlier, returning = returning, returning_data(self._lineage.graph, node_pass.by_node)
             if _labels(returning) <= _labels(earlier):
-                return resolution.knowledge
+                return node_pass.by_node
 
     def _rules(
-        self,
-        graph: Graph,
-        lineage: Lineage,
-        wording: Wording,
-        dictionary: Dictionary,
-        glossary: Glossary | None,
-        computed: Computed | None,
-        copies: Copies | None,
+        self, wording: Wording, lineage: Lineage, dictionary: Dictionary, glossary: Glossary | None
     ) -> DescriptionRules:
-        disowned = self._disowned if copies else ()
-        namesakes = NameIndex(graph)
-        return DescriptionRules(
-            graph, lineage, {}, wording, self.matcher, namesakes, dictionary, glossary, computed, copies, disowned
-        )
+        computed = _computed(lineage, dictionary) if glossary or dictionary.rows else None
+        index, is_set = NameIndex(lineage.graph), self._project.settings.glossary
+        return DescriptionRules(lineage, {}, wording, self._matcher, index, dictionary, glossary, computed, is_set)
 
     def _former_columns(self, revision: Revision, node: str) -> Columns:
         """Settings or a dictionary that were faulty at that revision offered nothing."""
         try:
-            resolution = self._former(revision)
-            if node not in resolution.knowledge:
+            node_pass = self._former(revision)
+            if node not in node_pass.by_node:
                 revision.trace(node)
-                waiting = {node, *revision.graph.ancestors([node])} - resolution.knowledge.keys()
-                resolution.add(sorted(waiting, key=revision.graph.rank.__getitem__))
+                waiting = {node, *revision.graph.ancestors([node])} - node_pass.by_node.keys()
+                node_pass.add(sorted(waiting, key=revision.graph.rank.__getitem__))
         except OsmoError:
             return Columns()
-        return resolution.knowledge[node]
+        return node_pass.by_node[node]
 
-    def _start_former(self, revision: Revision) -> Resolution:
+    def _start_former(self, revision: Revision) -> NodePass:
         graph, lineage, wording = revision.graph, revision.lineage, Wording(revision.graph)
-        dictionary, has_glossary = read_dictionary(graph, None), graph.projects[0].settings.glossary
-        glossary = computed = None
-        if has_glossary or dictionary.rows:
-            # These two look beyond a node's ancestors.
-            for node in graph.order:
-                revision.trace(node)
-            computed = _computed(graph.order, lineage, dictionary)
-        if has_glossary:
-            plain = Resolution(self._rules(graph, lineage, wording, dictionary, None, computed, None), None, {})
-            plain.add(graph.order)
-            glossary = Glossary(graph, lineage, plain.knowledge, self.matcher, wording, None)
-        return Resolution(self._rules(graph, lineage, wording, dictionary, glossary, computed, None), None, {})
+        dictionary, has_glossary = (
+            read_dictionary(graph, revision.projects[self._project], ignore),
+            self._project.settings.glossary,
+        )
+        # The glossary and the dictionary look beyond a node's ancestors.
+        for node in graph.order if has_glossary or dictionary.rows else ():
+            revision.trace(node)
+        node_pass = NodePass(self._rules(wording, lineage, dictionary, None), None, {}, {}, ignore)
+        if not has_glossary:
+            return node_pass
+        node_pass.add(graph.order)
+        glossary = Glossary(lineage, node_pass.by_node, self._matcher, wording, None)
+        return NodePass(self._rules(wording, lineage, dictionary, glossary), None, {}, {}, ignore)
+
+    def _warn_of_unmatched_rows(self) -> None:
+        """Tell of dictionary rows that name a model and a column that it does not have."""
+        graph, fits = self._lineage.graph, dict[DictionaryRow, bool]()
+        for (node, _), row in self._dictionary.rows.items():
+            trace = self._lineage.traces.get(node)
+            if trace and trace.complete:
+                names = self._matcher.namesakes(row.column, graph.project_of[node].settings_of(graph.nodes[node]))
+                fits[row] = fits.get(row) or any(column.name in names for column in trace.columns)
+        if unmatched := [row for row, fit in fits.items() if not fit]:
+            row = unmatched[0]
+            more = f" The same goes for {counted(len(unmatched) - 1, 'more row')}." if len(unmatched) > 1 else ""
+            self._warn(f"{self._dictionary.file}:{row.line}: {row.model} has no column '{row.column}'.{more}")
 
 
 def _labels(returning: Returning) -> set[tuple[str, str, str]]:
@@ -172,6 +159,6 @@ def _labels(returning: Returning) -> set[tuple[str, str, str]]:
     }
 
 
-def _computed(order: list[str], lineage: Lineage, dictionary: Dictionary) -> Computed:
+def _computed(lineage: Lineage, dictionary: Dictionary) -> Computed:
     described = [column.name for columns in lineage.listed.values() for column in columns if column.description]
-    return Computed(order, lineage, [*described, *(row.column for row in dictionary.rows.values())])
+    return Computed(lineage, [*described, *(row.column for row in dictionary.rows.values())])

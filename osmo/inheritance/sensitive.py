@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from osmo.graph.graph import Graph
-from osmo.inheritance.values import EDGE_RULES, Columns, InheritanceRule, Knowledge, ResolvedColumn, UntracedData
+from osmo.inheritance.values import EDGE_RULES, Columns, ColumnsByNode, InheritanceRule, ResolvedColumn, UntracedData
 from osmo.lineage.branches import Branches, may_read
 from osmo.lineage.lineage import Lineage
-from osmo.lineage.trace import NO_SUCH_COLUMN, Column, Edge, Kind, Trace
+from osmo.lineage.trace import NO_SUCH_COLUMN, NOT_FROM_MACRO, Column, Edge, Kind, Trace
+from osmo.project.spelling import name_key
 
 # These are about a name that no table lists, and a sensitive column is always listed.
-_HARMLESS = re.compile(f"^{NO_SUCH_COLUMN}|could be an alias or a column$")
+_HARMLESS = re.compile(f"^{NO_SUCH_COLUMN}|{NOT_FROM_MACRO}$|could be an alias or a column$")
 
 # By the source at which a cycle is entered: the sensitive columns of the node that builds its table.
 Returning = Mapping[str, Sequence[ResolvedColumn]]
@@ -18,15 +19,15 @@ Returning = Mapping[str, Sequence[ResolvedColumn]]
 
 class SensitiveData:
     def __init__(
-        self, graph: Graph, lineage: Lineage, branches: Branches | None, knowledge: Knowledge, returning: Returning
+        self, graph: Graph, lineage: Lineage, branches: Branches | None, by_node: ColumnsByNode, returning: Returning
     ) -> None:
         self._returning = returning
-        self._graph, self._lineage, self._branches, self._knowledge = graph, lineage, branches, knowledge
+        self._graph, self._lineage, self._branches, self._by_node = graph, lineage, branches, by_node
         self._held: dict[str, list[ResolvedColumn]] = {}
 
     def note(self, node: str) -> None:
         """Call it once a node is resolved."""
-        labelled = (column for column in self._knowledge[node].values() if column.tags or column.meta)
+        labelled = (column for column in self._by_node[node].values() if column.tags or column.meta)
         self._held[node] = [column for column in labelled if column.sensitive_labels]
 
     def follow(self, node: str, columns: Columns) -> None:
@@ -58,7 +59,7 @@ class SensitiveData:
     def _inputs(self, column: Column) -> Iterator[tuple[ResolvedColumn, InheritanceRule]]:
         for edge in (*column.inputs, *column.conditions):
             if held := self._held.get(edge.node):
-                source = self._knowledge[edge.node].find(edge.column)
+                source = self._by_node[edge.node].find(edge.column)
                 if source and source.sensitive_labels:
                     yield source, EDGE_RULES.get(edge.kind, "derived")
                 if "." in edge.column or edge.node in self._lineage.fields:
@@ -75,20 +76,20 @@ class SensitiveData:
         return "one of its Jinja branches cannot be traced" if any(map(_lost_track, others)) else ""
 
 
-def returning_data(graph: Graph, knowledge: Knowledge) -> Returning:
+def returning_data(graph: Graph, by_node: ColumnsByNode) -> Returning:
     """What a further pass must start with, since those nodes are resolved after their sources."""
-    sources = (node for node in knowledge if graph.nodes[node].source)
+    sources = (node for node in by_node if graph.nodes[node].source)
     seams = [(node, p) for node in sources for p in graph.parents[node] if graph.rank[p] > graph.rank[node]]
     return {
         node: held
         for node, producer in seams
-        if (held := [column for column in knowledge.get(producer, {}).values() if column.sensitive_labels])
+        if (held := [column for column in by_node.get(producer, {}).values() if column.sensitive_labels])
     }
 
 
 def _overlaps(edge: Edge, name: str) -> bool:
     """A struct's tag holds for each of its fields, and a field's for whatever is computed from the whole struct."""
-    read, name = edge.column.lower(), name.lower()
+    read, name = name_key(edge.column), name_key(name)
     return read.startswith(f"{name}.") or (edge.kind >= Kind.DERIVED and name.startswith(f"{read}."))
 
 

@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 
-from osmo.graph.graph import Graph
 from osmo.inheritance.values import ResolvedColumn
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Column, Route
@@ -29,25 +28,22 @@ def is_about_rows(meaning: str) -> bool:
     return bool(_ABOUT_ROWS.search(meaning))
 
 
-def stops_text(
-    traced: Column, source: ResolvedColumn, keeps_name: bool, meaning: str, graph: Graph, lineage: Lineage
-) -> bool:
+def stops_text(traced: Column, source: ResolvedColumn, keeps_name: bool, meaning: str, lineage: Lineage) -> bool:
     route = traced.route
     if route & (Route.JOIN | Route.FAN_OUT) and is_about_rows(meaning):
         return True
     if keeps_name:
         return False
     return Route.SELF_JOIN in route or any(
-        cast in route and not _has_type(source, cast, graph, lineage) for cast in _CAST_TYPES
+        cast in route and not _has_type(source, cast, lineage) for cast in _CAST_TYPES
     )
 
 
-def _has_type(column: ResolvedColumn, cast: Route, graph: Graph, lineage: Lineage) -> bool:
+def _has_type(column: ResolvedColumn, cast: Route, lineage: Lineage) -> bool:
     """By its table, its YAML or a cast; or else by those of the one column that it passes on."""
     while not (column.traced and cast in column.traced.route):
-        table = lineage.table(graph, column.node)
-        declared = column.listed.data.get("data_type") if column.listed else ""
-        if data_type := (table and table.type_of(column.name)) or declared:
+        declared = column.listed.data_type if column.listed else ""
+        if data_type := lineage.data_type(column.node, column.name) or declared:
             return str(data_type).lower() in _CAST_TYPES[cast]
         if len(column.inherits_from) != 1 or not column.traced or column.traced.expression.partition("(")[1]:
             return False

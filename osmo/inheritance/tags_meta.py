@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from osmo.graph.graph import Graph
 from osmo.inheritance.copies import Copies
-from osmo.inheritance.dictionary import DICTIONARY, Row
+from osmo.inheritance.dictionary import DICTIONARY, DictionaryRow
 from osmo.inheritance.values import InheritanceRule, ResolvedColumn, Value, marks_sensitive
 from osmo.inheritance.wording import Wording, holds_jinja
 from osmo.project.doc_blocks import escaped
@@ -31,7 +31,7 @@ class TagsAndMeta(Struct, frozen=True):
     wording: Wording
     copies: Copies | None
 
-    def label(self, column: ResolvedColumn, inherits_from: Upstream, row: Row | None) -> None:
+    def label(self, column: ResolvedColumn, inherits_from: Upstream, row: DictionaryRow | None) -> None:
         if inherits_from:
             column.inherits_from = tuple([upstream_column for upstream_column, _ in inherits_from])
             column.progenitor = column.inherits_from[0].progenitor
@@ -57,9 +57,9 @@ class TagsAndMeta(Struct, frozen=True):
                 column.extras[key] = value
 
     def _tag(
-        self, column: ResolvedColumn, inherits_from: Upstream, sensitive_inputs: Upstream, row: Row | None
+        self, column: ResolvedColumn, inherits_from: Upstream, sensitive_inputs: Upstream, row: DictionaryRow | None
     ) -> None:
-        listed, sensitive = column.listed, {tag.lower() for tag in column.settings.sensitive_tags}
+        listed, is_sensitive = column.listed, column.settings.is_sensitive
         dropped = {tag.lower() for tag in column.settings.drop_tags}
         offers = [(tag, rule) for upstream_column, rule in inherits_from for tag in upstream_column.tags.values()]
         offers += [(tag, rule) for source, rule in sensitive_inputs for tag in source.sensitive_tags]
@@ -72,15 +72,13 @@ class TagsAndMeta(Struct, frozen=True):
             ) and written.lower() not in dropped:
                 offered.setdefault(written.lower(), held.passed(written, column.node, column.name, rule))
         # dbt passes over an earlier item of the same name, but its author knew what the column holds.
-        hidden = (
-            tag for twin in (listed.duplicates if listed else ()) for tag in twin.tags if tag.lower() in sensitive
-        )
+        hidden = (tag for twin in (listed.duplicates if listed else ()) for tag in twin.tags if is_sensitive(tag))
         for tag in (*(listed.tags if listed else ()), *hidden):
             if value := offered.pop(tag.lower(), None):
                 column.tags[tag] = (value.parent or value).passed(tag, column.node, column.name, value.rule)
                 continue
             if self._is_dropped(column, tag_fact(tag), "tags"):
-                if tag.lower() not in sensitive:
+                if not is_sensitive(tag):
                     column.removed_tags += (tag,)
                     continue
                 column.unreached_labels += (tag,)

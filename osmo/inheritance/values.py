@@ -8,6 +8,7 @@ from msgspec import Struct
 from osmo.errors import OsmoError, suggestion
 from osmo.lineage.trace import Column, Kind
 from osmo.project.manifest import Node
+from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import YamlColumn, unquoted
 from osmo.settings.declarations import Settings
 
@@ -88,6 +89,11 @@ class ResolvedColumn(Struct, eq=False):
     progenitor: str = ""
 
     @property
+    def is_documented(self) -> bool:
+        """Whether its YAML describes it now, whatever it could inherit."""
+        return bool(self.listed and self.listed.description)
+
+    @property
     def passed_text(self) -> Value | None:
         """The description that it passes on: none, if it is listed twice with different ones."""
         listed = self.listed
@@ -100,10 +106,7 @@ class ResolvedColumn(Struct, eq=False):
 
     @property
     def sensitive_tags(self) -> list[Value]:
-        if not self.tags:
-            return []
-        sensitive = {tag.lower() for tag in self.settings.sensitive_tags}
-        return [held for tag, held in self.tags.items() if tag.lower() in sensitive]
+        return [held for tag, held in self.tags.items() if self.settings.is_sensitive(tag)]
 
     @property
     def sensitive_meta(self) -> dict[Any, Value]:
@@ -140,15 +143,14 @@ class Columns(dict[str, ResolvedColumn]):
         if found := self.get(name):
             return found
         if self._folded is None:
-            self._folded = {spelt.lower(): column for spelt, column in reversed(self.items())}
-        return self._folded.get(name.lower())
+            self._folded = {name_key(spelt): column for spelt, column in reversed(self.items())}
+        return self._folded.get(name_key(name))
 
 
-Knowledge = dict[str, Columns]
+ColumnsByNode = dict[str, Columns]
 
 
-def find_column(knowledge: Knowledge, node: Node, name: str) -> ResolvedColumn:
-    columns = knowledge[node.id]
+def find_column(columns: Columns, node: Node, name: str) -> ResolvedColumn:
     if not name:
         raise OsmoError(f"Name a column, as in {node.label}.{next(iter(columns), 'COLUMN')}.")
     if found := columns.find(unquoted(name)):

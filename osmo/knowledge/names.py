@@ -3,13 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
-from osmo.project.spelling import words
-
-
-def is_specific(name: str) -> bool:
-    """Whether a name says enough to mean one thing wherever it stands. A number is no word."""
-    return sum(not word.isdigit() for word in words(name)) >= 2
-
 
 class Names:
     """All the column names in the graph, for matchers to choose from."""

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from osmo.cache import Cache
 from osmo.compile.compiler import Compiler, KnownColumns
-from osmo.graph.graph import Graph
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Relation, Trace
-from osmo.lineage.tracing import Job, Tracer, on_demand
+from osmo.lineage.tracing import Job, Tracer
 from osmo.project.manifest import RelationKey
 from osmo.project.project import Project
+from osmo.project.spelling import name_key
 
 _STAR = re.compile(
     r"(?:\b(?:select|distinct|all)|[,.(])\s*(?:(?:--[^\n]*|/\*.*?\*/)\s*)*(?<!count\()\*|\bcolumns\s*\(",
@@ -29,19 +30,18 @@ class Traces(NamedTuple):
 
 
 class Branches:
-    def __init__(self, graph: Graph, lineage: Lineage, compilers: Mapping[Project, Compiler]) -> None:
-        self._graph, self._lineage, self._compilers = graph, lineage, compilers
+    def __init__(self, lineage: Lineage, compilers: Mapping[Project, Compiler], store: Cache) -> None:
+        self._graph, self._lineage, self._compilers, self._cache = lineage.graph, lineage, compilers, store
         self._renderings = cache(self._find_renderings)
         self._own_traces = cache(lambda node: self._traced(node, "giving", self._renderings(node)[0], {}))
         self._starred_parents = cache(self._find_starred_parents)
-        self._names = cache(lambda node: {column.name.lower() for column in lineage.traces[node].columns})
 
     def may_give(self, node_id: str, column: str) -> bool:
         """Whether a branch, here or in a model upstream, may give a column that this run's SQL does not."""
-        name = column.lower().partition(".")[0]
+        name = name_key(column).partition(".")[0]
         holders, seen = [node_id], {node_id}
         for holder in holders:
-            if name in self._names(holder):
+            if name in self._lineage.columns(holder):
                 continue
             if self._gives(holder, name):
                 return True
@@ -67,7 +67,7 @@ class Branches:
         return any(
             _mentions(sql, [name])
             if trace.problem
-            else not trace.complete or any(c.name.lower() == name for c in trace.columns)
+            else not trace.complete or any(name_key(c.name) == name for c in trace.columns)
             for sql, trace in zip(others, self._own_traces(node), strict=True)
         )
 
@@ -99,7 +99,7 @@ class Branches:
             return parents
         starred = [sql for sql in (self._lineage.sql[node], *self._renderings(node)[0]) if _STAR.search(sql)]
         probes = {parent: [f"{_PROBE}{place}"] for place, parent in enumerate(parents)}
-        passed = {c.name.lower() for trace in self._traced(node, "probing", starred, probes) for c in trace.columns}
+        passed = {name_key(c.name) for trace in self._traced(node, "probing", starred, probes) for c in trace.columns}
         return [parent for parent in parents if probes[parent][0] in passed]
 
     def _traced(
@@ -109,20 +109,20 @@ class Branches:
             return []
         relations: tuple[Relation, ...] = tuple(
             replace(relation, columns=(*relation.columns, *more.get(relation.node, ())))
-            for relation in self._lineage.readable(self._graph, node)
+            for relation in self._lineage.readable(node)
         )
         adapter = self._graph.project_of[node].manifest.adapter
         return self._tracer.trace(
             [Job(f"{node} {purpose} {n}", sql, adapter, relations) for n, sql in enumerate(queries)]
-        )[0]
+        )
 
     @cached_property
     def _tracer(self) -> Tracer:
-        return on_demand(self._graph.projects[0].cache, "branch-lineage")
+        return Tracer(self._cache.table("branch-lineage", Trace))
 
     @cached_property
     def _branching(self) -> int:
-        return sum(1 << self._graph.rank[node.id] for node in self._graph.nodes.values() if node.may_branch)
+        return self._graph.mask(node.id for node in self._graph.nodes.values() if node.may_branch)
 
 
 def may_read(sql: str, names: Collection[str]) -> bool:
@@ -132,4 +132,4 @@ def may_read(sql: str, names: Collection[str]) -> bool:
 
 def _mentions(sql: str, names: Collection[str]) -> bool:
     folded = sql.lower()
-    return any(name.lower().partition(".")[0] in folded for name in names)
+    return any(name_key(name).partition(".")[0] in folded for name in names)

@@ -1,63 +1,167 @@
-"""Trace a graph as it is in the work tree."""
+"""Trace the columns of a graph as it is in the work tree."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from msgspec import structs
+
+from osmo.cache import Cache
 from osmo.compile.compiler import ColumnsOf, Compiled, Compiler
-from osmo.graph.graph import Graph
+from osmo.graph.graph import Graph, Reason
 from osmo.lineage.branches import Branches
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.past import Past
-from osmo.lineage.renames import with_new_names
+from osmo.lineage.trace import Trace
 from osmo.lineage.tracing import Tracer
 from osmo.lineage.walk import Walk
+from osmo.parallel import Pool
 from osmo.progress import Progress
-from osmo.project.manifest import Node
+from osmo.project.catalog import Catalog
+from osmo.project.manifest import Node, RelationKey, relation_key
+from osmo.project.orphans import one_to_one
 from osmo.project.project import Project
-from osmo.project.yaml_columns import listed_columns
+from osmo.project.spelling import name_key
+from osmo.project.yaml_columns import YamlColumn, listed_columns
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CurrentLineage(Lineage):
-    """It can also tell what the SQL gives in its other Jinja branches, and what it gave at earlier commits."""
+    """A lineage that can also tell what the SQL gives in its other Jinja branches, and gave at earlier commits."""
 
-    graph: Graph
-    compilers: dict[Project, Compiler]
+    compilers: Mapping[Project, Compiler]
+    cache: Cache
+    progress: Progress
+
+    @cached_property
+    def order(self) -> list[str]:
+        """The traced nodes, parents first."""
+        return [node for node in self.graph.order if node in self.traces]
 
     @cached_property
     def branches(self) -> Branches:
-        return Branches(self.graph, self, self.compilers)
+        return Branches(self, self.compilers, self.cache)
 
     @cached_property
     def past(self) -> Past:
-        return Past(self.graph, self)
+        return Past(self, self.cache, self.progress)
 
 
-def trace_graph(graph: Graph, progress: Progress, wanted: Collection[str] | None, *, rehearsal: bool) -> CurrentLineage:
-    """With `wanted`, which must hold its members' ancestors, the other nodes are left out.
+def trace_graph(
+    graph: Graph,
+    compilers: Mapping[Project, Compiler],
+    cache: Cache,
+    progress: Progress,
+    nodes: Collection[str] | None,
+    catalogs: Mapping[Project, Catalog],
+    *,
+    only_to_cache: bool = False,
+) -> CurrentLineage:
+    """Trace the whole graph, or only what these `nodes` need. The result's graph has the hard-coded edges too.
 
-    A rehearsal waits for neither the warehouse nor dbt, and is good only for filling caches.
+    With `only_to_cache`, dbt is never started, and the result is good for nothing else.
     """
-    nodes = graph.nodes.keys() if wanted is None else wanted
-    listed = {node: listed_columns(graph.project_of[node], graph.nodes[node]) for node in nodes}
-    compilers = {project: Compiler(project, progress) for project in graph.projects}
-    catalogs = {p: p.warehouse.last_known if rehearsal else p.warehouse.answer for p in graph.projects}
-    lineage = CurrentLineage(catalogs, listed, graph=graph, compilers=compilers)
+    lineage = CurrentLineage(graph, catalogs, compilers=compilers, cache=cache, progress=progress)
 
     def compile_node(node: Node, columns_of: ColumnsOf) -> Compiled:
         project = graph.project_of[node.id]
-        return compilers[project].compile(node, columns_of, catalogs[project], start_dbt=not rehearsal)
+        return compilers[project].compile(node, columns_of, catalogs[project], start_dbt=not only_to_cache)
 
-    walk, fresh = Walk(graph, lineage, compile_node), 0
-    with closing(Tracer(graph.projects[0].cache)) as tracer:
-        for level in graph.levels:
-            if (fresh := fresh + walk.trace([node for node in level if node in listed], tracer)) > 100:
-                progress.step("Tracing columns", len(lineage.traces), len(listed))
-    for project, compiler in compilers.items():
-        compiler.save()
-        project.cache.savers.append(compiler.save)
-    if not rehearsal:
-        listed |= {node: with_new_names(graph, lineage, lineage.past, lineage.branches, node) for node in listed}
+    hard_coded = _HardCoded(graph)
+    with closing(Pool()) as pool:
+        tracer = Tracer(cache.table("lineage", Trace), pool)
+        while waiting := _needed(lineage.graph, nodes) - lineage.traces.keys():
+            walk, put_off, total = Walk(lineage, compile_node, tracer), set[str](), len(waiting) + len(lineage.traces)
+            for level in lineage.graph.levels:
+                ready = [node for node in level if node in waiting and put_off.isdisjoint(lineage.graph.parents[node])]
+                put_off.update(waiting.intersection(level).difference(ready))
+                lineage.listed.update({n: listed_columns(graph.project_of[n], graph.nodes[n]) for n in ready})
+                walk.trace(ready, hard_coded.label)
+                # A model that names a node's table outright is traced again, after that node.
+                for node in hard_coded.new_readers(lineage, ready):
+                    put_off.add(node)
+                    del lineage.traces[node], lineage.relations[node]
+                if tracer.misses > 100:
+                    progress.step("Tracing columns", len(lineage.traces), total)
+            lineage = replace(lineage, graph=graph.joined_without_cycles(hard_coded.edges))
+    for node in () if only_to_cache else lineage.order:
+        lineage.listed[node] = _with_new_names(lineage, lineage.past, lineage.branches, node)
     return lineage
+
+
+class _HardCoded:
+    """The edges from nodes whose tables a model names without `ref` or `source`. Only tracing shows them."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._readers: set[str] = set()
+        self.edges: dict[tuple[str, str], Reason] = {}
+
+    def label(self, node: str) -> str:
+        return f"{node} again" if node in self._readers else node
+
+    def new_readers(self, lineage: Lineage, traced: list[str]) -> Iterator[str]:
+        for node in (node for node in traced if node not in self._readers):
+            # A bare name depends on the session's search path.
+            paths = (path for path in lineage.traces[node].unresolved_tables if len(path) > 1)
+            for table in sorted({relation_key(*[self._graph.nodes[node].database, *path][-3:]) for path in paths}):
+                if len(builders := self._builders.get(table, [])) == 1 and builders[0] != node:
+                    self.edges[builders[0], node] = "hard-coded"
+                    self._readers.add(node)
+            if node in self._readers:
+                yield node
+
+    @cached_property
+    def _builders(self) -> dict[RelationKey, list[str]]:
+        """The nodes that stand for each table. A source does only if no node here builds its table."""
+        built: dict[RelationKey, list[str]] = defaultdict(list)
+        declared: dict[RelationKey, list[str]] = defaultdict(list)
+        for node in self._graph.nodes.values():
+            if not node.ephemeral:
+                (declared if node.source else built)[node.key].append(node.id)
+        return declared | built
+
+
+def _needed(graph: Graph, nodes: Collection[str] | None) -> set[str]:
+    """The nodes, the other versions that share their entries, and the ancestors of all these."""
+    if nodes is None:
+        return set(graph.nodes)
+    names = {(graph.nodes[node].package, graph.nodes[node].name) for node in nodes if graph.nodes[node].version}
+    wanted = {*nodes, *(node.id for node in graph.nodes.values() if names and (node.package, node.name) in names)}
+    return wanted | graph.ancestors(wanted)
+
+
+def _with_new_names(lineage: Lineage, past: Past, branches: Branches, node_id: str) -> list[YamlColumn]:
+    """A node's listed columns, each renamed one under its new name. Its `data` keeps the old."""
+    node, project, listed = lineage.graph.nodes[node_id], lineage.graph.project_of[node_id], lineage.listed[node_id]
+    # A version's columns are shared with versions that may still have the old name.
+    if not listed or not lineage.traces[node_id].complete or node.has_fixed_columns or node.version or node.source:
+        return listed
+    present = lineage.columns(node_id)
+    named = {name_key(column.name) for column in listed}
+    gone = [name for name in sorted(named - present.keys()) if "{" not in name and "." not in name]
+    new, key = present.keys() - named, project.entry_key(node)
+    if not gone or not new or not key:
+        return listed
+    # osmo may have renamed the entry once already, since the last commit.
+    earlier = project.record.of(key[1:]).former_columns
+    pairs = {(name, earlier[name]) for name in gone if earlier.get(name) in new}
+    for name in gone if past.may_have_other_code(node_id) and project.history.steps else ():
+        first = past.entries(project).since(key, name)
+        for revision in (past.at(project, one) for one in dict.fromkeys((project.history.head, first or 0))):
+            if former := revision.changes.former.get(node_id):
+                revision.trace(former)
+                renamed = revision.changes.renamed(node_id)
+                if (successor := renamed.get(name) or renamed.get(earlier.get(name, ""))) in new:
+                    pairs.add((name, str(successor)))
+                    break
+    renames = one_to_one([(old, name) for old, name in pairs if not branches.may_give(node_id, old)])
+
+    def under_new_name(column: YamlColumn) -> YamlColumn:
+        holder, dot, field = column.name.partition(".")
+        name = renames.get(name_key(holder))
+        return structs.replace(column, name=present[name].name + dot + field) if name else column
+
+    return list(map(under_new_name, listed))

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
 
-from osmo.graph.graph import Graph
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Column, Route
 from osmo.project.orphans import one_to_one, renamed_nodes
+from osmo.project.spelling import name_key
 
 if TYPE_CHECKING:
     from osmo.lineage.sql.definitions import Definitions
@@ -16,40 +16,44 @@ if TYPE_CHECKING:
 class Changes:
     """Column names are in lower case. The earlier lineage must hold the ancestors of any node that is asked about."""
 
-    def __init__(self, then: tuple[Graph, Lineage], now: tuple[Graph, Lineage]) -> None:
+    def __init__(self, then: Lineage, now: Lineage) -> None:
         self._then, self._now = then, now
-        by_name = {project.name: project for project in now[0].projects}
-        pairs = ((old, by_name[old.name]) for old in then[0].projects if old.name in by_name)
+        by_name = {project.name: project for project in now.graph.projects}
+        pairs = ((old, by_name[old.name]) for old in then.graph.projects if old.name in by_name)
         # The new id of each renamed node, and the earlier id of each of today's nodes that was there.
         self.successors = {old: new for pair in pairs for old, new in renamed_nodes(*pair).items()}
-        self.former = {node: node for node in now[0].nodes if node in then[0].nodes}
+        self.former = {node: node for node in now.graph.nodes if node in then.graph.nodes}
         self.former |= {new: old for old, new in self.successors.items()}
         self._renamed: dict[str, dict[str, str]] = {}
         self._compared = cache(self._compare)
 
     def renamed(self, node: str) -> dict[str, str]:
         """The new name of each column that has the same expression, over the same inputs and rows."""
-        graph = self._now[0]
+        graph = self._now.graph
         if node not in self._renamed and self._candidates(node):
-            for ancestor in sorted(graph.ancestors([node]) - self._renamed.keys(), key=graph.rank.__getitem__):
-                self._renamed[ancestor] = self._find_renamed(ancestor)
-            self._renamed[node] = self._find_renamed(node)
+            waiting = sorted(graph.ancestors([node]) - self._renamed.keys(), key=graph.rank.__getitem__)
+            self._renamed |= {one: {} for one in (*waiting, node)}
+            for one in (*waiting, node):
+                self._renamed[one] = self._find_renamed(one)
         return self._renamed.get(node, {})
 
-    def is_redefined(self, node: str, name: str) -> bool:
-        """Taking the same column from another model is no new definition."""
-        for parent in self._now[0].parents[node]:
-            self.renamed(parent)
-        then, now = self._compared(node, self._column_label)
+    def is_redefined(self, node: str, name: str, *, any_model: bool = False) -> bool:
+        """With `any_model`, taking a column of the same name from another model is no new definition."""
+        then, now = self._compared(node, self._column_label if any_model else self._label)
         return name in then.columns and name in now.columns and then.columns[name] != now.columns[name]
+
+    def has_other_rows(self, node: str) -> bool:
+        """Whether its filters, joins or limit have changed."""
+        then, now = self._compared(node, self._label)
+        return then.rows != now.rows
 
     def _candidates(self, node: str) -> tuple[dict[str, Column], set[str]] | None:
         """The columns that a node has lost and the names that it has gained, if it has both."""
-        then, now = self._then[1].traces.get(self.former.get(node, "")), self._now[1].traces.get(node)
-        if not then or not now or then is now or not now.complete or node not in self._now[1].sql:
+        then, now = self._then.traces.get(self.former.get(node, "")), self._now.traces.get(node)
+        if not then or not now or then is now or not now.complete or node not in self._now.sql:
             return None
-        old = {column.name.lower(): column for column in then.columns if "." not in column.name}
-        new = {column.name.lower() for column in now.columns if "." not in column.name}
+        old = {name_key(column.name): column for column in then.columns if "." not in column.name}
+        new = {name_key(column.name) for column in now.columns if "." not in column.name}
         gone = {name: column for name, column in old.items() if name not in new and _shows_identity(column)}
         return (gone, new - old.keys()) if gone and new - old.keys() else None
 
@@ -57,7 +61,7 @@ class Changes:
         if not (candidates := self._candidates(node)):
             return {}
         then, now = self._compared(node, self._label)
-        if then.rows != now.rows:
+        if (then.rows, then.groups) != (now.rows, now.groups):
             return {}
         defined: dict[str | None, list[str]] = {}
         for name in candidates[1] & now.columns.keys():
@@ -67,10 +71,12 @@ class Changes:
     def _compare(self, node: str, label: Callable[[str, str], str]) -> "tuple[Definitions, Definitions]":
         from osmo.lineage.sql.definitions import definitions_of
 
-        adapter = self._now[0].project_of[node].manifest.adapter
+        for parent in self._now.graph.parents[node]:
+            self.renamed(parent)
+        adapter = self._now.graph.project_of[node].manifest.adapter
         then, now = (
-            definitions_of(lineage.sql.get(one, ""), adapter, lineage.readable(graph, one), label)
-            for (graph, lineage), one in ((self._then, self.former[node]), (self._now, node))
+            definitions_of(lineage.sql.get(one, ""), adapter, lineage.readable(one), label)
+            for lineage, one in ((self._then, self.former[node]), (self._now, node))
         )
         return then, now
 
@@ -78,7 +84,7 @@ class Changes:
         return f"{self.successors.get(node, node)}.{self._column_label(node, column)}"
 
     def _column_label(self, node: str, column: str) -> str:
-        holder, dot, path = column.lower().partition(".")
+        holder, dot, path = name_key(column).partition(".")
         return self._renamed.get(self.successors.get(node, node), {}).get(holder, holder) + dot + path
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import replace
 
 from osmo.lineage.trace import Column, Edge, Kind
+from osmo.project.spelling import name_key
 
 
 def split_fields(names: Iterable[str], others: Iterable[str] = ()) -> tuple[list[str], list[str]]:
@@ -13,7 +14,7 @@ def split_fields(names: Iterable[str], others: Iterable[str] = ()) -> tuple[list
     dotted = [name for name in names if "." in name]
     if not dotted:
         return names, []
-    holders = {name.lower() for name in (*names, *others)}
+    holders = {name_key(name) for name in (*names, *others)}
     fields = dict.fromkeys(name for name in dotted if _is_field(name, holders))
     return [name for name in names if name not in fields], list(fields)
 
@@ -21,7 +22,7 @@ def split_fields(names: Iterable[str], others: Iterable[str] = ()) -> tuple[list
 def _is_field(name: str, holders: set[str]) -> bool:
     """`tier.` is a typing slip, and names no field of `tier`."""
     holder, *path = name.split(".")
-    return holder.lower() in holders and all(path)
+    return name_key(holder) in holders and all(path)
 
 
 def with_fields(
@@ -31,11 +32,11 @@ def with_fields(
     paths: dict[str, list[str]] = {}
     for name in named:
         holder, _, path = name.partition(".")
-        paths.setdefault(holder.lower(), []).append(path)
+        paths.setdefault(name_key(holder), []).append(path)
     result, fields = [], []
     for column in columns:
-        own = {path.lower(): path for path in _passed_on(column, upstream)}
-        own |= {path.lower(): path for path in paths.get(column.name.lower(), ())}
+        own = {name_key(path): path for path in _passed_on(column, upstream)}
+        own |= {name_key(path): path for path in paths.get(name_key(column.name), ())}
         added = [field_of(column, path) for path in own.values()]
         result += [column, *added]
         fields += [field.name for field in added]
@@ -48,14 +49,14 @@ def _passed_on(column: Column, upstream: Mapping[str, list[str]]) -> list[str]:
         for edge in column.edges
         if edge.kind <= Kind.PICKED
         for field in upstream.get(edge.node, ())
-        if field.lower().startswith(f"{edge.column.lower()}.")
+        if name_key(field).startswith(f"{name_key(edge.column)}.")
     ]
 
 
 def field_of(column: Column, path: str) -> Column:
     name = f"{column.name}.{path}"
     for built in reversed(column.fields):
-        if f"{name}.".lower().startswith(f"{built.name}.".lower()):
+        if name_key(f"{name}.").startswith(name_key(f"{built.name}.")):
             rest = name[len(built.name) + 1 :]
             return replace(field_of(built, rest) if rest else built, name=name)
     # Where a function gives the struct, each field may depend on all of its inputs.

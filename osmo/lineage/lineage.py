@@ -8,15 +8,17 @@ from msgspec.structs import replace
 from osmo.compile.compiler import KnownColumns
 from osmo.graph.graph import Graph
 from osmo.lineage.fields import split_fields
-from osmo.lineage.trace import ITSELF, Relation, Trace
+from osmo.lineage.trace import ITSELF, Column, Relation, Trace
 from osmo.project.catalog import Catalog, Table
 from osmo.project.manifest import Node, RelationKey, name_parts
 from osmo.project.project import Project
+from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import YamlColumn
 
 
 @dataclass(frozen=True, eq=False)
 class Lineage:
+    graph: Graph
     catalogs: Mapping[Project, Catalog]
     listed: dict[str, list[YamlColumn]] = field(default_factory=dict)
     traces: dict[str, Trace] = field(default_factory=dict)
@@ -26,26 +28,38 @@ class Lineage:
     # Each node as its children read it, by id and by table.
     relations: dict[str, Relation] = field(default_factory=dict)
     by_table: dict[tuple[Project, RelationKey], Relation] = field(default_factory=dict)
+    _columns: dict[str, dict[str, Column]] = field(default_factory=dict, init=False)
 
-    def is_closed(self, graph: Graph, node: str) -> bool:
+    def columns(self, node: str) -> dict[str, Column]:
+        """A traced node's columns by `name_key`. Of two that differ only in letter case, the first counts."""
+        if node not in self._columns:
+            self._columns[node] = {name_key(column.name): column for column in reversed(self.traces[node].columns)}
+        return self._columns[node]
+
+    def data_type(self, node: str, column: str) -> str:
+        """The warehouse's type, which is empty if it is not known."""
+        table = self.table(node)
+        return table.type_of(column) if table else ""
+
+    def is_closed(self, node: str) -> bool:
         """Whether a column that only the YAML names has no say. A source's has, or going offline would give it one."""
-        return self.traces[node].complete and not graph.nodes[node].source
+        return self.traces[node].complete and not self.graph.nodes[node].source
 
-    def table(self, graph: Graph, node: str) -> Table | None:
-        return self.catalogs[graph.project_of[node]].table(graph.nodes[node])
+    def table(self, node: str) -> Table | None:
+        return self.catalogs[self.graph.project_of[node]].table(self.graph.nodes[node])
 
     def known_columns(self, project: Project, key: RelationKey) -> KnownColumns:
         """The answer for a macro that asks for a relation's columns."""
         table = self.catalogs[project].tables.get(key)
-        types = {name.lower(): data_type for name, data_type in table.types.items()} if table else {}
         if relation := self.by_table.get((project, key)):
             names, complete = relation.columns, relation.complete
         else:
             names, complete = tuple(split_fields(table.types if table else ())[0]), bool(table)
-        return KnownColumns([(name, types.get(name.lower(), "")) for name in names], complete)
+        return KnownColumns([(name, table.type_of(name) if table else "") for name in names], complete)
 
-    def readable(self, graph: Graph, node_id: str) -> tuple[Relation, ...]:
+    def readable(self, node_id: str) -> tuple[Relation, ...]:
         """The relations that a node's SQL may read."""
+        graph = self.graph
         node, own_view = graph.nodes[node_id], graph.project_of[node_id].manifest.nodes
         relations = []
         for parent in graph.parents[node.id]:

@@ -2,29 +2,29 @@
 
 import gc
 from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
-from osmo.compile.compiler import ColumnsOf, Compiled
-from osmo.graph.graph import Graph, build_graph
+from osmo.cache import Cache
+from osmo.compile.compiler import ColumnsOf, Compiled, Compiler
+from osmo.graph.graph import build_graph
+from osmo.graph.traversal import reachable
 from osmo.lineage.changes import Changes
 from osmo.lineage.lineage import Lineage
-from osmo.lineage.tracing import Tracer, on_demand
+from osmo.lineage.trace import Trace
+from osmo.lineage.tracing import Tracer
 from osmo.lineage.walk import Walk
+from osmo.progress import Progress
 from osmo.project.entry_history import EntryHistory
 from osmo.project.former import former_project
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.yaml_columns import listed_columns
 
-if TYPE_CHECKING:
-    from osmo.compile.renderer import Renderer
-
 _FEW_REVISIONS = 4
 
 
 class Past:
-    def __init__(self, graph: Graph, lineage: Lineage) -> None:
-        self._graph, self._lineage = graph, lineage
+    def __init__(self, lineage: Lineage, store: Cache, progress: Progress) -> None:
+        self._graph, self._lineage, self._cache, self._progress = lineage.graph, lineage, store, progress
         self._revisions: dict[str, Revision] = {}
         self.entries = cache(EntryHistory)
 
@@ -33,10 +33,12 @@ class Past:
         commit = project.history.commits[revision] if project.history.steps else ""
         if commit not in self._revisions:
             if len(self._revisions) >= _FEW_REVISIONS:
-                project.progress.step("Reading earlier commits")
+                self._progress.step("Reading earlier commits")
                 # The collector is off, and each revision leaves syntax trees behind.
                 gc.collect(0)
-            self._revisions[commit] = Revision(self._graph, self._lineage, commit, self._tracer)
+            self._revisions[commit] = Revision(
+                self._lineage, commit, Tracer(self._cache.table("former-lineage", Trace))
+            )
         return self._revisions[commit]
 
     def may_be_edited(self, node: str) -> bool:
@@ -58,46 +60,40 @@ class Past:
                     mask |= 1 << self._graph.rank[node.id]
         return mask
 
-    @cached_property
-    def _tracer(self) -> Tracer:
-        return on_demand(self._graph.projects[0].cache, "former-lineage")
-
 
 class Revision:
-    def __init__(self, graph: Graph, lineage: Lineage, commit: str, tracer: Tracer) -> None:
-        self._now_graph, self._now, self._tracer = graph, lineage, tracer
+    def __init__(self, lineage: Lineage, commit: str, tracer: Tracer) -> None:
+        graph = self._now_graph = lineage.graph
+        self._now = lineage
         # Commits share a few places in the cache, so that it does not grow with each one.
-        self._label = f" {commit[:1]}"
+        self._label = lambda node: f"{node} {commit[:1]}"
         # What each of today's projects was.
         self.projects = {now: _as_at(now, commit) for now in graph.projects}
         former = build_graph(list(self.projects.values()))
         self.graph = former.joined(
             {edge: why for edge, why in graph.undeclared.items() if former.nodes.keys() >= set(edge)}
         )
-        self.lineage = Lineage({then: lineage.catalogs[now] for now, then in self.projects.items()})
+        self.lineage = Lineage(self.graph, {then: lineage.catalogs[now] for now, then in self.projects.items()})
         # The nodes whose SQL had to be guessed at in some detail.
         self.inexact: set[str] = set()
-        self._walk = Walk(self.graph, self.lineage, self._compile)
-        self._renderer = cache(_renderer)
+        self._walk = Walk(self.lineage, self._compile, tracer)
+        self._compiler = cache(Compiler)
 
     @cached_property
     def changes(self) -> Changes:
-        return Changes((self.graph, self.lineage), (self._now_graph, self._now))
+        return Changes(self.lineage, self._now)
 
     def trace(self, node: str) -> None:
         """Trace a node and its ancestors, unless that is done."""
-        graph, fresh = self.graph, [node] if node not in self.lineage.traces else []
-        seen = set(fresh)
-        for child in fresh:
-            fresh += [
-                parent for parent in graph.parents[child] if parent not in seen and parent not in self.lineage.traces
-            ]
-            seen.update(graph.parents[child])
+        graph, done = self.graph, self.lineage.traces
+        if node in done:
+            return
+        fresh = {node, *reachable([node], lambda child: (one for one in graph.parents[child] if one not in done))}
         levels: dict[int, list[str]] = {}
         for one in sorted(fresh, key=graph.rank.__getitem__):
             levels.setdefault(self._depths[one], []).append(one)
         for level in levels.values():
-            self._walk.trace([one for one in level if not self._take_over(one)], self._tracer, self._label)
+            self._walk.trace([one for one in level if not self._take_over(one)], self._label)
 
     def is_edited(self, node_id: str) -> bool:
         """Whether a node had other code, macros or vars."""
@@ -106,7 +102,8 @@ class Revision:
             return True
         listings = self.graph.project_of[node_id].listing, self._now_graph.project_of[node_id].listing
         if then.kind == "seed":
-            return self.graph.project_of[node_id].file(then) in listings[0].texts
+            path = self.graph.project_of[node_id].file(then)
+            return listings[0].files.get(path) != listings[1].files.get(path)
         return "var" in then.uses and listings[0].packages != listings[1].packages
 
     @cached_property
@@ -140,19 +137,15 @@ class Revision:
     def _compile(self, node: Node, columns_of: ColumnsOf) -> Compiled:
         today = "" if self.is_edited(node.id) else self._now.sql.get(node.id, "")
         if today and "columns" not in node.uses:
-            return Compiled("", today)
-        rendered = self._renderer(self.graph.project_of[node.id]).render(node, lambda key: columns_of(key).columns)
+            return Compiled(today)
+        rendered = self._compiler(self.graph.project_of[node.id]).renderer.render(
+            node, lambda key: columns_of(key).columns
+        )
         if not rendered or not rendered.is_exact:
             self.inexact.add(node.id)
-        return Compiled("", (rendered and rendered.sql) or today, "only dbt could compile it")
+        return Compiled((rendered and rendered.sql) or today, "only dbt could compile it")
 
 
 def _as_at(project: Project, commit: str) -> Project:
     commits = project.history.commits
     return former_project(project, project.history.changes(commits.index(commit) if commit in commits else 0))
-
-
-def _renderer(project: Project) -> "Renderer":
-    from osmo.compile.renderer import Renderer
-
-    return Renderer(project.manifest, project.listing.packages, project.options)

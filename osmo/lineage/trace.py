@@ -8,6 +8,8 @@ from msgspec import Struct
 # With the name after it, the problem of a column that reads what none of its tables has.
 NO_SUCH_COLUMN = "no table has a column "
 
+# With the name before it, the same where a macro may give the column in a real run.
+NOT_FROM_MACRO = " may come from a macro whose columns are not all known"
 # With the node after it, why a star over that node gives only some of its columns.
 PARTLY_KNOWN = "not all columns of "
 

@@ -1,32 +1,33 @@
 """Fill in a lineage, parents first: from each node's SQL, or else from its table, header or YAML."""
 
+import csv
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from msgspec.structs import replace
 
 from osmo.compile.compiler import ColumnsOf, Compiled
-from osmo.graph.graph import Graph
+from osmo.errors import OsmoError
 from osmo.lineage.fields import split_fields, with_fields
 from osmo.lineage.lineage import Lineage, sql_name
-from osmo.lineage.trace import Column, Edge, Kind, Relation, Trace
+from osmo.lineage.trace import NO_SUCH_COLUMN, NOT_FROM_MACRO, Column, Edge, Kind, Relation, Trace
 from osmo.lineage.tracing import Job, Tracer
 from osmo.project.catalog import Table
 from osmo.project.manifest import Node
+from osmo.project.project import Project
 from osmo.project.redaction import Redactor
-from osmo.project.seeds import seed_columns
-from osmo.project.spelling import stored_name
+from osmo.project.spelling import folds_upward, name_key, stored_name
 
 _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 
 
 class Walk:
-    def __init__(self, graph: Graph, lineage: Lineage, compile_node: Callable[[Node, ColumnsOf], Compiled]) -> None:
-        self._graph, self._lineage, self._compile = graph, lineage, compile_node
+    def __init__(self, lineage: Lineage, compile_node: Callable[[Node, ColumnsOf], Compiled], tracer: Tracer) -> None:
+        self._graph, self._lineage, self._compile, self._tracer = lineage.graph, lineage, compile_node, tracer
         self._redactor = cache(Redactor)
 
-    def trace(self, level: Sequence[str], tracer: Tracer, label: str = "") -> int:
-        """Trace nodes whose parents are done, and count those that the cache lacked. `label` sets them apart there."""
+    def trace(self, level: Sequence[str], label: Callable[[str], str]) -> None:
+        """Trace nodes whose parents are done. `label` gives each one's name in the cache."""
         graph, lineage, jobs, traced = self._graph, self._lineage, [], []
         for node in map(graph.nodes.__getitem__, level):
             sql, problem, is_sure = self._sql(node)
@@ -34,16 +35,12 @@ class Walk:
                 self._finish(node, self._untraced(node, problem))
                 continue
             lineage.sql[node.id] = sql
-            jobs.append(
-                Job(node.id + label, sql, graph.project_of[node.id].manifest.adapter, lineage.readable(graph, node.id))
-            )
+            jobs.append(Job(label(node.id), sql, graph.project_of[node.id].manifest.adapter, lineage.readable(node.id)))
             traced.append((node, is_sure))
-        traces, count = tracer.trace(jobs)
-        for (node, is_sure), trace in zip(traced, traces, strict=True):
+        for (node, is_sure), trace in zip(traced, self._tracer.trace(jobs), strict=True):
             if mask := self._redactor(graph.project_of[node.id]).masker(node, lineage.sql[node.id]):
                 trace = _masked(trace, mask)
-            self._finish(node, self._completed(node, trace if is_sure else replace(trace, complete=False)))
-        return count
+            self._finish(node, self._completed(node, trace if is_sure else _unsure(trace)))
 
     def _sql(self, node: Node) -> tuple[str, str, bool]:
         """A node's SQL or why it has none, and whether its macros were told all the columns they asked for."""
@@ -61,21 +58,21 @@ class Walk:
         return compiled.sql, compiled.problem or "it compiles to nothing", is_sure
 
     def _table(self, node: Node) -> Table | None:
-        return self._lineage.table(self._graph, node.id)
+        return self._lineage.table(node.id)
 
     def _untraced(self, node: Node, problem: str) -> Trace:
         """Columns from a seed's header, the warehouse or the YAML, in that order of trust."""
         project, table = self._graph.project_of[node.id], self._table(node)
-        if node.kind == "seed" and (header := seed_columns(project, node)):
-            stored = {name.lower(): name for name in table.types} if table else {}
-            return Trace(tuple(Column(stored.get(name.lower(), name)) for name in header), complete=True)
+        if node.kind == "seed" and (header := _seed_columns(project, node)):
+            return Trace(tuple(Column(table.stored_name(name) if table else name) for name in header), complete=True)
         relations = self._lineage.relations
         producers = [relations[p] for p in self._graph.parents[node.id] if node.source and p in relations]
         names = list(table.types) if table else self._presumed(node, producers)
-        offered = [(producer.node, {name.lower(): name for name in producer.columns}) for producer in producers]
+        offered = [(producer.node, {name_key(name): name for name in producer.columns}) for producer in producers]
         columns = (
             Column(
-                name, tuple(Edge(p, spelt[name.lower()], Kind.SAME) for p, spelt in offered if name.lower() in spelt)
+                name,
+                tuple(Edge(p, spelt[name_key(name)], Kind.SAME) for p, spelt in offered if name_key(name) in spelt),
             )
             for name in split_fields(names)[0]
         )
@@ -93,8 +90,8 @@ class Walk:
             names += [
                 column.name if column.data.get("quote") else stored_name(column.name, adapter) for column in listed
             ]
-        first = {name.lower(): name for name in reversed(names)}
-        return [name for name in dict.fromkeys(names) if first[name.lower()] == name]
+        first = {name_key(name): name for name in reversed(names)}
+        return [name for name in dict.fromkeys(names) if first[name_key(name)] == name]
 
     def _completed(self, node: Node, trace: Trace) -> Trace:
         """Add the columns that the SQL does not name."""
@@ -115,8 +112,8 @@ class Walk:
             extra = [Column(name, problem=problem) for name in split_fields(table.types)[0]]
         if not extra:
             return trace
-        named = {column.name.lower() for column in trace.columns}
-        unnamed = {column.name.lower(): column for column in extra if column.name.lower() not in named}
+        named = {name_key(column.name) for column in trace.columns}
+        unnamed = {name_key(column.name): column for column in extra if name_key(column.name) not in named}
         return replace(trace, columns=(*trace.columns, *unnamed.values()))
 
     def _finish(self, node: Node, trace: Trace) -> None:
@@ -139,7 +136,30 @@ class Walk:
         lineage.traces[node.id] = trace
 
 
+def _unsure(trace: Trace) -> Trace:
+    """For SQL whose macros may give more columns in a real run, so that a name which no table has is no error."""
+    columns = tuple(
+        replace(one, problem=one.problem.removeprefix(NO_SUCH_COLUMN) + NOT_FROM_MACRO)
+        if one.problem.startswith(NO_SUCH_COLUMN)
+        else one
+        for one in trace.columns
+    )
+    return replace(trace, columns=columns, complete=False)
+
+
 def _masked(trace: Trace, mask: Callable[[str], str]) -> Trace:
     """All that commands show of a model's compiled SQL comes from here."""
     columns = tuple(replace(one, expression=mask(one.expression), problem=mask(one.problem)) for one in trace.columns)
     return replace(trace, columns=columns, problem=mask(trace.problem), unnamed=mask(trace.unnamed))
+
+
+def _seed_columns(project: Project, node: Node) -> list[str]:
+    """The names in a seed's header, as the warehouse will store them; none if the file cannot be read."""
+    try:
+        lines = project.listing.tree.first_lines(project.file(node))
+        header = next(csv.reader(lines, delimiter=str(node.config.get("delimiter", ","))), [])
+    except (OSError, OsmoError, UnicodeDecodeError, csv.Error, TypeError):
+        return []
+    folded = folds_upward(project.manifest.adapter) and not node.config.get("quote_columns")
+    # dbt names a blank heading by itself, so the header does not tell.
+    return [name.upper() if folded else name for name in header] if all(header) else []

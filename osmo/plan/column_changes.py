@@ -6,13 +6,13 @@ from typing import Any
 from msgspec import Struct
 
 from osmo.inheritance.values import Columns, ResolvedColumn
-from osmo.plan.steps import Steps
+from osmo.plan.result import Steps
 from osmo.project import data_types
 from osmo.project.catalog import Table
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import entries_of, items
-from osmo.project.spelling import folds_upward, needs_quotes
+from osmo.project.spelling import folds_upward, name_key, needs_quotes
 from osmo.project.yaml_columns import unquoted
 
 PROGENITOR = "osmosis_progenitor"
@@ -66,11 +66,10 @@ class ColumnComparer:
         self, node: Node, columns: Columns, adapter: str, table: Table | None, letter_case: LetterCase, steps: Steps
     ) -> None:
         self._columns, self._adapter, self._letter_case, self._steps = columns, adapter, letter_case, steps
-        self._types = table.types if table else {}
-        self._stored = {name.lower(): name for name in self._types}
+        self._table = table or Table("", "", {}, {})
         self._is_fixed, self._is_versioned = node.has_fixed_columns, bool(node.version)
 
-    def wish(self, column: ResolvedColumn) -> ColumnChange:
+    def change(self, column: ResolvedColumn) -> ColumnChange:
         listed, settings = column.listed, column.settings
         name = self._name(column)
         description = None
@@ -101,10 +100,6 @@ class ColumnComparer:
             column.outdated and not column.description and not settings.skip_inherit_descriptions,
         )
 
-    def _stored_name(self, column: ResolvedColumn) -> str:
-        """Where a warehouse ignores case, it may spell a name as the parent does rather than as the SQL does."""
-        return column.name if column.name in self._types else self._stored.get(column.name.lower(), column.name)
-
     def _needs_quote(self, column: ResolvedColumn) -> bool:
         is_field = "." in column.name and " " not in column.name
         return not is_field and needs_quotes(column.name, self._adapter)
@@ -120,12 +115,13 @@ class ColumnComparer:
             name = str(written)
         if (settings.output_to_upper or settings.output_to_lower) and name == unquoted(name):
             if not self._needs_quote(column) and not (listed and listed.data.get("quote")):
-                name = name.upper() if settings.output_to_upper else name.lower()
+                name = name.upper() if settings.output_to_upper else name_key(name)
         elif listed and not is_renamed:
             return None
         elif folds_upward(self._adapter) and not self._letter_case.upper_names and not self._needs_quote(column):
-            name = name.lower()
-        elif not needs_quotes(stored := self._stored_name(column), self._adapter):
+            name = name_key(name)
+        elif not needs_quotes(stored := self._table.stored_name(column.name), self._adapter):
+            # Where a warehouse ignores case, it may spell a name as the parent does rather than as the SQL does.
             name = stored
         # To dbt, `ID` in lower case and a quoted `id` beside it would be one entry.
         if (twin := self._columns.get(name, column)) is not column and (twin.traced or not listed):
@@ -141,7 +137,7 @@ class ColumnComparer:
             or (written and (not isinstance(written, str) or "{" in written))
         ):
             return None
-        actual = self._types.get(self._stored_name(column))
+        actual = self._table.type_of(column.name)
         wanted, upper = written, self._letter_case.upper_types
         if actual and (not written or self._steps.retype):
             was_sized = data_types.has_size(written or "")

@@ -12,21 +12,21 @@ _LEADING = ("name", "quote", "description", "data_type")
 _LABELS = ("tags", "meta")
 
 
-def new_item(wish: ColumnChange, *, in_config: bool, base: YamlColumn | None = None) -> dict[str, Any]:
+def new_item(change: ColumnChange, *, in_config: bool, base: YamlColumn | None = None) -> dict[str, Any]:
     """With a `base`, the item replaces that one for a version, so it repeats all but the tests, which dbt keeps."""
     item = (
         {key: value for key, value in base.data.items() if key not in ("tests", "data_tests", *_LABELS)} if base else {}
     )
-    leading = zip(_LEADING, (wish.name, wish.quote or None, wish.description, wish.data_type), strict=True)
-    item |= {key: value for key, value in leading if value is not None} | wish.extras
-    if wish.drops_description:
+    leading = zip(_LEADING, (change.name, change.quote or None, change.description, change.data_type), strict=True)
+    item |= {key: value for key, value in leading if value is not None} | change.extras
+    if change.drops_description:
         item.pop("description", None)
-    if base or wish.tags or wish.meta:
-        tags = [tag for tag in (*(base.tags if base else ()), *wish.tags) if tag not in wish.dropped_tags]
+    if base or change.tags or change.meta:
+        tags = [tag for tag in (*(base.tags if base else ()), *change.tags) if tag not in change.dropped_tags]
         meta = {
             key: value
-            for key, value in ((base.meta if base else {}) | wish.meta).items()
-            if key not in wish.dropped_meta
+            for key, value in ((base.meta if base else {}) | change.meta).items()
+            if key not in change.dropped_meta
         }
         labels = {key: value for key, value in zip(_LABELS, (tags, meta), strict=True) if value}
         config = {key: value for key, value in mapping(item.pop("config", None)).items() if key not in _LABELS}
@@ -35,21 +35,21 @@ def new_item(wish: ColumnChange, *, in_config: bool, base: YamlColumn | None = N
     return item
 
 
-def item_edits(wish: ColumnChange, listed: YamlColumn, *, in_config: bool, relocate: bool) -> list[Edit]:
+def item_edits(change: ColumnChange, listed: YamlColumn, *, in_config: bool, relocate: bool) -> list[Edit]:
     """`relocate` also moves existing tags and meta to where `in_config` says."""
     at = listed.at
-    leading = zip(_LEADING, (wish.name, wish.quote or None, wish.description, wish.data_type), strict=True)
+    leading = zip(_LEADING, (change.name, change.quote or None, change.description, change.data_type), strict=True)
     edits: list[Edit] = [
         Set((*at, key), value, after=_LEADING[:place])
         for place, (key, value) in enumerate(leading)
         if value is not None
     ]
-    edits += [Set((*at, key), value) for key, value in wish.extras.items()]
-    edits += [Remove((*at, "description"))] if wish.drops_description else []
-    if relocate or wish.tags or wish.dropped_tags:
-        edits += _tag_edits(wish, listed, _Places(listed, "tags", in_config), relocate)
-    if relocate or wish.meta or wish.dropped_meta:
-        edits += _meta_edits(wish, listed, _Places(listed, "meta", in_config), relocate)
+    edits += [Set((*at, key), value) for key, value in change.extras.items()]
+    edits += [Remove((*at, "description"))] if change.drops_description else []
+    if relocate or change.tags or change.dropped_tags:
+        edits += _tag_edits(change, listed, _Places(listed, "tags", in_config), relocate)
+    if relocate or change.meta or change.dropped_meta:
+        edits += _meta_edits(change, listed, _Places(listed, "meta", in_config), relocate)
     return edits
 
 
@@ -65,43 +65,45 @@ class _Places:
         self.open = self.other if in_config and self.held.keys() == {self.other} else self.proper
 
 
-def _tag_edits(wish: ColumnChange, listed: YamlColumn, places: _Places, relocate: bool) -> Iterator[Edit]:
+def _tag_edits(change: ColumnChange, listed: YamlColumn, places: _Places, relocate: bool) -> Iterator[Edit]:
     def kept(tags: object) -> list[str]:
-        return [tag for tag in as_list(tags) if tag not in wish.dropped_tags]
+        return [tag for tag in as_list(tags) if tag not in change.dropped_tags]
 
     held, target = places.held, places.open
     if relocate and places.other in held:
         # Only under `config` may a single tag stand without a list.
         if places.proper in held or not isinstance(held[places.other], list):
             yield Remove(places.other)
-            yield Set(places.proper, [*kept(list(listed.tags)), *wish.tags], after=_LEADING)
+            yield Set(places.proper, [*kept(list(listed.tags)), *change.tags], after=_LEADING)
             return
-        if kept(held[places.other]) or wish.tags:
+        if kept(held[places.other]) or change.tags:
             yield Relocate(places.other, places.proper)
         target = places.other
     for at, tags in held.items():
-        added = wish.tags if at == target else ()
+        added = change.tags if at == target else ()
         if isinstance(tags, list):
-            yield from (Remove((*at, index)) for index, tag in enumerate(tags) if str(tag) in wish.dropped_tags)
+            yield from (Remove((*at, index)) for index, tag in enumerate(tags) if str(tag) in change.dropped_tags)
             yield from (Insert(at, tag) for tag in added)
         elif added or kept(tags) != as_list(tags):
             yield Set(at, [*kept(tags), *added]) if added else Remove(at)
-    if wish.tags and target not in held:
-        yield Set(target, list(wish.tags), after=_LEADING)
+    if change.tags and target not in held:
+        yield Set(target, list(change.tags), after=_LEADING)
 
 
-def _meta_edits(wish: ColumnChange, listed: YamlColumn, places: _Places, relocate: bool) -> Iterator[Edit]:
-    held, target, meta = dict(places.held), places.open, wish.meta
+def _meta_edits(change: ColumnChange, listed: YamlColumn, places: _Places, relocate: bool) -> Iterator[Edit]:
+    held, target, meta = dict(places.held), places.open, change.meta
     if relocate and places.other in held:
         if places.proper in held:
-            moving = {key: listed.meta[key] for key in mapping(held.pop(places.other)) if key not in wish.dropped_meta}
+            moving = {
+                key: listed.meta[key] for key in mapping(held.pop(places.other)) if key not in change.dropped_meta
+            }
             meta = moving | meta
             yield Remove(places.other)
-        elif meta or mapping(held[places.other]).keys() - set(wish.dropped_meta):
+        elif meta or mapping(held[places.other]).keys() - set(change.dropped_meta):
             target = places.other
             yield Relocate(places.other, places.proper)
     for at, values in held.items():
-        yield from (Remove((*at, key)) for key in wish.dropped_meta if key in mapping(values))
+        yield from (Remove((*at, key)) for key in change.dropped_meta if key in mapping(values))
     for key, value in meta.items():
         homes = [at for at, values in held.items() if key in mapping(values)] or [target]
         yield from (Set((*at, key), value, after=() if at in held else _LEADING) for at in homes)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from osmo.project.schemas import items
+from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import YamlColumn, unquoted
 from osmo.yaml_edit.edits import Edit, Insert, Location, Remove, Reorder, Set
 
@@ -44,10 +45,10 @@ class ColumnList:
 
     def sort(self, order: Sequence[str] | None) -> bool:
         """Into this order, or else the alphabet's. True if any existing column moves."""
-        ranks = {name.lower(): rank for rank, name in enumerate(order or ())}
+        ranks = {name_key(name): rank for rank, name in enumerate(order or ())}
 
         def key(name: str) -> tuple[bool, int, str]:
-            return bool(name), ranks.get(name.lower(), len(ranks)), "" if order else name.lower()
+            return bool(name), ranks.get(name_key(name), len(ranks)), "" if order else name_key(name)
 
         existing = [key(name) for name in self._names.values()]
         self._added.sort(key=lambda added: key(added[1].get("name", "")))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.resolver import Inheritance
 from osmo.plan.column_changes import PROGENITOR
 from osmo.project.config import mapping
 from osmo.project.entry_history import Key
@@ -16,7 +16,7 @@ _EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
 def own_work_in_column(
-    resolver: Resolver, project: Project, entry: Entry, key: Key, listed: YamlColumn, inherited: dict[str, Any]
+    inheritance: Inheritance, project: Project, entry: Entry, key: Key, listed: YamlColumn, inherited: dict[str, Any]
 ) -> str:
     """What would be lost with the item, in a word or two; empty if nothing. Other keys may have `inherited` values."""
     if listed.duplicates:
@@ -28,16 +28,18 @@ def own_work_in_column(
     facts = {text_fact(listed.description): "description"} if listed.description else {}
     facts |= dict.fromkeys(map(tag_fact, listed.tags), "tags")
     facts |= {meta_fact(name, value): "meta" for name, value in listed.meta.items() if name != PROGENITOR}
-    own = (what for fact, what in facts.items() if not resolver.copies.find(project, key, listed.written_name, fact))
+    own = (what for fact, what in facts.items() if not inheritance.copies.find(project, key, listed.written_name, fact))
     return next(own, "") or _comment(project, entry, listed.at)
 
 
-def own_work_in_entry(resolver: Resolver, project: Project, entry: Entry) -> str:
+def own_work_in_entry(inheritance: Inheritance, project: Project, entry: Entry) -> str:
     own = {name: value for name, value in entry.data.items() if name not in ("name", "columns")}
     if is_placeholder(str(own.get("description") or "")):
         own.pop("description", None)
     key = entry.package, str(entry.at[0]), str(entry.data["name"])
-    columns = (own_work_in_column(resolver, project, entry, key, one, {}) for one in columns_at(entry.data, entry.at))
+    columns = (
+        own_work_in_column(inheritance, project, entry, key, one, {}) for one in columns_at(entry.data, entry.at)
+    )
     return (
         _first_key(own)
         or next((f"columns' {work}" for work in columns if work), "")

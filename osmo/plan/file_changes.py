@@ -2,17 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import chain
 from typing import Any, NamedTuple
 
-from msgspec import Struct
-
-from osmo.graph.graph import generations
+from osmo.graph.traversal import generations
 from osmo.parallel import Pool
-from osmo.plan.plan import Plan
-from osmo.plan.steps import Steps
+from osmo.plan.placement import Placer
+from osmo.plan.result import FileChange, Steps
+from osmo.progress import Progress
 from osmo.project.config import mapping
 from osmo.project.project import Project
 from osmo.yaml_edit.edits import Edit, Move
@@ -25,34 +24,27 @@ _POOL_WORTHY = 700_000
 _ONLY_HEADER = re.compile(r"\ufeff?(?:\s|---|version: *2)*")
 
 
-class FileChange(Struct, frozen=True):
-    # From the project's root.
-    path: str
-    # None where the file does not exist.
-    old: str | None
-    new: str | None
-
-
-def rewrite(plan: Plan, steps: Steps) -> list[FileChange]:
-    if not plan.edits and not any(plan.moves) and not steps.strip_final_blank_lines:
+def file_changes(project: Project, placer: Placer, steps: Steps, progress: Progress) -> list[FileChange]:
+    edits, moves = {file: own for file, own in placer.edits.items() if own}, (placer.table_moves, placer.entry_moves)
+    if not edits and not any(moves) and not steps.strip_final_blank_lines:
         return []
-    texts = _Texts(plan.project)
-    jobs = sorted(_jobs(plan, texts), key=lambda job: -job.size)
+    texts = _Texts(project)
+    jobs = sorted(_jobs(edits, moves, texts), key=lambda job: -job.size)
     is_long = sum(job.size for job in jobs) > _POOL_WORTHY
     with closing(Pool()) as pool:
         for done, rewritten in enumerate(pool.map(_carried_out, jobs, is_worthwhile=is_long)):
             if is_long:
-                plan.project.progress.step("Editing YAML", done, len(jobs))
+                progress.step("Editing YAML", done, len(jobs))
             texts.new |= rewritten
     texts.new |= {path: "" for path, new in texts.new.items() if _ONLY_HEADER.fullmatch(new) and new != texts.old(path)}
     if steps.strip_final_blank_lines:
         emptied = {path for path, new in texts.new.items() if not new}
-        texts.new |= {path: _stripped(texts.opened(path), path) for path in (plan.files | texts.new.keys()) - emptied}
+        texts.new |= {
+            path: _stripped(texts.opened(path), path) for path in (placer.edits.keys() | texts.new.keys()) - emptied
+        }
     # Deleting a link's file would leave the link dangling, and deleting the link would leave the entries in two places.
     texts.new |= {
-        path: texts.opened(path)
-        for path, new in texts.new.items()
-        if not new and (plan.project.root / path).is_symlink()
+        path: texts.opened(path) for path, new in texts.new.items() if not new and (project.root / path).is_symlink()
     }
     rewrites = (FileChange(path, texts.old(path), new or None) for path, new in sorted(texts.new.items()))
     return [change for change in rewrites if change.old != change.new]
@@ -77,26 +69,26 @@ class _Job(NamedTuple):
         return sum(len(file.text) + 200 * len(file.edits) for file in self.files.values())
 
 
-def _jobs(plan: Plan, texts: "_Texts") -> Iterator[_Job]:
-    partners: dict[str, list[str]] = {path: [] for path in plan.edits}
-    for path, moves in (leaving for turn in plan.moves for leaving in turn.items()):
+def _jobs(edits: dict[str, list[Edit]], rounds: Sequence[dict[str, list[Move]]], texts: "_Texts") -> Iterator[_Job]:
+    partners: dict[str, list[str]] = {path: [] for path in edits}
+    for path, moves in (leaving for turn in rounds for leaving in turn.items()):
         for target in {move.target for move in moves}:
             partners.setdefault(path, []).append(target)
             partners.setdefault(target, []).append(path)
-    turns = [{path: place for place, path in enumerate(turn)} for turn in plan.moves]
+    turns = [{path: place for place, path in enumerate(turn)} for turn in rounds]
     taken: set[str] = set()
     for first in partners:
         if first in taken:
             continue
-        paths = [first, *chain.from_iterable(generations([first], partners))]
+        paths = [first, *chain.from_iterable(generations([first], partners.__getitem__))]
         taken.update(paths)
         files = {
-            path: _File(texts.opened(path), texts.opening(path), plan.edits.get(path, []), texts.neighbour(path))
+            path: _File(texts.opened(path), texts.opening(path), edits.get(path, []), texts.neighbour(path))
             for path in paths
         }
         # Entries arrive in the order in which the plan sends them.
         leaving = [sorted(places.keys() & paths, key=places.__getitem__) for places in turns]
-        yield _Job(files, [{path: turn[path] for path in own} for turn, own in zip(plan.moves, leaving, strict=True)])
+        yield _Job(files, [{path: turn[path] for path in own} for turn, own in zip(rounds, leaving, strict=True)])
 
 
 def _carried_out(job: _Job) -> dict[str, str]:

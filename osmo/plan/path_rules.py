@@ -5,9 +5,9 @@ from string import Formatter
 from typing import Any
 
 from osmo.errors import OsmoError
-from osmo.project.config import mapping
+from osmo.project.config import mapping, project_vars
 from osmo.project.manifest import Node
-from osmo.project.project import Project, managed_sources, project_vars
+from osmo.project.project import Project, managed_sources
 from osmo.settings.places import OSMOSIS_KEYS
 
 

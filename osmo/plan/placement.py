@@ -1,15 +1,14 @@
 """Which file each entry belongs in, and the edits and moves that put it there."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from osmo.errors import OsmoError
 from osmo.plan.default_paths import DefaultPaths
 from osmo.plan.path_rules import PathRules
+from osmo.plan.result import EntryMove
 from osmo.project.doc_blocks import escaped
 from osmo.project.manifest import Node
 from osmo.project.project import Project, managed_sources
@@ -21,25 +20,16 @@ class Placer:
     def __init__(self, project: Project, *, moving: bool) -> None:
         self._project, self._moving = project, moving
         self._rules = PathRules(project)
+        # By file, with an empty list for a planned file that needs none. They come before the moves.
         self.edits: dict[str, list[Edit]] = defaultdict(list)
         # Two rounds, by the file that is left: tables out of a source, and then whole entries and sources.
         self.table_moves: dict[str, list[Move]] = defaultdict(list)
         self.entry_moves: dict[str, list[Move]] = defaultdict(list)
-        self.moved: list[tuple[Node, str, str]] = []
+        self.moved: list[EntryMove] = []
         # Where the tables of a source that are bound for a file are listed, before any moves.
         self._holders: dict[tuple[str, str], tuple[str, Location]] = {}
         self._new_sources: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._removed: dict[str, list[Location]] = defaultdict(list)
-        self._checked: dict[str, bool] = {}
-
-    def is_writable(self, path: str) -> bool:
-        """A link may lead out of the project, or into a package."""
-        if path not in self._checked:
-            root, real = self._project.root, Path(os.path.realpath(self._project.root / path))
-            self._checked[path] = real.is_relative_to(root) and not real.is_relative_to(
-                root / self._project.config.packages_path
-            )
-        return self._checked[path]
 
     def create(self, node: Node, columns: list[dict[str, Any]]) -> None:
         target = self._ruled(node) or self._checked_target(node, self._default_paths.target(node))
@@ -61,7 +51,7 @@ class Placer:
         target = self._moving and node.package == self._project.name and self._ruled(node)
         if target and target != entry.file and not self._hides_text(entry):
             self.entry_moves[entry.file].append(Move(entry.at, target, entry.at[:1]))
-            self.moved.append((node, entry.file, target))
+            self.moved.append(EntryMove(node.label, entry.file, target))
 
     def remove(self, entry: Entry) -> None:
         self._removed[entry.file].append(entry.at)
@@ -82,7 +72,7 @@ class Placer:
                 holder, place = self._holder(node.source, target, source)
                 self.table_moves[file].append(Move(table_entry.at, holder, (*place, "tables")))
             if target != file:
-                self.moved.append((table, file, target))
+                self.moved.append(EntryMove(table.label, file, target))
 
     def finish(self) -> None:
         for file, removed in self._removed.items():
@@ -112,11 +102,11 @@ class Placer:
 
     def _checked_target(self, node: Node, path: str) -> str:
         project = self._project
-        if not self.is_writable(path):
+        if not self._project.is_writable(path):
             raise OsmoError(
                 f"{node.label}: its entry would go to {path}, outside the project. Change the path template."
             )
-        if path not in project.schemas.data and not project.listing.would_read(path):
+        if path not in project.schemas.data and project.listing.role_of(path) != "schema":
             raise OsmoError(
                 f"{node.label}: its entry would go to {path}, which dbt does not read. Change the path template."
             )
@@ -138,7 +128,7 @@ class Placer:
     def _header(self, node: Node) -> dict[str, Any]:
         """A source's own keys: as some file has them already, or else from the settings."""
         for path, data in self._project.schemas.data.items():
-            for _, source in items(data, "sources") if self.is_writable(path) else ():
+            for _, source in items(data, "sources") if self._project.is_writable(path) else ():
                 if source.get("name") == node.source:
                     return source
         rule = managed_sources(self._project.settings)[node.source]

@@ -4,17 +4,18 @@ from copy import deepcopy
 
 from osmo.cache import digest
 from osmo.inheritance.copies import values_of
-from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.values import ResolvedColumn
 from osmo.plan.column_changes import ColumnChange
-from osmo.plan.tally import PlanLog
+from osmo.plan.log import PlanLog
 from osmo.project.manifest import Node
 from osmo.project.project import Project
-from osmo.project.record import Copy, EntryNames, WrittenEntry
+from osmo.project.record import Copy, EntryNames, Record, WrittenEntry, record_of
+from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import item_name, meta_fact, tag_fact, text_fact
 
 
-def recorded(project: Project, resolver: Resolver, log: PlanLog) -> dict[EntryNames, WrittenEntry]:
+def recorded(project: Project, inheritance: Inheritance, log: PlanLog) -> Record:
     entries: dict[EntryNames, WrittenEntry] = {}
 
     def entry_of(node: Node) -> WrittenEntry:
@@ -23,23 +24,23 @@ def recorded(project: Project, resolver: Resolver, log: PlanLog) -> dict[EntryNa
             entry = entries[node.entry_names] = deepcopy(project.record.of(key[1:])) if key else WrittenEntry()
             if key and key[-1] != node.name:
                 entry.former_name = entry.former_name or key[-1]
-                for column in resolver.lineage.listed[node.id]:
-                    _keep_evidence(resolver, project, key, column.written_name, column.facts, entry)
+                for column in inheritance.lineage.listed[node.id]:
+                    _keep_evidence(inheritance, project, key, column.written_name, column.facts, entry)
         return entries[node.entry_names]
 
-    for note in (note for note in log.notes if note.topic == "renamed"):
-        entry_of(resolver.graph.nodes[note.node])
-    for resolved, wish in log.written:
-        facts = _new_facts(wish)
+    for renamed in log.renamed:
+        entry_of(inheritance.graph.nodes[renamed])
+    for resolved, change in log.written.items():
+        facts = _new_facts(change)
         if facts or resolved.listed:
-            node = resolver.graph.nodes[resolved.node]
-            _enter(resolver, project, resolved, facts, entry_of(node))
+            node = inheritance.graph.nodes[resolved.node]
+            _enter(inheritance, project, resolved, facts, entry_of(node))
             if resolved.listed and resolved.listed.shared:
                 _enter_repeats(node, resolved, facts & resolved.listed.shared.facts, entry_of(node))
     for resolved in log.split:
-        node = resolver.graph.nodes[resolved.node]
+        node = inheritance.graph.nodes[resolved.node]
         _enter_repeats(node, resolved, resolved.listed.facts if resolved.listed else set(), entry_of(node))
-    return entries
+    return record_of(entries)
 
 
 def _enter_repeats(node: Node, column: ResolvedColumn, facts: set[str], entry: WrittenEntry) -> None:
@@ -47,12 +48,14 @@ def _enter_repeats(node: Node, column: ResolvedColumn, facts: set[str], entry: W
     copies |= dict.fromkeys(map(digest, facts), Copy(node.id, column.name, "own", ""))
 
 
-def _enter(resolver: Resolver, project: Project, column: ResolvedColumn, facts: set[str], entry: WrittenEntry) -> None:
-    name, listed = column.name.lower(), column.listed
-    key = project.entry_key(resolver.graph.nodes[column.node]) if listed and listed.is_renamed else None
+def _enter(
+    inheritance: Inheritance, project: Project, column: ResolvedColumn, facts: set[str], entry: WrittenEntry
+) -> None:
+    name, listed = name_key(column.name), column.listed
+    key = project.entry_key(inheritance.graph.nodes[column.node]) if listed and listed.is_renamed else None
     if listed and key:
-        old = listed.written_name.lower()
-        _keep_evidence(resolver, project, key, old, listed.facts, entry)
+        old = name_key(listed.written_name)
+        _keep_evidence(inheritance, project, key, old, listed.facts, entry)
         entry.copies[name] = entry.copies.pop(old, {})
         entry.former_columns[name] = entry.former_columns.pop(old, old)
     earlier = entry.copies.pop(name, {}) if listed else {}
@@ -60,7 +63,7 @@ def _enter(resolver: Resolver, project: Project, column: ResolvedColumn, facts: 
     # Only what is still as written stays in the record.
     copies = {mark: copy for mark, copy in earlier.items() if mark in values}
     copies |= {
-        mark: resolver.copies.evidence(value)
+        mark: inheritance.copies.evidence(value)
         for mark, (fact, value) in values.items()
         if fact in facts and value.parent
     }
@@ -68,13 +71,13 @@ def _enter(resolver: Resolver, project: Project, column: ResolvedColumn, facts: 
 
 
 def _keep_evidence(
-    resolver: Resolver, project: Project, key: tuple[str, ...], column: str, facts: set[str], entry: WrittenEntry
+    inheritance: Inheritance, project: Project, key: tuple[str, ...], column: str, facts: set[str], entry: WrittenEntry
 ) -> None:
     """Git knows an entry or a column only by its old name, until the new one is committed."""
-    found = {digest(fact): resolver.copies.find(project, key, column, fact) for fact in facts}
-    entry.copies[column.lower()] = {mark: copy for mark, copy in found.items() if copy}
+    found = {digest(fact): inheritance.copies.find(project, key, column, fact) for fact in facts}
+    entry.copies[name_key(column)] = {mark: copy for mark, copy in found.items() if copy}
 
 
-def _new_facts(wish: ColumnChange) -> set[str]:
-    facts = {*map(tag_fact, wish.tags), *(meta_fact(*pair) for pair in wish.meta.items())}
-    return facts | {text_fact(wish.description)} if wish.description else facts
+def _new_facts(change: ColumnChange) -> set[str]:
+    facts = {*map(tag_fact, change.tags), *(meta_fact(*pair) for pair in change.meta.items())}
+    return facts | {text_fact(change.description)} if change.description else facts

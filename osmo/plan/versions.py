@@ -11,6 +11,7 @@ from osmo.plan.column_list import ColumnList
 from osmo.plan.columns import ColumnPlanner
 from osmo.project.manifest import Node
 from osmo.project.schemas import Entry, items
+from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import includes_all, inclusion, version_of
 from osmo.yaml_edit.edits import Edit, Insert, Remove
 
@@ -24,8 +25,8 @@ class _Version(NamedTuple):
 
 class _Use(NamedTuple):
     version: _Version
-    known: ResolvedColumn
-    wish: ColumnChange
+    column: ResolvedColumn
+    change: ColumnChange
 
 
 def version_edits(planner: ColumnPlanner, nodes: Sequence[Node], entry: Entry) -> list[Edit]:
@@ -35,26 +36,26 @@ def version_edits(planner: ColumnPlanner, nodes: Sequence[Node], entry: Entry) -
         if place := version_of(entry, node):
             versions.append(version := _Version(node, place[1], ColumnList(place[1], place[0]), []))
             comparer = planner.comparer(node)
-            for resolved in planner.open_columns(node):
-                uses.setdefault(resolved.name.lower(), []).append(_Use(version, resolved, comparer.wish(resolved)))
+            for resolved in planner.columns_to_plan(node):
+                uses.setdefault(name_key(resolved.name), []).append(_Use(version, resolved, comparer.change(resolved)))
     # A disabled version reads the base list too, and its columns are unknown.
     sees_all = len(versions) == len(items(entry.data, "versions"))
-    in_base = {str(column.get("name")).lower() for _, column in items(entry.data, "columns")}
+    in_base = {name_key(str(column.get("name"))) for _, column in items(entry.data, "columns")}
     for name, column_uses in uses.items():
-        shared = [use for use in column_uses if use.known.listed and use.known.listed.at[:-1] == base.at]
+        shared = [use for use in column_uses if use.column.listed and use.column.listed.at[:-1] == base.at]
         _plan_shared(planner, base, shared, sees_all)
-        for version, resolved, wish in (use for use in column_uses if use.known.listed and use not in shared):
-            if planner.is_gone(resolved):
-                planner.depart(version.columns, resolved)
+        for version, resolved, change in (use for use in column_uses if use.column.listed and use not in shared):
+            if planner.status.is_gone(resolved):
+                planner.drop(version.columns, resolved)
             else:
-                planner.change(version.columns, [resolved], wish)
-        new = [use for use in column_uses if not use.known.listed and planner.may_add(use.version.node, use.known)]
+                planner.change(version.columns, [resolved], change)
+        new = [use for use in column_uses if not use.column.listed and planner.may_add(use.column)]
         is_common = sees_all and len(new) == len(versions) and name not in in_base
-        if new and is_common and all(includes_all(use.version.data) and use.wish == new[0].wish for use in new):
-            planner.add(base, [use.known for use in new], new[0].wish)
+        if new and is_common and all(includes_all(use.version.data) and use.change == new[0].change for use in new):
+            planner.add(base, [use.column for use in new], new[0].change)
         else:
-            for version, resolved, wish in new:
-                planner.add(version.columns, [resolved], wish)
+            for version, resolved, change in new:
+                planner.add(version.columns, [resolved], change)
     if versions and not any(version.node.has_fixed_columns for version in versions):
         planner.sort(base, versions[0].node)
     for version in versions:
@@ -64,27 +65,27 @@ def version_edits(planner: ColumnPlanner, nodes: Sequence[Node], entry: Entry) -
 
 
 def _plan_shared(planner: ColumnPlanner, base: ColumnList, uses: list[_Use], sees_all: bool) -> None:
-    present = [use for use in uses if not planner.is_gone(use.known)]
+    present = [use for use in uses if not planner.status.is_gone(use.column)]
     if uses and not present and sees_all:
         strictest = max(uses, key=lambda use: use.version.node.has_fixed_columns)
-        planner.depart(base, strictest.known)
+        planner.drop(base, strictest.column)
         return
     for use in uses:
-        if use not in present and use.known.listed and not use.version.node.has_fixed_columns:
-            use.version.excluded.append(use.known.listed.data["name"])
+        if use not in present and use.column.listed and not use.version.node.has_fixed_columns:
+            use.version.excluded.append(use.column.listed.data["name"])
     if not present:
         return
-    wishes = [use.wish for use in present]
-    if len({wish.data_type for wish in wishes}) > 1:
+    changes = [use.change for use in present]
+    if len({change.data_type for change in changes}) > 1:
         # An item of a version's own would stop following the base's words: too high a price for a type.
-        wishes = [replace(wish, data_type=None) for wish in wishes]
-    if all(wish == wishes[0] for wish in wishes):
-        planner.change(base, [use.known for use in present], wishes[0])
+        changes = [replace(change, data_type=None) for change in changes]
+    if all(change == changes[0] for change in changes):
+        planner.change(base, [use.column for use in present], changes[0])
         return
-    for use, wish in zip(present, wishes, strict=True):
+    for use, change in zip(present, changes, strict=True):
         # In a version's own list a column would change its place, which a contract forbids.
-        if wish != ColumnChange() and not use.version.node.has_fixed_columns:
-            planner.add(use.version.columns, [use.known], use.wish, base=use.known.listed)
+        if change != ColumnChange() and not use.version.node.has_fixed_columns:
+            planner.add(use.version.columns, [use.column], use.change, base=use.column.listed)
 
 
 def _exclude(version: _Version) -> None:

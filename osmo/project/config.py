@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from osmo.errors import OsmoError
-from osmo.files import expanded, read_bytes, read_text
+from osmo.files import FileTree, expanded
 from osmo.yaml_edit.reading import load
 
 PROJECT_FILE = "dbt_project.yml"
@@ -41,10 +41,17 @@ class DbtOptions(Struct, frozen=True, kw_only=True):
         """The profile, target and vars that were asked for, by a flag or by dbt's variables."""
         return self.profile or dbt_variable("PROFILE"), self.target or dbt_variable("TARGET"), self.vars
 
+    def artifacts(self, config: "ProjectConfig") -> Path:
+        """The folder with the manifest, the catalog and the run results of the user's own dbt."""
+        return self.manifest.parent if self.manifest else config.target
+
 
 class ProjectConfig(Struct, frozen=True):
     root: Path
+    # The content of dbt_project.yml. It is empty for a project that is known only by its artifacts.
     data: dict[str, Any]
+    vars: dict[str, Any] = field(default_factory=dict)
+    dbtignore: str = ""
 
     @property
     def name(self) -> str:
@@ -70,10 +77,6 @@ class ProjectConfig(Struct, frozen=True):
     def packages_path(self) -> str:
         return _plain_path(self.data.get("packages-install-path") or "dbt_packages")
 
-    @property
-    def vars(self) -> dict[str, Any]:
-        return mapping(self.data.get("vars")) | mapping(_read_mapping(self.root / "vars.yml").get("vars"))
-
     def holds(self, path: str) -> bool:
         """Whether a path from the root lies in one of the resource paths."""
         return any(top == "." or path.startswith(f"{top}/") for top in self.resource_paths)
@@ -97,13 +100,24 @@ def package_vars(packages: Mapping[str, ProjectConfig], project: str, package: s
     return own | mapping(own.get(package)) | root | mapping(root.get(package))
 
 
+def project_vars(config: ProjectConfig, options: DbtOptions) -> dict[str, Any]:
+    return config.vars | mapping(config.vars.get(config.name)) | options.vars
+
+
 def dbt_variable(name: str) -> str | None:
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 
 
-def read_config(root: Path) -> ProjectConfig:
-    """A folder with no project file stands for a project known only by its artifacts."""
-    return ProjectConfig(root, _read_mapping(root / PROJECT_FILE))
+def read_config(tree: FileTree, prefix: str = "") -> ProjectConfig:
+    """With a `prefix`, the config of the package in that folder."""
+
+    def read(name: str) -> tuple[str, str]:
+        shown = os.path.relpath(tree.root / prefix / name)
+        return tree.text(prefix + name, shown) if tree.stamp(prefix + name) else "", shown
+
+    data, more = _as_mapping(*read(PROJECT_FILE)), _as_mapping(*read("vars.yml"))
+    variables = mapping(data.get("vars")) | mapping(more.get("vars"))
+    return ProjectConfig(tree.root / prefix, data, variables, read(".dbtignore")[0])
 
 
 def nearest_root(start: Path) -> Path | None:
@@ -130,16 +144,8 @@ def profiles_dir(root: Path, options: DbtOptions) -> Path:
     return next((place for place in places if (place / "profiles.yml").is_file()), Path.home() / ".dbt")
 
 
-def read_profiles(root: Path, options: DbtOptions) -> bytes:
-    path = profiles_dir(root, options) / "profiles.yml"
-    return read_bytes(path) if path.is_file() else b""
-
-
-def _read_mapping(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        return {}
-    name = os.path.relpath(path)
-    data = load(read_text(path, name), name)
+def _as_mapping(text: str, name: str) -> dict[str, Any]:
+    data = load(text, name) if text else None
     if data is not None and not isinstance(data, dict):
         raise OsmoError(f"{name}:1: the file must hold a mapping of keys to values.")
     return data or {}

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from osmo.project.spelling import words
@@ -71,18 +70,8 @@ def _masked(name: str, value: Any) -> Any:
 
 def credentials_in(text: str) -> list[str]:
     """The values that a profiles.yml gives to passwords and their like."""
-    return [value for name, value in _assignments(text) if is_credential(name, value)]
-
-
-def dotenv_path(root: Path) -> Path | None:
-    """The file that dbt 1.12 and later add to the environment."""
-    paths = (folder / ".env" for folder in (root, *root.parents))
-    return next((path for path in paths if os.access(path, os.R_OK) and path.is_file()), None)
-
-
-def dotenv(root: Path) -> dict[str, str]:
-    path = dotenv_path(root)
-    return dict(_assignments(path.read_text(errors="replace"))) if path else {}
+    assignments = ((name, "".join(value)) for name, *value in _ASSIGNMENT.findall(text))
+    return [value for name, value in assignments if is_credential(name, value)]
 
 
 def redacted(artifact: bytes, credentials: Iterable[str]) -> bytes:
@@ -92,7 +81,3 @@ def redacted(artifact: bytes, credentials: Iterable[str]) -> bytes:
             for spelt in {json.dumps(value, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)}:
                 artifact = artifact.replace(os.fsencode(spelt), MASK.encode())
     return artifact
-
-
-def _assignments(text: str) -> list[tuple[str, str]]:
-    return [(name, "".join(value)) for name, *value in _ASSIGNMENT.findall(text)]

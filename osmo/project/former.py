@@ -5,12 +5,14 @@ Configs, packages and the names of tables stay today's.
 
 import posixpath
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 import msgspec
 from msgspec import Raw, structs
 
-from osmo.project.config import PROJECT_FILE, ProjectConfig, mapping
+from osmo.errors import OsmoError
+from osmo.project.config import PROJECT_FILE, read_config
 from osmo.project.history import History
 from osmo.project.listing import Listing
 from osmo.project.macros import MacroIndex, snapshots_in, with_macros_of
@@ -18,7 +20,6 @@ from osmo.project.manifest import MacroSources, Node, NodeKind, relation_key
 from osmo.project.project import Project
 from osmo.project.record import Record
 from osmo.project.schemas import Schemas, former_schemas
-from osmo.yaml_edit.reading import load_if_valid
 
 Texts = Mapping[str, str | None]
 
@@ -27,8 +28,8 @@ def former_project(now: Project, texts: Texts) -> Project:
     """`texts` has what each changed file held; None where there was no such file."""
     if not texts:
         return now
-    listing = _with_former_vars(now.listing.with_texts(texts))
-    schemas = former_schemas(now.schemas, listing)
+    listing = _with_former_vars(now.listing.with_texts(texts), texts)
+    schemas = former_schemas(now.schemas, listing, texts)
     manifest = now.manifest
     roles = {path: file.role for path in texts if (file := listing.files.get(path) or now.listing.files.get(path))}
     if {*roles.values()} & {"model", "code", "seed"} or _sources(schemas) != _sources(now.schemas):
@@ -37,36 +38,27 @@ def former_project(now: Project, texts: Texts) -> Project:
         nodes = _former_nodes(now, listing, schemas, texts, macros)
         packed = manifest.packed_macros if macros is None else Raw(msgspec.msgpack.encode(macros))
         manifest = structs.replace(manifest, nodes=nodes, packed_macros=packed)
-    history = History(listing, None)
-    return replace(
-        now,
-        listing=listing,
-        schemas=schemas,
-        manifest=manifest,
-        history=history,
-        record=Record(None),
-        _settings={},
-        _documents={},
-    )
+    snapshot = replace(now.snapshot, listing=listing, history=History())
+    return replace(now, snapshot=snapshot, schemas=schemas, manifest=manifest, record=Record())
 
 
 def _sources(schemas: Schemas) -> set[tuple[str, ...]]:
     return {key for key in schemas.entries if key[1] == "sources"}
 
 
-def _with_former_vars(listing: Listing) -> Listing:
+def _with_former_vars(listing: Listing, texts: Texts) -> Listing:
     packages = dict(listing.packages)
     for name, prefix in listing.prefixes.items():
-        if text := listing.texts.get(f"{prefix}{PROJECT_FILE}"):
-            variables = mapping(load_if_valid(text)).get("vars")
-            packages[name] = ProjectConfig(packages[name].root, packages[name].data | {"vars": variables})
+        if texts.keys() & {prefix + PROJECT_FILE, prefix + "vars.yml"}:
+            with suppress(OsmoError):
+                packages[name] = structs.replace(packages[name], vars=read_config(listing.tree, prefix).vars)
     return structs.replace(listing, packages=packages)
 
 
 def _former_nodes(
     now: Project, listing: Listing, schemas: Schemas, texts: Texts, macros: MacroSources | None
 ) -> dict[str, Node]:
-    current, index = now.manifest.nodes, MacroIndex(macros or now.manifest.macro_sources())
+    current, index = now.manifest.nodes, MacroIndex(macros) if macros else now.macros
     added = _sources(now.schemas) - _sources(schemas)
     nodes, by_file = {}, {}
     for node in current.values():
@@ -96,7 +88,7 @@ def _former_nodes(
 
 def _definitions(listing: Listing, texts: Texts) -> Iterator[tuple[str, NodeKind, str, str]]:
     """The path, kind, name and code of each node in the changed files."""
-    for path in sorted(listing.texts.keys() & listing.files.keys()):
+    for path in sorted(texts.keys() & listing.files.keys()):
         role, code = listing.files[path].role, listing.text(path).strip()
         name, ending = posixpath.splitext(posixpath.basename(path))
         if role == "seed":

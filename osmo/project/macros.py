@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,7 +14,8 @@ from osmo.project.manifest import MacroSources, Node, Use
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 # An end that a quote follows is taken to be within a string, as in `{{ config(post_hook="{{ this }}") }}`.
 _JINJA = re.compile(r"""\{[{%](?:[^}%]++|[}%](?!\})|[}%]\}(?=\s*['"]))*+""")
-_CALL = re.compile(r"""\b(\w++)\s*+\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
+_CALL = re.compile(r"""\b(\w++)(?:['"]\])?+\s*+\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
+_VAR = re.compile(r"""\bvar\s*\(\s*\\?['"](\w+)""")
 _REFERENCE = re.compile(r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?[,)]""")
 _MACRO = re.compile(r"\{%[-+]?\s*macro\s+(\w+).*?\{%[-+]?\s*endmacro\s*[-+]?%\}", re.DOTALL)
 _SNAPSHOT = re.compile(r"\{%[-+]?\s*snapshot\s+(\w+)\s*[-+]?%\}(.*?)\{%[-+]?\s*endsnapshot", re.DOTALL)
@@ -40,15 +41,24 @@ _BY_PATTERN: list[tuple[Use, str, str]] = [
     ("target", "target", r"\btarget\s*(?:\[|\.(?!type\b))"),
     ("adapter_type", "target.type", r"\btarget\.type\b"),
     ("target", "flags", r"\bflags\.(?!WHICH\b)"),
+    ("profile", "target", r"\btarget\.(?!name|type|schema|database|threads|path|profile_name)"),
+    ("clock", "run_started_at", ""),
+    ("clock", "invocation_id", ""),
+    ("clock", "modules.datetime", ""),
     ("command", "flags", r"\bflags\.WHICH\b"),
 ]
 _DOCUMENTED = re.compile(r"""[.'"](?:columns|description)\b""")
 
 
-class _Reach(NamedTuple):
+class Usage(NamedTuple):
+    """What a piece of Jinja does."""
+
     digest: str
+    macros: frozenset[str]
     uses: frozenset[Use]
+    # The (source, name) of each `ref` and `source`.
     references: frozenset[tuple[str, str]]
+    vars: frozenset[str]
 
 
 class MacroIndex:
@@ -56,25 +66,36 @@ class MacroIndex:
         self._bodies: dict[str, list[str]] = defaultdict(list)
         for _, own in sorted(macros.items()):
             for macro, (_, source) in sorted(own.items()):
-                # `duckdb__star` answers a call to `star`.
-                for name in {macro, macro.partition("__")[2]}:
+                for name in _names_of(macro):
                     self._bodies[name].append(source)
         # osmo answers this one itself, so what dbt would do for it is of no account.
         self._bodies[_COLUMNS] = []
-        self._macros: dict[str, tuple[frozenset[str], _Reach]] = {}
-        self._reaches: dict[frozenset[str], _Reach] = {}
+        self._of_macro: dict[str, Usage] = {}
+        self._through: dict[frozenset[str], Usage] = {}
+
+    def usage(self, code: str) -> Usage:
+        """What the code does by itself and through the macros that it reaches. The digest is of those macros."""
+        own = self._read(code)
+        if own.macros not in self._through:
+            self._through[own.macros] = self._reached(own.macros)
+        digest, macros, uses, references, variables = self._through[own.macros]
+        return Usage(digest, macros, own.uses | uses, own.references | references, own.vars | variables)
 
     def with_code(self, node: Node, code: str) -> Node:
-        """The node with this code, and with what the code and its macros use."""
-        called, own = self._read(code)
-        if called not in self._reaches:
-            self._reaches[called] = self._close(called)
-        reach = self._reaches[called]
-        uses, references = own.uses | reach.uses, own.references | reach.references
-        return replace(node, raw_code=code, macros=reach.digest, uses=uses, references=references)
+        usage = self.usage(code)
+        return replace(node, raw_code=code, macros=usage.digest, uses=usage.uses, references=usage.references)
 
-    def _read(self, code: str) -> tuple[frozenset[str], _Reach]:
-        """The macros that some code names, and what it does by itself."""
+    def callers(self, nodes: Iterable[Node], macros: Collection[str]) -> set[str]:
+        """Those of the nodes that call any of these macros, directly or through others."""
+        names = {name for macro in macros for name in _names_of(macro)}
+        # A macro that has just been deleted is in no index, and is found by its name alone.
+        mentions = re.compile(rf"\b(?:{'|'.join(names)})\s*[('\"]").search
+        names |= {name for name, bodies in self._bodies.items() if any(map(mentions, bodies))}
+        called = (node for node in nodes if "{" in node.raw_code)
+        return {node.id for node in called if mentions(node.raw_code) or names & self.usage(node.raw_code).macros}
+
+    def _read(self, code: str) -> Usage:
+        """What the code does by itself."""
         jinja = " ".join(_JINJA.findall(_COMMENT.sub("", code)))
         names = {called or dispatched for called, dispatched in _CALL.findall(jinja)}
         uses = {use for name, use in _BY_CALL.items() if name in names}
@@ -87,22 +108,30 @@ class MacroIndex:
             (first, second) if call == "source" else ("", second or first)
             for call, first, second in _REFERENCE.findall(code if "def model(" in code else jinja)
         )
-        return frozenset(names & self._bodies.keys()), _Reach(digest(code), frozenset(uses), references)
+        variables = frozenset(_VAR.findall(jinja) if "var" in uses else ())
+        return Usage("", frozenset(names & self._bodies.keys()), frozenset(uses), references, variables)
 
-    def _close(self, called: frozenset[str]) -> _Reach:
+    def _reached(self, called: frozenset[str]) -> Usage:
         seen, waiting = set(called), list(called)
-        while waiting:
-            name = waiting.pop()
-            if name not in self._macros:
-                self._macros[name] = self._read("\n".join(self._bodies[name]))
-            waiting += self._macros[name][0] - seen
-            seen |= self._macros[name][0]
-        reached = [self._macros[name][1] for name in sorted(seen)]
-        return _Reach(
+        for name in waiting:
+            if name not in self._of_macro:
+                source = "\n".join(self._bodies[name])
+                self._of_macro[name] = self._read(source)._replace(digest=digest(source))
+            waiting += self._of_macro[name].macros - seen
+            seen |= self._of_macro[name].macros
+        reached = [self._of_macro[name] for name in sorted(seen)]
+        return Usage(
             digest([own.digest for own in reached]),
+            frozenset(seen),
             frozenset(use for own in reached for use in own.uses),
             frozenset(reference for own in reached for reference in own.references),
+            frozenset(name for own in reached for name in own.vars),
         )
+
+
+def _names_of(macro: str) -> set[str]:
+    """`duckdb__star` answers a call to `star`."""
+    return {macro, macro.partition("__")[2] or macro}
 
 
 def with_macros_of(macros: MacroSources, listing: Listing, paths: Collection[str]) -> MacroSources:

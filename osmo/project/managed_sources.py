@@ -5,7 +5,8 @@ from fnmatch import fnmatchcase
 
 import msgspec
 
-from osmo.project.catalog import Table
+from osmo.progress import Warn
+from osmo.project.catalog import Catalog, Table
 from osmo.project.manifest import Node, RelationKey, relation_key
 from osmo.project.project import Project, managed_sources, source_schema
 from osmo.project.schemas import items
@@ -13,18 +14,14 @@ from osmo.project.spelling import folds_upward, needs_quotes
 from osmo.settings.declarations import ManagedSource, Words
 
 
-def with_managed_sources(project: Project) -> Project:
-    rules = managed_sources(project.settings)
-    if not rules or project.options.offline or not project.warehouse.answer.current:
-        return project
+def with_managed_sources(project: Project, catalog: Catalog, warn: Warn) -> Project:
     nodes = dict(project.manifest.nodes)
-    for name, rule in rules.items():
-        nodes |= {node.id: node for node in _missing_tables(project, name, rule)}
+    for name, rule in managed_sources(project.settings).items() if catalog.current else ():
+        nodes |= {node.id: node for node in _missing_tables(project, catalog, name, rule, warn)}
     return replace(project, manifest=msgspec.structs.replace(project.manifest, nodes=nodes))
 
 
-def _missing_tables(project: Project, source: str, rule: ManagedSource) -> list[Node]:
-    catalog = project.warehouse.answer
+def _missing_tables(project: Project, catalog: Catalog, source: str, rule: ManagedSource, warn: Warn) -> list[Node]:
     database, schema = source_schema(project, source, rule)
     database = database or catalog.database
     # From the YAML as well as the manifest, since a disabled table is declared too.
@@ -37,9 +34,7 @@ def _missing_tables(project: Project, source: str, rule: ManagedSource) -> list[
     place = relation_key(database, schema, "")[:2]
     tables = {key: table for key, table in sorted(catalog.tables.items()) if key[:2] == place}
     if not tables:
-        project.progress.notice(
-            f"The source '{source}' gained no tables: the warehouse shows none in {database}.{schema}."
-        )
+        warn(f"The source '{source}' gained no tables: the warehouse shows none in {database}.{schema}.")
     built = {node.key for node in project.manifest.nodes.values() if node.kind in ("model", "snapshot")}
     return [
         _node(project, source, (database, schema), key, table)

@@ -19,6 +19,8 @@ Use = Literal[
     "var",
     "environment",
     "target",  # Other than its type, which the manifest records.
+    "profile",  # A field of the target that says more than a table's name does.
+    "clock",
     "adapter_type",
     "command",  # Which dbt command is running.
     "incremental",
@@ -180,6 +182,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     disabled: frozenset[str] = frozenset()
     # Whether dbt dropped a test for want of a node that is there. A partial parse does so once a node has been away.
     has_lost_tests: bool = False
+    # Whether it was made from the `ref` and `source` calls in the files, because dbt could not parse the project.
+    is_static: bool = False
     # Packed, since most runs never look.
     packed_details: Raw = Raw(b"\x80")
     packed_macros: Raw = Raw(b"\x80")

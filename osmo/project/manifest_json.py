@@ -148,7 +148,15 @@ def _decoded(body: bytes, shape: type[T]) -> T:
 
 
 def read_manifest(path: Path, name: str | None = None, credentials: Iterable[str] = ()) -> Manifest:
-    artifact = read_json(path, _Artifact, "Run `dbt compile` to write a manifest.", credentials)
+    return _manifest(read_json(path, _Artifact, "Run `dbt compile` to write a manifest.", credentials), name)
+
+
+def manifest_of(content: Mapping) -> Manifest:
+    """From data that has the shape of manifest.json."""
+    return _manifest(_decoded(msgspec.json.encode(content, enc_hook=str), _Artifact), None)
+
+
+def _manifest(artifact: _Artifact, name: str | None) -> Manifest:
     kinds = get_args(NodeKind)
     built = [resource for resource in artifact.nodes.values() if resource.resource_type in kinds]
     disabled = [resource for listed in (artifact.disabled or {}).values() for resource in listed]

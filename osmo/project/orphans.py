@@ -1,6 +1,5 @@
 """Entries that no model, seed or snapshot answers to, because it was renamed or deleted."""
 
-import os
 import posixpath
 import re
 from collections import Counter
@@ -66,7 +65,7 @@ def with_renamed_entries(project: Project) -> Project:
         structs.replace(project.schemas, entries=entries),
         structs.replace(project.manifest, nodes=nodes),
     )
-    return replace(project, schemas=schemas, manifest=manifest, _settings={})
+    return replace(project, schemas=schemas, manifest=manifest)
 
 
 def renamed_nodes(then: Project, now: Project) -> dict[str, str]:
@@ -145,10 +144,10 @@ def _file_names(entry: Entry) -> list[str]:
 def _defined_names(project: Project) -> set[str]:
     """From the folders themselves, since .dbtignore may hide a model."""
     names = set()
-    for folder in project.listing.packages.values():
-        for top in (top for kind in ("model", "seed", "snapshot") for top in folder.paths(kind)):
-            files = (name for _, _, found in os.walk(folder.root / top) for name in found)
-            names |= {_stem(name) for name in files if not name.endswith((".yml", ".yaml", ".md"))}
+    for name, package in project.listing.packages.items():
+        for top in (top for kind in ("model", "seed", "snapshot") for top in package.paths(kind)):
+            paths = project.listing.tree.paths_below(project.listing.prefixes[name] + top)
+            names |= {_stem(path) for path in paths if not path.endswith((".yml", ".yaml", ".md"))}
     snapshots = tuple(f"{top}/" for top in project.config.paths("snapshot"))
     code = (path for path in project.listing.having("code") if path.startswith(snapshots))
     return names.union(*(snapshots_in(project.listing.text(path)) for path in code))

@@ -1,30 +1,23 @@
 """One dbt project, as read: its manifest, its YAML and its settings."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from osmo.cache import Cache, digest
-from osmo.dbt.manifest_loader import Fingerprint, ManifestLoader
-from osmo.dbt.runner import Dbt
-from osmo.dbt.target_folder import TargetFolder
 from osmo.errors import OsmoError
-from osmo.progress import Progress
-from osmo.project.catalog import Warehouse
 from osmo.project.config import DbtOptions, ProjectConfig, mapping, package_vars
 from osmo.project.doc_blocks import DocBlocks
 from osmo.project.history import History
-from osmo.project.listing import Content, Listing, list_inputs, read_contents
+from osmo.project.listing import Listing
+from osmo.project.macros import MacroIndex
 from osmo.project.manifest import Manifest, Node
 from osmo.project.record import Record
-from osmo.project.schemas import Entry, Schemas, read_schemas
+from osmo.project.schemas import Entry, Schemas
+from osmo.project.snapshot import Fingerprint, Snapshot
 from osmo.settings.declarations import ManagedSource, Settings
-from osmo.settings.layers import node_settings, project_settings
-from osmo.settings.places import Given
+from osmo.settings.layers import node_settings
 from osmo.yaml_edit.edits import Location
 
 if TYPE_CHECKING:
@@ -33,25 +26,42 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Project:
-    config: ProjectConfig
-    options: DbtOptions
-    settings: Settings
-    listing: Listing
-    contents: dict[str, Content]
+    snapshot: Snapshot
     schemas: Schemas
     manifest: Manifest
-    fingerprint: Fingerprint
-    # The environment variables that the project reads.
-    variables: list[str]
-    cache: Cache
-    dbt: Dbt
-    users: TargetFolder
-    warehouse: Warehouse
-    progress: Progress
-    history: History
-    record: Record
-    _settings: dict[str, Settings] = field(default_factory=dict)
-    _documents: "dict[str, Document]" = field(default_factory=dict)
+    record: Record = field(default_factory=Record)
+    fingerprint: Fingerprint = field(default_factory=Fingerprint)
+    # The names of the environment variables that the project reads.
+    variables: tuple[str, ...] = ()
+    # Misspelt settings among those of the nodes that have been asked about.
+    warnings: list[str] = field(default_factory=list, init=False)
+    _settings: dict[str, Settings] = field(default_factory=dict, init=False)
+    _documents: "dict[str, Document]" = field(default_factory=dict, init=False)
+    _writable: dict[str, bool] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def listing(self) -> Listing:
+        return self.snapshot.listing
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.snapshot.settings
+
+    @property
+    def config(self) -> ProjectConfig:
+        return self.listing.config
+
+    @property
+    def options(self) -> DbtOptions:
+        return self.snapshot.options
+
+    @property
+    def history(self) -> History:
+        return self.snapshot.history
+
+    @cached_property
+    def macros(self) -> MacroIndex:
+        return MacroIndex(self.manifest.macro_sources())
 
     @property
     def name(self) -> str:
@@ -69,7 +79,7 @@ class Project:
 
     @property
     def dictionary_path(self) -> str:
-        return _dictionary_path(self.root, self.settings)
+        return dictionary_path(self.root, self.settings)
 
     def vars_of(self, package: str) -> dict[str, Any]:
         return package_vars(self.listing.packages, self.name, package) | self.options.vars
@@ -100,6 +110,13 @@ class Project:
         file = node.path if node.source else node.patch_path.partition("://")[2]
         return bool(self.entry(node)) or file not in self._templated
 
+    def is_writable(self, path: str) -> bool:
+        """False for a link that leads out of the project or into a package."""
+        if path not in self._writable:
+            real, packages = Path(os.path.realpath(self.root / path)), self.root / self.config.packages_path
+            self._writable[path] = real.is_relative_to(self.root) and not real.is_relative_to(packages)
+        return self._writable[path]
+
     def file(self, node: Node) -> str:
         """The path, from the project's root, of a node's SQL or CSV, or of a source's YAML."""
         entry = self.entry(node) if node.source or node.path.endswith((".yml", ".yaml")) else None
@@ -115,7 +132,7 @@ class Project:
 
     def has_comment(self, path: str, at: Location) -> bool:
         """Whether a comment stands in a key or item of a schema file, or directly above it."""
-        if path in self.listing.texts or "#" not in self.document(path).text:
+        if "#" not in self.document(path).text:
             return False
         from osmo.yaml_edit.layout import comments_of
 
@@ -124,7 +141,7 @@ class Project:
     def text(self, path: str) -> str:
         """A file's text, which must still be what this run read."""
         text = self.listing.text(path)
-        if digest(text.encode()) != self.contents[path].digest:
+        if self.listing.tree.stamp(path) != self.listing.files[path].stamp:
             raise OsmoError(f"{path} changed while osmo was running. Nothing was written; run it again.")
         return text
 
@@ -135,7 +152,7 @@ class Project:
             metas = [*self.config.metas(node.kind, node.fqn), mapping(node.config.get("meta"))]
             own = {key: value for key, value in node.meta.items() if metas[-1].get(key) != value} | written
             self._settings[node.id] = node_settings(
-                self.settings, node.config, [*metas, own], node.label, self.progress
+                self.settings, node.config, [*metas, own], node.label, self.warnings.append
             )
         return self._settings[node.id]
 
@@ -161,74 +178,6 @@ def source_schema(project: Project, source: str, rule: ManagedSource) -> tuple[s
     return next(declared, (rule.database or "", rule.schema or source))
 
 
-def read_settings(folder: ProjectConfig, options: DbtOptions, flags: Given, progress: Progress) -> Settings:
-    return project_settings(folder.root, project_vars(folder, options), flags, progress)
-
-
-def project_vars(folder: ProjectConfig, options: DbtOptions) -> dict[str, Any]:
-    variables = folder.vars
-    return variables | mapping(variables.get(folder.name)) | options.vars
-
-
-@contextmanager
-def open_project(
-    folder: ProjectConfig,
-    options: DbtOptions,
-    settings: Settings,
-    cache: Cache,
-    progress: Progress,
-    *,
-    detailed: bool,
-    has_past: bool = True,
-) -> Iterator[Project]:
-    """`detailed` asks for tests and exposures that are up to date. dbt's processes end with the block.
-
-    A project that stands for an earlier commit has no past: neither git history nor a record of what osmo wrote.
-    """
-    dbt = Dbt(folder, options, cache, progress)
-    try:
-        warehouse = Warehouse(folder, options, cache, dbt, progress)
-        listing = list_inputs(folder)
-        contents = read_contents(listing, cache)
-        schemas = read_schemas(listing, contents, cache)
-        users = TargetFolder(folder, options, listing, dbt)
-        freshness = ManifestLoader(folder, options, listing, contents, schemas, cache, dbt, users, progress)
-        parsed = freshness.manifest(detailed=detailed)
-        project = Project(
-            folder,
-            options,
-            settings,
-            listing,
-            contents,
-            schemas,
-            parsed.manifest,
-            parsed.fingerprint,
-            freshness.variables(parsed.variables),
-            cache,
-            dbt,
-            users,
-            warehouse,
-            progress,
-            History(listing, settings.base if has_past else None, _dictionary_path(folder.root, settings)),
-            Record(cache if has_past else None),
-        )
-        _ask_warehouse(project)
-        yield project
-        for save in cache.savers:
-            save()
-    finally:
-        cache.savers.clear()
-        dbt.close()
-
-
-def _dictionary_path(root: Path, settings: Settings) -> str:
-    """From the project's root; empty if there is no dictionary."""
+def dictionary_path(root: Path, settings: Settings) -> str:
+    """The path from the project's root, which is empty if there is no dictionary."""
     return settings.dictionary and Path(os.path.relpath(root / settings.dictionary, root)).as_posix()
-
-
-def _ask_warehouse(project: Project) -> None:
-    nodes = project.manifest.nodes.values()
-    schemas = [source_schema(project, name, rule) for name, rule in managed_sources(project.settings).items()]
-    everywhere = (project.settings, *map(project.settings_of, nodes))
-    sized = any(settings.string_length or settings.numeric_precision_and_scale for settings in everywhere)
-    project.warehouse.ask(project.manifest, schemas, sized=sized)

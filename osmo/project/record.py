@@ -1,14 +1,10 @@
 """What osmo has written in this checkout. Unlike a cache it changes results, so only a run that writes changes it."""
 
 from collections.abc import Mapping
-from functools import cached_property
 
 import msgspec
 from msgspec import Raw, Struct
 
-from osmo.cache import Cache
-
-RECORD = "written"
 EntryNames = tuple[str, ...]
 
 
@@ -32,25 +28,21 @@ class WrittenEntry(Struct, array_like=True):
 
 
 class Record:
-    def __init__(self, cache: Cache | None) -> None:
-        self._cache = cache
+    """Each entry stays packed until it is asked for, since most runs look at few."""
+
+    def __init__(self, packed: Mapping[str, Raw] | None = None) -> None:
+        self.packed = packed or {}
         self._opened: dict[EntryNames, WrittenEntry] = {}
 
     def of(self, names: EntryNames) -> WrittenEntry:
         if names not in self._opened:
-            packed = self._packed.get(".".join(names))
+            packed = self.packed.get(".".join(names))
             self._opened[names] = msgspec.msgpack.decode(packed, type=WrittenEntry) if packed else WrittenEntry()
         return self._opened[names]
 
-    def store(self, entries: Mapping[EntryNames, WrittenEntry]) -> None:
-        if self._cache and entries:
-            with self._cache.lock("write"):
-                fresh = {".".join(names): Raw(msgspec.msgpack.encode(entry)) for names, entry in entries.items()}
-                self._cache.store(RECORD, self._load() | fresh, lasting=True)
+    def updated(self, other: "Record") -> "Record":
+        return Record({**self.packed, **other.packed})
 
-    @cached_property
-    def _packed(self) -> dict[str, Raw]:
-        return self._load()
 
-    def _load(self) -> dict[str, Raw]:
-        return (self._cache and self._cache.load(RECORD, dict[str, Raw], lasting=True)) or {}
+def record_of(entries: Mapping[EntryNames, WrittenEntry]) -> Record:
+    return Record({".".join(names): Raw(msgspec.msgpack.encode(entry)) for names, entry in entries.items()})

@@ -1,19 +1,15 @@
 """Keep the environment out of what is published, and the clock too, so that the same input gives the same bytes."""
 
 import math
-import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from osmo.project.credentials import MASK, dotenv, texts_in
-from osmo.project.manifest import Details, Node
+from osmo.project.credentials import MASK, texts_in
+from osmo.project.manifest import Node, Use
 from osmo.project.project import Project
 
-# Of the profile, only these say nothing beyond what a table's name does.
-_ENVIRONMENT = {"env_var": r"env_var\b", "target.": r"target\.(?!name|type|schema|database|threads|path|profile_name)"}
-_CLOCK = {word: word for word in ("run_started_at", "invocation_id", "modules.datetime")}
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.\d]*(?:\+00:00)?|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 # A shorter value, such as `true` or `prod`, stands in other text by chance.
 _SHORTEST_VALUE = 6
@@ -22,52 +18,26 @@ _LOGIN = re.compile(r"(?<=://)[^/\s]*:[^/\s]+(?=@)")
 _QUOTE = re.compile(r", near .*|\S*(?=\.\.\. #)", re.DOTALL)
 
 
-class _Reach:
-    """Tells whether Jinja uses something, directly or through macros and vars."""
-
-    def __init__(self, signs: Mapping[str, str], details: Details, variables: Mapping[str, str]) -> None:
-        # Each pattern is filed under a plain word, which is much faster to look for.
-        self._signs = dict(signs)
-        definitions = [
-            (name, rf"""\bvar\s*\(\s*\\?['"]{re.escape(name)}\b""", value) for name, value in variables.items()
-        ]
-        for macro in details.macros.values():
-            names = {macro.name, macro.name.rpartition("__")[2]}
-            definitions += [(name, rf"\b{re.escape(name)}\s*[('\"]", macro.sql) for name in names if name]
-        fresh = self._signs
-        while fresh:
-            fresh = {
-                name: pattern for name, pattern, body in definitions if name not in self._signs and _shows(body, fresh)
-            }
-            self._signs = self._signs | fresh
-
-    def includes(self, code: str) -> bool:
-        return _shows(code, self._signs)
-
-
-def _shows(code: str, signs: Mapping[str, str]) -> bool:
-    return any(word in code and re.search(pattern, code) for word, pattern in signs.items())
-
-
 class Redactor:
     def __init__(self, project: Project) -> None:
-        self._project = project
+        self.project = project
         self._verdicts: dict[str, bool] = {}
 
     def reads_environment(self, jinja: str) -> bool:
-        return self._environment.includes(jinja)
+        # The word alone counts too, in case the Jinja around it is not well formed.
+        return "env_var" in jinja or not self._uses(jinja).isdisjoint(("environment", "profile"))
 
     def withholds(self, node: Node) -> bool:
         """Whether a node's compiled code may hold an environment value, which another machine may have put there."""
         if node.id not in self._verdicts:
             self._verdicts[node.id] = False
-            nodes = self._project.manifest.nodes
+            nodes = self.project.manifest.nodes
             inlined = (nodes[parent] for parent in node.parents if parent in nodes and nodes[parent].ephemeral)
             self._verdicts[node.id] = self.reads_environment(node.raw_code) or any(map(self.withholds, inlined))
         return self._verdicts[node.id]
 
     def reads_clock(self, node: Node) -> bool:
-        return self._clock.includes(node.raw_code)
+        return "clock" in self._uses(node.raw_code)
 
     def timeless(self, sql: str, node: Node) -> str:
         """SQL that osmo compiled, without the moment at which it did."""
@@ -100,7 +70,7 @@ class Redactor:
     @cached_property
     def _variables(self) -> dict[str, str]:
         """By name, all that any scope gives to a var, in one text."""
-        project = self._project
+        project = self.project
         variables: dict[str, str] = {}
         for scope in (*(folder.vars for folder in project.listing.packages.values()), project.options.vars):
             for holder in (scope, *(value for value in scope.values() if isinstance(value, dict))):
@@ -108,22 +78,20 @@ class Redactor:
                     variables[str(name)] = f"{variables.get(str(name), '')} {value}"
         return variables
 
-    @cached_property
-    def _details(self) -> Details:
-        return self._project.manifest.details()
-
-    @cached_property
-    def _environment(self) -> _Reach:
-        return _Reach(_ENVIRONMENT, self._details, self._variables)
-
-    @cached_property
-    def _clock(self) -> _Reach:
-        return _Reach(_CLOCK, self._details, self._variables)
+    def _uses(self, jinja: str) -> set[Use]:
+        """What the Jinja uses by itself, through macros, and through the values of the vars that it reads."""
+        uses: set[Use] = set()
+        texts, seen = [jinja], set[str]()
+        for usage in map(self.project.macros.usage, texts):
+            uses |= usage.uses
+            texts += [self._variables.get(name, "") for name in usage.vars - seen]
+            seen |= usage.vars
+        return uses
 
     @cached_property
     def _values(self) -> list[str]:
-        project = self._project
-        environment = dotenv(project.root) | dict(os.environ) if project.variables else {}
+        project = self.project
+        environment = project.snapshot.variables
         values = {environment.get(name, "") for name in project.variables}
         values |= {value for _, value in texts_in(project.options.vars)}
         nodes = project.manifest.nodes.values()

@@ -1,16 +1,17 @@
 """Schema YAML as it stands in the files: unrendered, and with the place of each entry."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from osmo.cache import Cache, digest
 from osmo.errors import OsmoError
 from osmo.project.config import mapping
-from osmo.project.listing import Content, Listing
+from osmo.project.listing import Listing
+from osmo.project.snapshot import FileDigest
 from osmo.yaml_edit.edits import Location
 from osmo.yaml_edit.reading import load_if_valid, read
 
@@ -52,44 +53,31 @@ class Schemas(Struct, frozen=True):
         return any(key.at[: len(at)] == at[: len(key.at)] for key in self.repeated.get(file, ()))
 
 
-def read_schemas(listing: Listing, contents: dict[str, Content], cache: Cache) -> Schemas:
-    known = cache.load("schemas", dict[str, tuple[Outline, list[RepeatedKey], Raw]]) or {}
-    kept = {}
-    data, repeated = {}, {}
-    outline = Outline([], [])
+def read_schemas(listing: Listing, digests: Mapping[str, FileDigest], cache: Cache) -> Schemas:
+    table = cache.table("yaml", tuple[Any, Outline, list[RepeatedKey]])
+    data, repeated, outline = {}, {}, Outline([], [])
     for path in listing.having("schema"):
-        key = contents[path].digest
-        if key in known:
-            part, repeated[path], stored = kept[key] = known[key]
-            data[path] = msgspec.msgpack.decode(stored)
-        else:
-            data[path], is_plain = read(listing.text(path), path)
-            repeated[path] = [] if is_plain else _repeated_keys(listing, path)
-            _check_shape(data[path], listing, path)
-            part = _outline(data[path])
-            if packed_data := packed(data[path]):
-                kept[key] = part, repeated[path], packed_data
+        if not (parsed := table.get(path, digests[path].digest)):
+            content, is_plain = read(listing.text(path), path)
+            _check_shape(content, listing, path)
+            parsed = content, _outline(content), [] if is_plain else _repeated_keys(listing, path)
+            if is_cacheable(content):
+                table.put(path, digests[path].digest, parsed)
+        data[path], part, repeated[path] = parsed
         outline.nodes.extend(part.nodes)
         outline.details.extend(part.details)
-    if kept.keys() != known.keys():
-        cache.store("schemas", kept)
+    table.keep_only(data.keys())
     outline = Outline(sorted(outline.nodes), sorted(outline.details))
     return Schemas(data, _index(data, listing), outline, {path: keys for path, keys in repeated.items() if keys})
 
 
-def former_schemas(now: Schemas, listing: Listing) -> Schemas:
+def former_schemas(now: Schemas, listing: Listing, changed: Collection[str]) -> Schemas:
     """For a listing in which some files have their earlier texts."""
     data = {
-        path: _former_data(listing.texts[path]) if path in listing.texts else now.data[path]
+        path: _former_data(listing.text(path)) if path in changed else now.data[path]
         for path in listing.having("schema")
     }
-    entries = {
-        (package, *names): Entry(path, package, at, entry)
-        for path, content in data.items()
-        if (package := listing.files[path].package)
-        for names, at, entry in entries_of(content)
-    }
-    return Schemas(data, entries, now.outline, {})
+    return Schemas(data, dict(_entries(data, listing)), now.outline, {})
 
 
 _former_data = lru_cache(maxsize=4096)(load_if_valid)
@@ -112,19 +100,18 @@ def entries_of(data: object) -> Iterator[tuple[tuple[str, ...], Location, dict[s
             yield names, ("sources", index, "tables", position), table
 
 
-def _index(data: dict[str, Any], listing: Listing) -> dict[tuple[str, ...], Entry]:
-    entries: dict[tuple[str, ...], Entry] = {}
+def _entries(data: dict[str, Any], listing: Listing) -> Iterator[tuple[tuple[str, ...], Entry]]:
     for path, content in data.items():
         package = listing.files[path].package
-        for names, at, entry in entries_of(content):
-            key = (package, *names)
-            if key in entries:
-                first = entries[key]
-                raise OsmoError(
-                    f"{_place(listing, path, at)}: '{names[-1]}' already has an entry at "
-                    f"{_place(listing, first.file, first.at)}. dbt allows one, so merge them."
-                )
-            entries[key] = Entry(path, package, at, entry)
+        yield from (((package, *names), Entry(path, package, at, entry)) for names, at, entry in entries_of(content))
+
+
+def _index(data: dict[str, Any], listing: Listing) -> dict[tuple[str, ...], Entry]:
+    entries: dict[tuple[str, ...], Entry] = {}
+    for key, entry in _entries(data, listing):
+        if (first := entries.setdefault(key, entry)) is not entry:
+            here, there = (_place(listing, one.file, one.at) for one in (entry, first))
+            raise OsmoError(f"{here}: '{key[-1]}' already has an entry at {there}. dbt allows one, so merge them.")
     return entries
 
 
@@ -163,13 +150,12 @@ def _place(listing: Listing, path: str, at: Location) -> str:
     return f"{path}:{Document(listing.text(path), path).line(at)}"
 
 
-def packed(data: object) -> Raw | None:
-    """None for data that msgpack would change, such as dates."""
+def is_cacheable(data: object) -> bool:
+    """False for data that msgpack would change, such as dates."""
     try:
-        body = msgspec.msgpack.encode(data)
+        return bool(msgspec.msgpack.decode(msgspec.msgpack.encode(data)) == data)
     except (OverflowError, TypeError, UnicodeError):
-        return None
-    return Raw(body) if msgspec.msgpack.decode(body) == data else None
+        return False
 
 
 def _outline(data: object) -> Outline:

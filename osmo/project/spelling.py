@@ -9,12 +9,20 @@ _BARE = re.compile(r"[^\W\d][\w$]*")
 _SEPARATORS = re.compile(r"[\W_]+")
 _HUMPS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
+# Two spellings name one column if their keys are equal. Where a table has both, the exact one is tried first.
+name_key = str.lower
+
 
 @lru_cache(maxsize=1 << 16)
 def words(name: str) -> tuple[str, ...]:
     """`customerID`, `customer_id` and `Customer Id` all give ("customer", "id")."""
     spaced = name if name.islower() or name.isupper() else _HUMPS.sub("_", name)
     return tuple(word for word in _SEPARATORS.split(spaced.lower()) if word)
+
+
+def is_specific(name: str) -> bool:
+    """Whether a name says enough to mean one thing wherever it stands. A number is no word."""
+    return sum(not word.isdigit() for word in words(name)) >= 2
 
 
 def stored_name(name: str, adapter: str) -> str:

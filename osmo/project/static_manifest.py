@@ -2,19 +2,16 @@
 
 import posixpath
 import re
-from pathlib import Path
 from typing import Any
 
-import msgspec
+from msgspec.structs import replace
 
-from osmo.cache import Cache
-from osmo.dbt.manifest_loader import Parsed
-from osmo.errors import OsmoError
-from osmo.project.config import ProjectConfig, mapping
-from osmo.project.listing import Listing, list_inputs, read_contents
+from osmo.project.config import mapping
+from osmo.project.listing import Listing
 from osmo.project.macros import snapshots_in
-from osmo.project.manifest_json import read_manifest
-from osmo.project.schemas import Schemas, items, read_schemas
+from osmo.project.manifest import Manifest
+from osmo.project.manifest_json import manifest_of
+from osmo.project.schemas import Schemas, items
 from osmo.project.yaml_columns import as_list
 
 Resource = dict[str, Any]
@@ -25,9 +22,8 @@ _CALL = re.compile(
 _MATERIALIZED = re.compile(r"""materialized\s*=\s*['"](\w+)""")
 
 
-def write_sketch(folder: ProjectConfig, cache: Cache) -> Path:
-    listing = list_inputs(folder)
-    schemas = read_schemas(listing, read_contents(listing, cache), cache)
+def static_manifest(listing: Listing, schemas: Schemas, last: Manifest | None) -> Manifest:
+    """Only dbt can tell which table a node is, so its `last` manifest keeps the project joined to the others."""
     found = [*_from_files(listing, schemas), *_from_yaml(listing, schemas)]
     named = {
         (resource.get("source_name"), resource["name"], resource.get("version")): resource
@@ -43,31 +39,11 @@ def write_sketch(folder: ProjectConfig, cache: Cache) -> Path:
         )
         resource["depends_on"] = {"nodes": [named[key]["unique_id"] for key in keys if key in named]}
     sections: dict[str, dict[str, Resource]] = {"nodes": {}, "sources": {}, "exposures": {}, "macros": {}}
-    tables = _last_known_tables(folder, cache)
     for resource, _ in found:
-        resource |= tables.get(resource["unique_id"], {})
+        if last and (node := last.nodes.get(resource["unique_id"])) and not node.ephemeral:
+            resource |= {name: getattr(node, name) for name in ("database", "schema", "identifier", "relation_name")}
         sections.get(f"{resource['resource_type']}s", sections["nodes"])[resource["unique_id"]] = resource
-    path = cache.create() / "sketch" / "manifest.json"
-    path.parent.mkdir(exist_ok=True)
-    body = msgspec.json.encode({"metadata": {"project_name": folder.name}, **sections}, enc_hook=str)
-    if not path.is_file() or path.read_bytes() != body:
-        path.write_bytes(body)
-    return path
-
-
-def _last_known_tables(folder: ProjectConfig, cache: Cache) -> dict[str, Resource]:
-    """Only dbt can tell which table a node is. What it said last keeps the project joined to the others."""
-    parsed = cache.load("manifest", Parsed)
-    try:
-        manifest = parsed.manifest if parsed else read_manifest(folder.target / "manifest.json")
-    except OsmoError:
-        return {}
-    fields = ("database", "schema", "identifier", "relation_name")
-    return {
-        node.id: {name: getattr(node, name) for name in fields}
-        for node in manifest.nodes.values()
-        if not node.ephemeral
-    }
+    return replace(manifest_of({"metadata": {"project_name": listing.config.name}, **sections}), is_static=True)
 
 
 def _resource(listing: Listing, kind: str, path: str, name: str, **fields: Any) -> Resource:

@@ -10,6 +10,7 @@ from osmo.project.doc_blocks import escaped
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import Entry, items
+from osmo.project.spelling import name_key
 from osmo.yaml_edit.edits import Location
 
 _PLACEHOLDERS = frozenset(
@@ -37,6 +38,10 @@ class YamlColumn(Struct, frozen=True, gc=False):
         """Its description, tags and meta, in a form that can be compared with another version's."""
         labels = {*map(tag_fact, self.tags), *(meta_fact(*pair) for pair in self.meta.items())}
         return labels | {text_fact(self.description)} if self.description else labels
+
+    @property
+    def data_type(self) -> str:
+        return str(self.data.get("data_type") or "")
 
     @property
     def written_name(self) -> str:
@@ -113,7 +118,7 @@ def columns_at(holder: dict[str, Any], at: Location) -> list[YamlColumn]:
 
 def item_name(column: str, version: str) -> str:
     """Tells a version's own item from the other items of that column. With no version it is the shared one."""
-    return f"{column}@{version}".lower()
+    return name_key(f"{column}@{version}")
 
 
 def version_of(entry: Entry, node: Node) -> tuple[Location, dict[str, Any]] | None:

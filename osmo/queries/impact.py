@@ -3,10 +3,12 @@
 import re
 from collections.abc import Collection, Iterable
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from osmo.graph.traversal import reachable
 from osmo.lineage.trace import Kind
 from osmo.project.manifest import Consumer
+from osmo.project.spelling import name_key
 from osmo.queries.lineage_graph import ColumnRef, LineageGraph, overlaps
 
 _WORD = re.compile(r"\w+")
@@ -36,10 +38,10 @@ class Impact(Struct, frozen=True):
     # The models whose values come from the subjects. Of a whole model, all that lie downstream.
     models: list[AffectedNode]
     # Columns that only a condition, a count or a window's order ties to the subjects.
-    steered: list[AffectedNode]
+    conditions: list[AffectedNode] = field(name="steered")
     # The models that filter, join, group or sort on an affected column, and those that take their rows.
     filters: list[AffectedNode]
-    past_filters: list[AffectedNode]
+    below_filters: list[AffectedNode] = field(name="past_filters")
     # Readers whose SQL could not be followed, so that they may be affected.
     untraced: list[AffectedNode]
     tests: list[AffectedConsumer]
@@ -49,43 +51,43 @@ class Impact(Struct, frozen=True):
     incremental: list[AffectedNode]
 
 
-def impact(web: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
+def impact(dag: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
     """A subject may be a column that is gone, so long as readers still name it."""
-    graph = web.graph
-    whole = {point.node for point in subjects if not point.column}
+    graph = dag.graph
+    whole = {ref.node for ref in subjects if not ref.column}
     downstream = graph.descendants(whole)
-    columns = {point for point in subjects if point.column}
-    flowing = _closure(web, columns, values_only=True)
-    touched = _closure(web, flowing, values_only=False)
+    columns = {ref for ref in subjects if ref.column}
+    flowing = _with_downstream(dag, columns, values_only=True)
+    touched = _with_downstream(dag, flowing, values_only=False)
     names = _by_node(touched)
-    filters, untraced = _other_readers(web, names) if names else ({}, {})
-    past_filters = graph.descendants(filters) - filters.keys()
+    filters, untraced = _other_readers(dag, names) if names else ({}, {})
+    below_filters = graph.descendants(filters) - filters.keys()
     unseen = graph.descendants(untraced) - untraced.keys() - names.keys()
     untraced |= dict.fromkeys(unseen, "it lies past a model that could not be traced")
-    all_rows = whole | downstream | filters.keys() | past_filters
+    all_rows = whole | downstream | filters.keys() | below_filters
 
     def reached(
         nodes: Iterable[str], listed: dict[str, list[str]] | None = None, why: dict[str, str] | None = None
     ) -> list[AffectedNode]:
         return [
             AffectedNode(
-                node, graph.label(node), web.project(node), (listed or {}).get(node, []), (why or {}).get(node, "")
+                node, graph.label(node), dag.project(node), (listed or {}).get(node, []), (why or {}).get(node, "")
             )
             for node in sorted(nodes, key=graph.rank.__getitem__)
         ]
 
-    values, steered = _by_node(flowing - columns), _by_node(touched - flowing)
+    values, conditions = _by_node(flowing - columns), _by_node(touched - flowing)
     changed = all_rows | names.keys() | untraced.keys()
     fresh = (node for node in changed if graph.nodes[node].has_freshness)
     return Impact(
-        subjects=sorted(web.name(point) for point in subjects),
+        subjects=sorted(dag.name(ref) for ref in subjects),
         models=reached(downstream | values.keys(), values),
-        steered=reached(steered.keys() - downstream, steered),
+        conditions=reached(conditions.keys() - downstream, conditions),
         filters=reached(filters.keys() - downstream, why=filters),
-        past_filters=reached(past_filters - downstream),
+        below_filters=reached(below_filters - downstream),
         untraced=reached(untraced.keys() - downstream, why=untraced),
-        tests=_tests(web, whole | downstream, names),
-        consumers=_consumers(web, all_rows | untraced.keys(), names),
+        tests=_tests(dag, whole | downstream, names),
+        consumers=_consumers(dag, all_rows | untraced.keys(), names),
         freshness_checks=reached(
             n for n in fresh if n in all_rows or mentions(graph.nodes[n].loaded_at, names.get(n, ()))
         ),
@@ -93,48 +95,43 @@ def impact(web: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
     )
 
 
-def _closure(web: LineageGraph, start: set[ColumnRef], *, values_only: bool) -> set[ColumnRef]:
-    found, waiting = set(start), list(start)
-    while waiting:
-        for step in web.below(waiting.pop()):
-            if step.to not in found and not (values_only and step.kind == str(Kind.INDIRECT)):
-                found.add(step.to)
-                waiting.append(step.to)
-    return found
+def _with_downstream(dag: LineageGraph, start: set[ColumnRef], *, values_only: bool) -> set[ColumnRef]:
+    left_out = str(Kind.INDIRECT) if values_only else None
+    return start | reachable(start, lambda ref: (step.to for step in dag.downstream(ref) if step.kind != left_out))
 
 
-def _by_node(points: Iterable[ColumnRef]) -> dict[str, list[str]]:
+def _by_node(refs: Iterable[ColumnRef]) -> dict[str, list[str]]:
     names: dict[str, list[str]] = {}
-    for point in sorted(points):
-        names.setdefault(point.node, []).append(point.column)
+    for ref in sorted(refs):
+        names.setdefault(ref.node, []).append(ref.column)
     return names
 
 
-def _other_readers(web: LineageGraph, names: dict[str, list[str]]) -> tuple[dict[str, str], dict[str, str]]:
+def _other_readers(dag: LineageGraph, names: dict[str, list[str]]) -> tuple[dict[str, str], dict[str, str]]:
     """The children that steer their rows by these columns, and those that may read them unseen."""
     filters, untraced = {}, {}
-    for child in {child for node in names for child in web.graph.children[node]}:
-        trace = web.lineage.traces[child]
+    for child in {child for node in names for child in dag.graph.children[node]}:
+        trace = dag.lineage.traces[child]
         used = [
-            web.name(ColumnRef(edge.node, edge.column))
+            dag.name(ColumnRef(edge.node, edge.column))
             for edge in trace.row_dependencies
-            if any(overlaps(edge.column.lower(), name.lower()) for name in names.get(edge.node, ()))
+            if any(overlaps(name_key(edge.column), name_key(name)) for name in names.get(edge.node, ()))
         ]
         if used:
             filters[child] = ", ".join(dict.fromkeys(used))
-        inputs = [name for parent in web.graph.parents[child] for name in names.get(parent, ())]
+        inputs = [name for parent in dag.graph.parents[child] for name in names.get(parent, ())]
         doubtful = next((column.problem for column in trace.columns if column.problem), "")
-        if trace.problem or (doubtful and mentions(web.lineage.sql.get(child, ""), inputs)):
-            untraced[child] = "dbt cannot parse its project" if web.is_sketched(child) else trace.problem or doubtful
+        if trace.problem or (doubtful and mentions(dag.lineage.sql.get(child, ""), inputs)):
+            untraced[child] = "dbt cannot parse its project" if dag.is_static(child) else trace.problem or doubtful
     return filters, untraced
 
 
-def _tests(web: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
+def _tests(dag: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
     found = {}
-    for node in sorted(whole | names.keys(), key=web.graph.rank.__getitem__):
-        for test in web.consumers_by_parent.get(node, ()):
+    for node in sorted(whole | names.keys(), key=dag.graph.rank.__getitem__):
+        for test in dag.consumers_by_parent.get(node, ()):
             if test.is_test and (node in whole or is_tested_by(test, node, names[node])):
-                on = web.name(ColumnRef(test.attached, test.column) if test.attached else ColumnRef(node))
+                on = dag.name(ColumnRef(test.attached, test.column) if test.attached else ColumnRef(node))
                 found[test.id] = AffectedConsumer(test.id, test.kind, test.test or test.name, on)
     return list(found.values())
 
@@ -155,19 +152,19 @@ def is_tested_by(test: Consumer, node: str, columns: list[str]) -> bool:
 
 def mentions(text: str, columns: Iterable[str]) -> bool:
     words = set(_WORD.findall(text.lower()))
-    return any(set(_WORD.findall(column.lower())) <= words for column in columns)
+    return any(set(_WORD.findall(name_key(column))) <= words for column in columns)
 
 
-def _consumers(web: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
+def _consumers(dag: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
     found: dict[str, AffectedConsumer] = {}
     # A metric rests on a semantic model, and an exposure may rest on either.
-    waiting = sorted(whole | names.keys(), key=web.graph.rank.__getitem__)
+    waiting = sorted(whole | names.keys(), key=dag.graph.rank.__getitem__)
     for parent in waiting:
-        for reader in web.consumers_by_parent.get(parent, ()):
+        for reader in dag.consumers_by_parent.get(parent, ()):
             if reader.is_test or reader.id in found:
                 continue
             if parent in whole or parent in found or _may_use(reader, names[parent]):
-                on = found[parent].name if parent in found else web.graph.label(parent)
+                on = found[parent].name if parent in found else dag.graph.label(parent)
                 found[reader.id] = AffectedConsumer(reader.id, reader.kind, reader.name, on)
                 waiting.append(reader.id)
     return sorted(found.values(), key=lambda consumer: consumer.id)

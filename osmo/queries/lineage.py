@@ -40,8 +40,13 @@ class LineageResult(Struct, frozen=True):
     edges: list[LineageEdge]
 
 
-def family(
-    web: LineageGraph, subject: ColumnRef, direction: Direction = "both", depth: int | None = None
+def lineage_of(
+    dag: LineageGraph,
+    subject: ColumnRef,
+    direction: Direction = "both",
+    depth: int | None = None,
+    *,
+    consumers: bool = True,
 ) -> LineageResult:
     sides: dict[str, list[LineageNode]] = {}
     edges: dict[LineageEdge, None] = {}
@@ -49,30 +54,26 @@ def family(
         if direction not in (side, "both"):
             continue
         levels: dict[ColumnRef, int] = {subject: 0}
-        for start, step, distance in web.walk(subject, upward=sign < 0, depth=depth):
+        for start, step, distance in dag.walk(subject, upward=sign < 0, depth=depth):
             levels.setdefault(step.to, sign * distance)
             parent, child = (step.to, start) if side == "upstream" else (start, step.to)
-            edges[LineageEdge(point_id(parent), point_id(child), step.kind)] = None
-        sides[side] = [_member(web, point, level) for point, level in levels.items() if point != subject]
-    return LineageResult(_member(web, subject, 0), sides.get("upstream"), sides.get("downstream"), list(edges))
+            edges[LineageEdge(parent.id, child.id, step.kind)] = None
+        sides[side] = [_node(dag, ref, level, consumers) for ref, level in levels.items() if ref != subject]
+    return LineageResult(_node(dag, subject, 0, consumers), sides.get("upstream"), sides.get("downstream"), list(edges))
 
 
-def point_id(point: ColumnRef) -> str:
-    return ".".join(filter(None, point))
-
-
-def _member(web: LineageGraph, point: ColumnRef, level: int) -> LineageNode:
-    node, column = web.graph.nodes[point.node], web.column(point)
-    readers = () if point.column else web.consumers_by_parent.get(node.id, ())
+def _node(dag: LineageGraph, ref: ColumnRef, level: int, consumers: bool) -> LineageNode:
+    node, column = dag.graph.nodes[ref.node], dag.column(ref)
+    readers = () if ref.column or not consumers else dag.consumers_by_parent.get(node.id, ())
     return LineageNode(
-        id=point_id(point),
-        name=web.name(point),
+        id=ref.id,
+        name=dag.name(ref),
         node=node.id,
-        column=point.column,
-        project=web.project(node.id),
+        column=ref.column,
+        project=dag.project(node.id),
         type=node.kind,
         materialized=node.materialized,
-        path=web.graph.project_of[node.id].file(node),
+        path=dag.graph.project_of[node.id].file(node),
         expression=column.expression if column else "",
         level=level,
         consumers=sorted(f"{reader.kind} {reader.name}" for reader in readers if not reader.is_test),

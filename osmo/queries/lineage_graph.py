@@ -1,17 +1,18 @@
 """Models and columns as the points of one graph, so that each question is written once for both."""
 
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import chain, islice
 from typing import NamedTuple
 
 from osmo.errors import OsmoError, suggestion
-from osmo.graph.graph import Graph
 from osmo.graph.selection import find_subject
+from osmo.graph.traversal import generations
 from osmo.lineage.build import CurrentLineage
 from osmo.lineage.fields import field_of
 from osmo.lineage.trace import Column, Edge, Kind
 from osmo.project.manifest import Consumer, Details
-from osmo.project.project import Project
+from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import unquoted
 
 _DEEPEST_FIELD = 15
@@ -23,25 +24,21 @@ class ColumnRef(NamedTuple):
     # Empty for the node as a whole.
     column: str = ""
 
+    @property
+    def id(self) -> str:
+        return ".".join(filter(None, self))
 
-class Step(NamedTuple):
+
+class Neighbour(NamedTuple):
     to: ColumnRef
     # Between columns, the edge's kind. Between nodes: "declared", or why an edge is not.
     kind: str
 
 
 class LineageGraph:
-    def __init__(self, graph: Graph, lineage: CurrentLineage | None, sketched: Collection[Project] = ()) -> None:
-        """With no lineage, or in a project that is only sketched, only whole nodes can be asked about."""
-        self.graph, self.traces, self.sketched = graph, lineage, sketched
-        self._columns: dict[str, dict[str, Column]] = {}
+    def __init__(self, lineage: CurrentLineage) -> None:
+        self.graph, self.lineage, self.columns = lineage.graph, lineage, lineage.columns
         self._readers: dict[str, dict[str, dict[ColumnRef, Kind]]] = {}
-
-    @property
-    def lineage(self) -> CurrentLineage:
-        if self.traces is None:
-            raise OsmoError(_NO_COLUMNS)
-        return self.traces
 
     @cached_property
     def details(self) -> list[Details]:
@@ -64,13 +61,15 @@ class LineageGraph:
         node, column = find_subject(self.graph, subject)
         if not column:
             return ColumnRef(node.id)
-        if self.is_sketched(node.id):
+        if self.is_static(node.id):
             raise OsmoError(_NO_COLUMNS)
-        columns, name = self.columns(node.id), unquoted(column).lower()
+        columns, name = self.columns(node.id), name_key(unquoted(column))
         if name in columns:
             return ColumnRef(node.id, columns[name].name)
         # Where a table's columns are not all known, its readers may still name this one.
-        if name in self.readers(node.id) or any(listed.name.lower() == name for listed in self.lineage.listed[node.id]):
+        if name in self.readers(node.id) or any(
+            name_key(listed.name) == name for listed in self.lineage.listed[node.id]
+        ):
             return ColumnRef(node.id, unquoted(column))
         # A struct's fields are known only where something names them.
         if "." in name and any(overlaps(name, known) for known in columns):
@@ -79,36 +78,29 @@ class LineageGraph:
             f"{node.label} has no column '{column}'.{suggestion(column, (c.name for c in columns.values()))}"
         )
 
-    def name(self, point: ColumnRef) -> str:
-        return ".".join(filter(None, (self.graph.label(point.node), point.column)))
+    def name(self, ref: ColumnRef) -> str:
+        return ".".join(filter(None, (self.graph.label(ref.node), ref.column)))
 
     def project(self, node: str) -> str:
         return self.graph.project_name(node)
 
-    def is_sketched(self, node: str) -> bool:
-        return self.graph.project_of[node] in self.sketched
+    def is_static(self, node: str) -> bool:
+        return self.graph.project_of[node].manifest.is_static
 
-    def column(self, point: ColumnRef) -> Column | None:
-        return self.columns(point.node).get(point.column.lower()) if point.column else None
+    def column(self, ref: ColumnRef) -> Column | None:
+        return self.columns(ref.node).get(name_key(ref.column)) if ref.column else None
 
-    def columns(self, node: str) -> dict[str, Column]:
-        if node not in self._columns:
-            self._columns[node] = {
-                column.name.lower(): column for column in reversed(self.lineage.traces[node].columns)
-            }
-        return self._columns[node]
-
-    def above(self, point: ColumnRef) -> list[Step]:
-        if not point.column:
-            return [self._step(parent, point.node, parent) for parent in sorted(self.graph.parents[point.node])]
-        edges = sorted(self._inputs(point), key=lambda edge: -edge.kind)
+    def upstream(self, ref: ColumnRef) -> list[Neighbour]:
+        if not ref.column:
+            return [self._step(parent, ref.node, parent) for parent in sorted(self.graph.parents[ref.node])]
+        edges = sorted(self._inputs(ref), key=lambda edge: -edge.kind)
         kinds = {self.spelt(edge.node, edge.column): edge.kind for edge in edges}
-        return [Step(source, str(kind)) for source, kind in sorted(kinds.items())]
+        return [Neighbour(source, str(kind)) for source, kind in sorted(kinds.items())]
 
-    def below(self, point: ColumnRef) -> list[Step]:
-        if not point.column:
-            return [self._step(point.node, child, child) for child in sorted(self.graph.children[point.node])]
-        readers, name = self.readers(point.node), point.column.lower()
+    def downstream(self, ref: ColumnRef) -> list[Neighbour]:
+        if not ref.column:
+            return [self._step(ref.node, child, child) for child in sorted(self.graph.children[ref.node])]
+        readers, name = self.readers(ref.node), name_key(ref.column)
         kinds = dict(readers.get(name, {}))
         for read in readers:
             if ("." not in name and "." not in read) or read == name or not overlaps(read, name):
@@ -117,10 +109,10 @@ class LineageGraph:
                 # Whoever passes a whole struct on has the field too, whether or not anything lists it.
                 passes_on = len(read) < len(name) and kind <= Kind.PICKED and "." not in to.column
                 if passes_on:
-                    kinds.setdefault(self.spelt(to.node, to.column + point.column[len(read) :]), kind)
+                    kinds.setdefault(self.spelt(to.node, to.column + ref.column[len(read) :]), kind)
                 else:
                     kinds.setdefault(to, kind)
-        return [Step(to, str(kind)) for to, kind in sorted(kinds.items())]
+        return [Neighbour(to, str(kind)) for to, kind in sorted(kinds.items())]
 
     def readers(self, node: str) -> dict[str, dict[ColumnRef, Kind]]:
         """The columns that read each of a node's, by its name in lower case, with the closest kind of each."""
@@ -135,7 +127,7 @@ class LineageGraph:
                     continue
                 for column in self.lineage.traces[child].columns:
                     for edge in (edge for edge in column.edges if edge.node == node):
-                        kinds, to = readers.setdefault(edge.column.lower(), {}), ColumnRef(child, column.name)
+                        kinds, to = readers.setdefault(name_key(edge.column), {}), ColumnRef(child, column.name)
                         kinds[to] = min(edge.kind, kinds.get(to, edge.kind))
         return self._readers[node]
 
@@ -144,41 +136,34 @@ class LineageGraph:
         traces = self.lineage.traces
         edges = (*traces[node].row_dependencies, *(edge for column in traces[node].columns for edge in column.edges))
         read = {ColumnRef(edge.node, edge.column) for edge in edges if edge.node in traces}
-        return sorted(point for point in read if not self._may_have(*point))
+        return sorted(ref for ref in read if not self._may_have(*ref))
 
     def walk(
         self, start: ColumnRef, *, upward: bool, depth: int | None = None
-    ) -> Iterator[tuple[ColumnRef, Step, int]]:
+    ) -> Iterator[tuple[ColumnRef, Neighbour, int]]:
         """Every step that can be reached, breadth first: where it starts, the step, and how far out it leads."""
-        seen, level, distance = {start}, [start], 0
-        while level and (depth is None or distance < depth):
-            distance += 1
-            following = []
-            for point in level:
-                for step in self.above(point) if upward else self.below(point):
-                    yield point, step, distance
-                    if step.to not in seen:
-                        seen.add(step.to)
-                        following.append(step.to)
-            level = following
+        steps = cache(self.upstream if upward else self.downstream)
+        levels = chain([[start]], generations([start], lambda ref: (step.to for step in steps(ref)), order=list))
+        for distance, level in enumerate(islice(levels, depth), start=1):
+            yield from ((ref, step, distance) for ref in level for step in steps(ref))
 
-    def _step(self, parent: str, child: str, to: str) -> Step:
-        return Step(ColumnRef(to), self.graph.undeclared.get((parent, child), "declared"))
+    def _step(self, parent: str, child: str, to: str) -> Neighbour:
+        return Neighbour(ColumnRef(to), self.graph.undeclared.get((parent, child), "declared"))
 
-    def _inputs(self, point: ColumnRef) -> list[Edge]:
-        if self.graph.nodes[point.node].source:
-            producers = self.graph.parents[point.node]
-            return [Edge(node, point.column, Kind.SAME) for node in producers if self._may_have(node, point.column)]
-        if column := self.column(point):
+    def _inputs(self, ref: ColumnRef) -> list[Edge]:
+        if self.graph.nodes[ref.node].source:
+            producers = self.graph.parents[ref.node]
+            return [Edge(node, ref.column, Kind.SAME) for node in producers if self._may_have(node, ref.column)]
+        if column := self.column(ref):
             return list(column.edges)
-        holder, _, path = point.column.partition(".")
-        struct = self.column(ColumnRef(point.node, holder))
+        holder, _, path = ref.column.partition(".")
+        struct = self.column(ColumnRef(ref.node, holder))
         # Round a cycle, a field that is read from a field would gain a part each time.
         return list(field_of(struct, path).edges) if struct and path.count(".") < _DEEPEST_FIELD else []
 
     def _may_have(self, node: str, name: str) -> bool:
         columns = self.columns(node)
-        is_known = name.lower() in columns or name.lower().partition(".")[0] in columns
+        is_known = name_key(name) in columns or name_key(name).partition(".")[0] in columns
         return is_known or not self.lineage.traces[node].complete
 
     def _source_columns(self, source: str) -> set[str]:
@@ -186,12 +171,12 @@ class LineageGraph:
         row_dependencies = (
             edge for child in self.graph.children[source] for edge in self.lineage.traces[child].row_dependencies
         )
-        listed = (column.name.lower() for column in self.lineage.listed[source])
-        steered_by = (edge.column.lower() for edge in row_dependencies if edge.node == source)
+        listed = (name_key(column.name) for column in self.lineage.listed[source])
+        steered_by = (name_key(edge.column) for edge in row_dependencies if edge.node == source)
         return {*self.columns(source), *self.readers(source), *listed, *steered_by}
 
     def spelt(self, node: str, name: str) -> ColumnRef:
-        column = self.columns(node).get(name.lower())
+        column = self.columns(node).get(name_key(name))
         return ColumnRef(node, column.name if column else name)
 
 

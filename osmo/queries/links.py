@@ -1,38 +1,19 @@
 """How the projects are joined, where they fail to be, and how a source has drifted from its producer."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from msgspec import Struct
 
 from osmo.graph.graph import Graph
 from osmo.graph.source_links import producers_by_table
 from osmo.lineage.lineage import Lineage
-from osmo.project.data_types import is_same_type
+from osmo.lineage.source_drift import SourceDrift, source_drift
 from osmo.project.manifest import Node
 from osmo.queries.lineage import LineageEdge
 
 _PARTS = ("database", "schema", "identifier")
 # How alike, out of 100, two names in one schema must be for one to pass as a slip of the other.
 _MISSPELT = 90
-
-
-class Drift(Struct, frozen=True):
-    source: str
-    producer: str
-    column: str
-    # The column's type as the source declares it and as the producer has it; both empty if the producer lacks it.
-    declared: str = ""
-    actual: str = ""
-
-    def sentence(self, graph: Graph) -> str:
-        return f"{graph.label(self.source)}.{self.column} {self.complaint(graph)}"
-
-    def complaint(self, graph: Graph) -> str:
-        producer = graph.label(self.producer)
-        if self.actual:
-            return f"is declared as {self.declared}, but {producer} has it as {self.actual}"
-        return f"is declared, but {producer} has no such column"
 
 
 class NearMiss(Struct, frozen=True):
@@ -57,10 +38,11 @@ class Links(Struct, frozen=True):
     # The inferred edges, and the declared ones between projects.
     links: list[LineageEdge]
     unmatched: list[Unmatched]
-    drift: list[Drift]
+    drift: list[SourceDrift]
 
 
-def links(graph: Graph, lineage: Lineage | None) -> Links:
+def links(lineage: Lineage) -> Links:
+    graph = lineage.graph
     edges = [
         LineageEdge(parent, child, graph.undeclared.get((parent, child), "declared"))
         for child in graph.order
@@ -81,32 +63,8 @@ def links(graph: Graph, lineage: Lineage | None) -> Links:
         cross_project=len(crossing),
         links=[edge for edge in edges if edge in crossing or edge in inferred],
         unmatched=sorted((_unmatched(graph, source, producers) for source in sources), key=lambda one: one.source),
-        drift=drift(graph, lineage, lineage.traces) if lineage else [],
+        drift=list(source_drift(lineage, lineage.traces)),
     )
-
-
-def drift(graph: Graph, lineage: Lineage, nodes: Iterable[str]) -> list[Drift]:
-    """What the sources among these nodes declare and their producers do not give."""
-    found = []
-    for source in sorted(node for node in nodes if graph.nodes[node].source):
-        for producer in (parent for parent in graph.parents[source] if parent in lineage.traces):
-            trace, table = lineage.traces[producer], lineage.table(graph, producer)
-            names = {column.name.lower() for column in trace.columns}
-            types = {
-                column.name.lower(): str(column.data.get("data_type") or "") for column in lineage.listed[producer]
-            }
-            for column in (column for column in lineage.listed[source] if "{" not in column.name):
-                name, declared = str(column.data["name"]), str(column.data.get("data_type") or "")
-                actual = (table.type_of(name) if table else "") or types.get(name.lower(), "")
-                if trace.complete and name.lower().strip('"`').partition(".")[0] not in names:
-                    found.append(Drift(source, producer, name))
-                elif (
-                    declared
-                    and actual
-                    and not is_same_type(declared, actual, graph.project_of[source].manifest.adapter)
-                ):
-                    found.append(Drift(source, producer, name, declared, actual))
-    return found
 
 
 def _unmatched(graph: Graph, source: Node, producers: dict[str, list[Node]]) -> Unmatched:
@@ -118,7 +76,7 @@ def _unmatched(graph: Graph, source: Node, producers: dict[str, list[Node]]) -> 
     for node in {node.id: node for node in (*producers.get(source.key[2], ()), *misspelt)}.values():
         parts = [part for part, ours, theirs in zip(_PARTS, source.key, node.key, strict=True) if ours != theirs]
         # A model that is built from the source is not where the source's table comes from.
-        if not parts or not graph.ancestry[node.id] >> graph.rank[source.id] & 1:
+        if not parts or not graph.is_ancestor(source.id, node.id):
             differs = f"another {' and '.join(parts)}" if parts else "the same table, but not linked"
             misses.append((len(parts), node.id, NearMiss(node.id, ".".join(node.key), differs)))
     return Unmatched(source.id, ".".join(source.key), [miss for *_, miss in sorted(misses)[:5]])

@@ -2,21 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec import Struct
 
 from osmo.errors import OsmoError
-from osmo.inheritance.resolver import Resolver
+from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.values import ResolvedColumn
-from osmo.progress import Progress
-from osmo.queries.descriptions import rendered_description
-from osmo.queries.lineage import point_id
+from osmo.project.descriptions import node_description
+from osmo.project.redaction import Redactor
 from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 
 _WORD = re.compile(r"[^\W_]+")
 
 
-class Hit(Struct, frozen=True):
+class SearchHit(Struct, frozen=True):
     id: str
     name: str
     project: str
@@ -26,18 +26,18 @@ class Hit(Struct, frozen=True):
     tags: list[str]
 
 
-class Hits(Struct, frozen=True):
+class SearchResult(Struct, frozen=True):
     total: int
-    hits: list[Hit]
+    hits: list[SearchHit]
 
 
-def search(web: LineageGraph, query: str, limit: int | None, progress: Progress) -> Hits:
+def search(inheritance: Inheritance, query: str, limit: int | None) -> SearchResult:
     """All that hold every word. Whole names come first, then words in names; then models, and origins before copies."""
     words = _WORD.findall(query.casefold())
     if not words:
         raise OsmoError("Give at least one word to search for.")
     found = []
-    for hit, own_name, distance in _candidates(web, progress):
+    for hit, own_name, distance in _candidates(inheritance):
         name, about = own_name.casefold(), f"{hit.description} {' '.join(hit.tags)}".casefold()
         full_name = hit.name.casefold()
         if not all(word in full_name or word in about for word in words):
@@ -48,24 +48,22 @@ def search(web: LineageGraph, query: str, limit: int | None, progress: Progress)
         is_named = words in (_WORD.findall(name), _WORD.findall(full_name))
         in_name = sum(word in name for word in words)
         found.append(((not is_named, -in_name, hit.type == "column", distance, len(name), hit.id), hit))
-    return Hits(len(found), [hit for _, hit in sorted(found, key=lambda pair: pair[0])[:limit]])
+    return SearchResult(len(found), [hit for _, hit in sorted(found, key=lambda pair: pair[0])[:limit]])
 
 
-def _text_of(resolver: Resolver, column: ResolvedColumn) -> str:
+def _text_of(inheritance: Inheritance, column: ResolvedColumn) -> str:
     said = column.description
-    return resolver.wording.rendered(said.value, said.node).strip() if said else ""
+    return inheritance.wording.rendered(said.value, said.node).strip() if said else ""
 
 
-def _candidates(web: LineageGraph, progress: Progress) -> Iterator[tuple[Hit, str, int]]:
+def _candidates(inheritance: Inheritance) -> Iterator[tuple[SearchHit, str, int]]:
     """Each node and column, its own part of its name, and how far its description has come."""
-    resolver = Resolver(web.graph, web.lineage, progress)
-    for node_id, columns in resolver.resolve().items():
-        node, project = web.graph.nodes[node_id], web.project(node_id)
-        description = rendered_description(web.graph.project_of[node_id], node)
-        yield Hit(node_id, node.label, project, node.kind, description, list(node.tags)), node.name, 0
+    dag, redactor = LineageGraph(inheritance.lineage), cache(Redactor)
+    for node_id, columns in inheritance.columns.items():
+        node, project = dag.graph.nodes[node_id], dag.project(node_id)
+        description = node_description(redactor(dag.graph.project_of[node_id]), node)
+        yield SearchHit(node_id, node.label, project, node.kind, description, list(node.tags)), node.name, 0
         for column in columns.values():
-            point, said = ColumnRef(node_id, column.name), column.description
-            hit = Hit(
-                point_id(point), web.name(point), project, "column", _text_of(resolver, column), list(column.tags)
-            )
-            yield hit, column.name, said.distance if said else len(web.graph.nodes)
+            ref, said = ColumnRef(node_id, column.name), column.description
+            hit = SearchHit(ref.id, dag.name(ref), project, "column", _text_of(inheritance, column), list(column.tags))
+            yield hit, column.name, said.distance if said else len(dag.graph.nodes)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from osmo.report.queries import impact_text
 from osmo.review.breakage import Break
-from osmo.review.changes import Branch, Change
+from osmo.review.changes import BranchChanges, Change
 from osmo.text import counted, listing, shortened, where_they_part
 
 Quote = Callable[[str], str]
@@ -60,7 +60,7 @@ def quoted_listing(names: Sequence[str], quote: Quote, most: int) -> str:
     return listing([*map(quote, names[:most]), *names[most:]], most)
 
 
-def branch_text(branch: Branch, *, is_mesh: bool) -> str:
+def branch_text(branch: BranchChanges, *, is_mesh: bool) -> str:
     against = f"{branch.base} ({branch.commit[:8]})"
     if not branch.changes:
         return f"No model or column differs from {against}."

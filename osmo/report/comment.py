@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from osmo.checks.findings import Coverage
+from osmo.inheritance.status import Coverage
+from osmo.plan.result import Redefinition, Replacement
 from osmo.report.branch import consequences, described, quoted_listing, subject
 from osmo.report.markup import code, fenced, table
-from osmo.review.changes import Branch, Change
-from osmo.review.review import Coverages, FileDiff, Inherited, Redefined, Replaced, Review, Spread, UntracedSensitive
+from osmo.review.changes import BranchChanges, Change
+from osmo.review.review import Coverages, FileDiff, Inherited, Review, SensitiveColumn, UntracedSensitive
 from osmo.text import counted, percent, shortened
 
 # In bytes. GitHub takes 65,536 characters, and whoever posts the comment adds a marker.
@@ -56,7 +57,7 @@ def _sections(review: Review, rows: int) -> list[str]:
     ]
 
 
-def _verdict(branch: Branch | None) -> list[str]:
+def _verdict(branch: BranchChanges | None) -> list[str]:
     if not branch:
         return []
     against = f"{_code(branch.base)} ({code(branch.commit[:8])})"
@@ -102,10 +103,10 @@ def _changes(changes: list[Change], most: int) -> str:
     return f"#### Changes\n\n{_table(('Model or column', 'Change', 'Downstream'), rows, most)}" if rows else ""
 
 
-def _sensitive(spreads: list[Spread], most: int) -> str:
-    groups: dict[tuple[str, str], list[Spread]] = defaultdict(list)
-    for spread in spreads:
-        groups[spread.tag, spread.origin].append(spread)
+def _sensitive(columns: list[SensitiveColumn], most: int) -> str:
+    groups: dict[tuple[str, str], list[SensitiveColumn]] = defaultdict(list)
+    for column in columns:
+        groups[column.tag, column.origin].append(column)
     rows = []
     for (tag, origin), group in groups.items():
         others = [one for one in group if f"{one.model}.{one.column}" != origin]
@@ -134,13 +135,13 @@ def _untraced_sensitive(models: list[UntracedSensitive], most: int) -> str:
     return f"{heading}\n\n{_table(('Model', 'Reads', 'Why'), rows, most)}" if rows else ""
 
 
-def _redefined(columns: list[Redefined], most: int) -> str:
+def _redefined(columns: list[Redefinition], most: int) -> str:
     rows = [[_code(f"{one.model}.{one.column}"), _code(one.description), _code(one.expression)] for one in columns]
     heading = "#### Descriptions to check\n\nThe SQL of these columns changed, and their descriptions did not."
     return f"{heading}\n\n{_table(('Column', 'Description', 'SQL now'), rows, most)}" if rows else ""
 
 
-def _replaced(values: list[Replaced], most: int) -> str:
+def _replaced(values: list[Replacement], most: int) -> str:
     groups: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
     for one in values:
         groups[one.what, one.old, one.new].append(f"{one.model}.{one.column}")

@@ -17,20 +17,20 @@ _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n
 _DOTTED = ("stitched", "forced", "hard-coded", "conditional", "indirect")
 
 
-def as_tree(family: LineageResult) -> str:
-    members = _members(family)
-    lines = [_title(family.subject, _is_mesh(members))]
-    for heading, side, upward in (("Upstream", family.upstream, True), ("Downstream", family.downstream, False)):
+def as_tree(result: LineageResult) -> str:
+    nodes = _nodes(result)
+    lines = [_title(result.subject, _is_mesh(nodes))]
+    for heading, side, upward in (("Upstream", result.upstream, True), ("Downstream", result.downstream, False)):
         if side is not None:
             lines += ["", f"{heading} ({len(side):,})" if side else f"{heading}: nothing"]
-            lines += _branches(family, side, upward)
+            lines += _branches(result, side, upward)
     return "\n".join(lines)
 
 
-def as_short_tree(family: LineageResult, most: int) -> str:
+def as_short_tree(result: LineageResult, most: int) -> str:
     """Only the nearest members on each side, and a line for how many more there are."""
-    sides = {"upstream": family.upstream, "downstream": family.downstream}
-    near = replace(family, **{name: side and side[:most] for name, side in sides.items()})
+    sides = {"upstream": result.upstream, "downstream": result.downstream}
+    near = replace(result, **{name: side and side[:most] for name, side in sides.items()})
     cuts = (
         f"The {most:,} nearest of {len(side):,} {name} are shown."
         for name, side in sides.items()
@@ -39,19 +39,19 @@ def as_short_tree(family: LineageResult, most: int) -> str:
     return "\n\n".join([as_tree(near), *cuts])
 
 
-def as_detail(family: LineageResult) -> str:
-    subject, is_mesh = family.subject, _is_mesh(_members(family))
+def as_detail(result: LineageResult) -> str:
+    subject, is_mesh = result.subject, _is_mesh(_nodes(result))
     facts = [("Project", subject.project), ("Path", subject.path), ("Materialized", subject.materialized)]
     facts += [("Expression", shortened(subject.expression, 200)), ("Consumers", ", ".join(subject.consumers))]
     lines = [subject.name, *aligned([fact for fact in facts if fact[1]])]
-    for heading, side in (("Upstream", family.upstream), ("Downstream", family.downstream)):
+    for heading, side in (("Upstream", result.upstream), ("Downstream", result.downstream)):
         if side is None:
             continue
         if not side:
             lines += ["", f"{heading}: nothing"]
             continue
-        levels = max(abs(member.level) for member in side)
-        direct = sum(abs(member.level) == 1 for member in side)
+        levels = max(abs(node.level) for node in side)
+        direct = sum(abs(node.level) == 1 for node in side)
         lines += ["", f"{heading}: {len(side):,} in {counted(levels, 'level')}, {direct:,} direct"]
         rows = [
             (str(abs(m.level)), m.name, m.project if is_mesh else "", m.materialized, m.path, ", ".join(m.consumers))
@@ -61,49 +61,49 @@ def as_detail(family: LineageResult) -> str:
     return "\n".join(lines)
 
 
-def as_mermaid(family: LineageResult) -> str:
-    members = _members(family)
-    marks = {member: f"n{number}" for number, member in enumerate(members)}
+def as_mermaid(result: LineageResult) -> str:
+    nodes = _nodes(result)
+    marks = {node: f"n{number}" for number, node in enumerate(nodes)}
 
     def quoted(text: str) -> str:
         return '"' + _MERMAID_MARKUP.sub(lambda mark: f"#{ord(mark[0])};", text) + '"'
 
-    def box(member: LineageNode) -> str:
-        label = quoted(member.name)
-        return f"{marks[member.id]}[({label})]" if member.type == "source" else f"{marks[member.id]}[{label}]"
+    def box(node: LineageNode) -> str:
+        label = quoted(node.name)
+        return f"{marks[node.id]}[({label})]" if node.type == "source" else f"{marks[node.id]}[{label}]"
 
-    lines, projects = ["flowchart LR"], _by_project(members)
+    lines, projects = ["flowchart LR"], _by_project(nodes)
     for number, (project, own) in enumerate(projects.items()):
         if len(projects) > 1:
-            lines += [f"  subgraph p{number}[{quoted(project)}]", *(f"    {box(member)}" for member in own), "  end"]
+            lines += [f"  subgraph p{number}[{quoted(project)}]", *(f"    {box(node)}" for node in own), "  end"]
         else:
-            lines += [f"  {box(member)}" for member in own]
-    for edge in family.edges:
+            lines += [f"  {box(node)}" for node in own]
+    for edge in result.edges:
         arrow = ("-.->" if edge.kind in _DOTTED else "-->") + (f"|{edge.kind}|" if _is_told(edge) else "")
         lines.append(f"  {marks[edge.parent]} {arrow} {marks[edge.child]}")
-    return "\n".join([*lines, f"  style {marks[family.subject.id]} stroke-width:3px"])
+    return "\n".join([*lines, f"  style {marks[result.subject.id]} stroke-width:3px"])
 
 
-def as_dot(family: LineageResult) -> str:
+def as_dot(result: LineageResult) -> str:
     def quoted(text: str) -> str:
         return f'"{text.translate(_DOT_ESCAPES)}"'
 
-    def box(member: LineageNode) -> str:
-        looks = [f"label={quoted(member.name)}"]
-        if member.type == "source":
+    def box(node: LineageNode) -> str:
+        looks = [f"label={quoted(node.name)}"]
+        if node.type == "source":
             looks.append("shape=cylinder")
-        if member.id == family.subject.id:
+        if node.id == result.subject.id:
             looks.append("penwidth=3")
-        return f"{quoted(member.id)} [{', '.join(looks)}];"
+        return f"{quoted(node.id)} [{', '.join(looks)}];"
 
-    lines, projects = ["digraph lineage {", "  rankdir=LR;", "  node [shape=box];"], _by_project(_members(family))
+    lines, projects = ["digraph lineage {", "  rankdir=LR;", "  node [shape=box];"], _by_project(_nodes(result))
     for number, (project, own) in enumerate(projects.items()):
         if len(projects) > 1:
             lines += [f"  subgraph cluster_{number} {{", f"    label={quoted(project)};"]
-            lines += [*(f"    {box(member)}" for member in own), "  }"]
+            lines += [*(f"    {box(node)}" for node in own), "  }"]
         else:
-            lines += [f"  {box(member)}" for member in own]
-    for edge in family.edges:
+            lines += [f"  {box(node)}" for node in own]
+    for edge in result.edges:
         looks = [f"label={quoted(edge.kind)}"] if _is_told(edge) else []
         if edge.kind in _DOTTED:
             looks.append("style=dotted")
@@ -111,20 +111,20 @@ def as_dot(family: LineageResult) -> str:
     return "\n".join([*lines, "}"])
 
 
-def _branches(family: LineageResult, side: list[LineageNode], upward: bool) -> Iterator[str]:
+def _branches(result: LineageResult, side: list[LineageNode], upward: bool) -> Iterator[str]:
     """Each member's branches print once, where it stands nearest to the subject."""
-    members = {member.id: member for member in (*side, family.subject)}
+    nodes = {node.id: node for node in (*side, result.subject)}
     following: dict[str, list[tuple[LineageNode, LineageEdge]]] = defaultdict(list)
-    for edge in family.edges:
+    for edge in result.edges:
         ends = (edge.child, edge.parent) if upward else (edge.parent, edge.child)
-        if all(end in members for end in ends):
-            following[ends[0]].append((members[ends[1]], edge))
+        if all(end in nodes for end in ends):
+            following[ends[0]].append((nodes[ends[1]], edge))
 
     def twigs(near: LineageNode, margin: str) -> list[tuple[LineageNode, LineageNode, LineageEdge, str, bool]]:
         last_first = enumerate(reversed(following[near.id]))
         return [(near, far, edge, margin, not place) for place, (far, edge) in last_first]
 
-    shown, stack = {family.subject.id}, twigs(family.subject, "")
+    shown, stack = {result.subject.id}, twigs(result.subject, "")
     while stack:
         near, far, edge, margin, is_last = stack.pop()
         depth, notes = abs(near.level) + 1, [edge.kind] if _is_told(edge) else []
@@ -140,29 +140,29 @@ def _branches(family: LineageResult, side: list[LineageNode], upward: bool) -> I
         yield f"{margin}{'└── ' if is_last else '├── '}{title}" + (f"  ({', '.join(notes)})" if notes else "")
 
 
-def _title(member: LineageNode, with_project: bool) -> str:
-    about = [] if member.type == "model" else [member.type]
+def _title(node: LineageNode, with_project: bool) -> str:
+    about = [] if node.type == "model" else [node.type]
     if with_project:
-        about.append(f"in {member.project}")
-    title = f"{member.name} [{' '.join(about)}]" if about else member.name
-    is_computed = member.expression and not re.fullmatch(r"\w+", member.expression)
-    return f"{title} = {shortened(member.expression, 60)}" if is_computed else title
+        about.append(f"in {node.project}")
+    title = f"{node.name} [{' '.join(about)}]" if about else node.name
+    is_computed = node.expression and not re.fullmatch(r"\w+", node.expression)
+    return f"{title} = {shortened(node.expression, 60)}" if is_computed else title
 
 
 def _is_told(edge: LineageEdge) -> bool:
     return edge.kind not in ("declared", "same")
 
 
-def _members(family: LineageResult) -> dict[str, LineageNode]:
-    return {member.id: member for member in (*(family.upstream or ()), *(family.downstream or ()), family.subject)}
+def _nodes(result: LineageResult) -> dict[str, LineageNode]:
+    return {node.id: node for node in (*(result.upstream or ()), *(result.downstream or ()), result.subject)}
 
 
-def _is_mesh(members: dict[str, LineageNode]) -> bool:
-    return len(_by_project(members)) > 1
+def _is_mesh(nodes: dict[str, LineageNode]) -> bool:
+    return len(_by_project(nodes)) > 1
 
 
-def _by_project(members: dict[str, LineageNode]) -> dict[str, list[LineageNode]]:
+def _by_project(nodes: dict[str, LineageNode]) -> dict[str, list[LineageNode]]:
     projects = defaultdict(list)
-    for member in members.values():
-        projects[member.project].append(member)
+    for node in nodes.values():
+        projects[node.project].append(node)
     return projects

@@ -1,4 +1,4 @@
-"""Markdown in which users' text stays text."""
+"""Markdown and GitHub's workflow commands, in which users' text stays text."""
 
 import re
 from collections.abc import Sequence
@@ -25,3 +25,13 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     cells = [[cell.replace("\\|", "\\ |").replace("|", "\\|") for cell in row] for row in rows]
     lines = [headings, ["---"] * len(headings), *cells]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) if rows else ""
+
+
+_IN_MESSAGES = {"%": "%25", "\r": "%0D", "\n": "%0A"}
+_MESSAGE = str.maketrans(_IN_MESSAGES)
+_PROPERTY = str.maketrans(_IN_MESSAGES | {":": "%3A", ",": "%2C"})
+
+
+def annotation(level: str, message: str, **properties: object) -> str:
+    listed = ",".join(f"{name}={str(value).translate(_PROPERTY)}" for name, value in properties.items())
+    return f"::{level} {listed}::{message.translate(_MESSAGE)}"

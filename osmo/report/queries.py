@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from osmo.graph.graph import Graph
 from osmo.queries.impact import AffectedConsumer, AffectedNode, Impact
 from osmo.queries.links import Links
 from osmo.queries.paths import CriticalPath, PathStep
+from osmo.report.summary import SOURCE_DRIFT
 from osmo.text import aligned, counted, listing, shortened
 
 if TYPE_CHECKING:
-    from osmo.queries.search import Hits
+    from osmo.queries.search import SearchResult
 
 # One filter near the sources passes its rows on to most of a project, and a list of that hides the rest.
 _SHOWN_PAST_FILTERS = 20
@@ -32,9 +32,9 @@ def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> st
     has_columns = any(model.columns for model in impact.models)
     sections = {
         "Values flow into" if has_columns else "Downstream": nodes(impact.models),
-        "Used in a condition, count or window of": nodes(impact.steered),
+        "Used in a condition, count or window of": nodes(impact.conditions),
         "Used in a filter, join, grouping or ordering of": nodes(impact.filters),
-        _PAST_FILTERS: nodes(impact.past_filters),
+        _PAST_FILTERS: nodes(impact.below_filters),
         "May be read by, but could not be traced in": nodes(impact.untraced),
         "Tests": readers(impact.tests),
         "Exposures and other consumers": readers(impact.consumers),
@@ -82,25 +82,25 @@ def critical_text(path: CriticalPath) -> str:
     return f"{text}\n\n{slowest}\nBottleneck: {path.bottleneck.name} ({path.bottleneck.seconds or 0:.2f} s)"
 
 
-def links_text(links: Links, graph: Graph) -> str:
+def links_text(links: Links) -> str:
     counts = [f"{links.declared:,} declared", f"{links.inferred:,} inferred"]
     if links.hard_coded:
         counts.append(f"{links.hard_coded:,} hard-coded")
     lines = [f"{counted(len(links.projects), 'project')}: {', '.join(links.projects)}"]
     lines.append(f"Edges: {', '.join(counts)}; {links.cross_project:,} cross-project")
     if links.links:
-        lines += ["", "Links:", *aligned([(seam.parent, "->", seam.child, seam.kind) for seam in links.links])]
+        lines += ["", "Links:", *aligned([(edge.parent, "->", edge.child, edge.kind) for edge in links.links])]
     if links.unmatched:
         lines += ["", f"Sources that are linked to nothing ({len(links.unmatched):,}):"]
     for source in links.unmatched:
         lines.append(f"  {source.source}  {source.key}")
         lines += [f"    near miss: {miss.id}  {miss.key}  ({miss.differs})" for miss in source.near_misses]
     if links.drift:
-        lines += ["", "Drift at the seams:", *(f"  {drift.sentence(graph)}" for drift in links.drift)]
+        lines += ["", f"{SOURCE_DRIFT}:", *(f"  {drift.name} {drift.message}" for drift in links.drift)]
     return "\n".join(lines)
 
 
-def hits_text(found: "Hits") -> str:
+def hits_text(found: "SearchResult") -> str:
     is_mesh = len({hit.project for hit in found.hits}) > 1
     lines = []
     for hit in found.hits:

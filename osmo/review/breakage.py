@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from osmo.project.spelling import name_key
 from osmo.queries.impact import is_tested_by, mentions
 from osmo.queries.lineage_graph import ColumnRef
 from osmo.review.matching import Matching
@@ -19,29 +20,29 @@ class Break(Struct, frozen=True):
 
 def broken_by_columns(matching: Matching, lost: Iterable[ColumnRef]) -> list[Break]:
     """`lost` are columns of the branch's nodes, under the names that they no longer have."""
-    web, found = matching.now, {}
-    points = list(dict.fromkeys(lost))
-    seen = set(points)
+    dag, found = matching.now, {}
+    refs = list(dict.fromkeys(lost))
+    seen = set(refs)
 
-    def follow(point: ColumnRef) -> None:
-        if point not in seen:
-            seen.add(point)
-            points.append(point)
+    def follow(ref: ColumnRef) -> None:
+        if ref not in seen:
+            seen.add(ref)
+            refs.append(ref)
 
-    for point in points:
-        for child in web.graph.children[point.node]:
-            passed = ColumnRef(child, point.column)
-            if web.graph.nodes[child].source:
+    for ref in refs:
+        for child in dag.graph.children[ref.node]:
+            passed = ColumnRef(child, ref.column)
+            if dag.graph.nodes[child].source:
                 follow(passed)
-                if any(column.name.lower() == point.column.lower() for column in web.lineage.listed[child]):
+                if any(name_key(column.name) == name_key(ref.column) for column in dag.lineage.listed[child]):
                     found[child] = _node_break(matching, child)
-            elif _still_reads(matching, child, point):
-                if mentions(web.lineage.sql.get(child, ""), [point.column]):
+            elif _still_reads(matching, child, ref):
+                if mentions(dag.lineage.sql.get(child, ""), [ref.column]):
                     found[child] = _node_break(matching, child)
                 else:
                     # A star over a source shows the warehouse's columns, which lag behind the producer's code.
                     follow(passed)
-    tests = {test.id: test for point in points for test in _tests(matching, point)}
+    tests = {test.id: test for ref in refs for test in _tests(matching, ref)}
     return [*found.values(), *tests.values()]
 
 
@@ -63,22 +64,22 @@ def broken_by_table(matching: Matching, former: str) -> list[Break]:
     return found
 
 
-def _still_reads(matching: Matching, child: str, point: ColumnRef) -> bool:
-    now, name = matching.now, point.column.lower()
+def _still_reads(matching: Matching, child: str, ref: ColumnRef) -> bool:
+    now, name = matching.now, name_key(ref.column)
     trace = now.lineage.traces[child]
     edges = (*trace.row_dependencies, *(edge for column in trace.columns for edge in column.edges))
-    if any(edge.node == point.node and edge.column.lower() == name for edge in edges):
+    if any(edge.node == ref.node and name_key(edge.column) == name for edge in edges):
         return True
-    if child not in matching.former or point.node not in matching.former:
+    if child not in matching.former or ref.node not in matching.former:
         return False
     # In a join, a bare name that no table has leaves no edge. The base tells whose it was.
-    then, old_child, old_parent = matching.then, matching.former[child], matching.former[point.node]
+    then, old_child, old_parent = matching.then, matching.former[child], matching.former[ref.node]
     readers = then.readers(old_parent).get(name, ())
     columns = (now.column(ColumnRef(child, reader.column)) for reader in readers if reader.node == old_child)
     if any(column and mentions(column.problem, [name]) for column in columns):
         return True
     steered = any(
-        (e.node, e.column.lower()) == (old_parent, name) for e in then.lineage.traces[old_child].row_dependencies
+        (e.node, name_key(e.column)) == (old_parent, name) for e in then.lineage.traces[old_child].row_dependencies
     )
     return (
         steered
@@ -87,16 +88,16 @@ def _still_reads(matching: Matching, child: str, point: ColumnRef) -> bool:
     )
 
 
-def _tests(matching: Matching, point: ColumnRef) -> Iterator[Break]:
-    web = matching.now
-    for test in web.consumers_by_parent.get(point.node, ()):
-        if test.kind == "test" and is_tested_by(test, point.node, [point.column]):
+def _tests(matching: Matching, ref: ColumnRef) -> Iterator[Break]:
+    dag = matching.now
+    for test in dag.consumers_by_parent.get(ref.node, ()):
+        if test.kind == "test" and is_tested_by(test, ref.node, [ref.column]):
             name = test.name
             if test.attached and test.test:
-                name = f"{test.test} on {web.name(ColumnRef(test.attached, test.column))}"
+                name = f"{test.test} on {dag.name(ColumnRef(test.attached, test.column))}"
             yield Break(test.id, "test", name, test.package)
 
 
 def _node_break(matching: Matching, node: str) -> Break:
-    web = matching.now
-    return Break(node, web.graph.nodes[node].kind, web.graph.label(node), web.project(node))
+    dag = matching.now
+    return Break(node, dag.graph.nodes[node].kind, dag.graph.label(node), dag.project(node))

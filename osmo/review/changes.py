@@ -1,20 +1,73 @@
 """What a branch changed, each change with what it breaks and reaches."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache, cached_property, reduce
+from itertools import islice
+from operator import or_
 from typing import get_args
 
 from msgspec import Struct
 
+from osmo.graph.traversal import generations, reach_masks, reachable
 from osmo.lineage.trace import Kind
+from osmo.project.spelling import name_key
 from osmo.queries.impact import Impact, impact
 from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 from osmo.review.breakage import Break, broken_by_columns, broken_by_table
 from osmo.review.differences import Difference, What, differences
-from osmo.review.downstream import Downstream
 from osmo.review.matching import Matching
 
 # Of what one change reaches. The branch's impact has all, each once.
 _MOST_NAMES = 50
+
+
+class _Downstream:
+    """A set of nodes is an integer here, with a bit for each node's rank."""
+
+    def __init__(self, dag: LineageGraph, columns: Iterable[ColumnRef]) -> None:
+        """`columns` are all those that `of_column` will be asked about."""
+        self._dag, self._graph, self._columns = dag, dag.graph, list(columns)
+        self._sources = self._graph.mask(node.id for node in dag.graph.nodes.values() if node.source)
+        exposures = (reader for reader in dag.consumers.values() if reader.kind == "exposure")
+        self._exposed = self._graph.mask(node for one in exposures for node in one.parents if node in dag.graph.nodes)
+
+    def of_nodes(self, nodes: Collection[str]) -> int:
+        return reduce(or_, (self._by_node[node] for node in nodes), 0) & ~self._graph.mask(nodes)
+
+    def of_column(self, column: ColumnRef) -> int:
+        return self._by_column[column] & ~self._graph.mask([column.node])
+
+    def models(self, mask: int, most: int) -> tuple[list[str], int]:
+        """The first few names, parents first, and the number of all."""
+        built = mask & ~self._sources
+        return [self._graph.label(node) for node in islice(self._nodes(built), most)], built.bit_count()
+
+    def exposures(self, mask: int) -> list[str]:
+        readers = (
+            reader for node in self._nodes(mask & self._exposed) for reader in self._dag.consumers_by_parent[node]
+        )
+        return sorted({reader.name for reader in readers if reader.kind == "exposure"})
+
+    def _nodes(self, mask: int) -> Iterator[str]:
+        while mask:
+            lowest = mask & -mask
+            yield self._graph.order[lowest.bit_length() - 1]
+            mask ^= lowest
+
+    @cached_property
+    def _by_node(self) -> dict[str, int]:
+        return reach_masks(
+            {node: self._graph.mask([node]) for node in reversed(self._graph.order)}, self._graph.children
+        )
+
+    @cached_property
+    def _by_column(self) -> dict[ColumnRef, int]:
+        readers = cache(lambda ref: [step.to for step in self._dag.downstream(ref)])
+        reached = {*self._columns, *reachable(self._columns, readers)}
+        last_first = sorted(reached, key=lambda ref: -self._graph.rank[ref.node])
+        return reach_masks(
+            {ref: self._graph.mask([ref.node]) for ref in last_first}, {ref: readers(ref) for ref in reached}
+        )
 
 
 class Change(Struct, frozen=True):
@@ -35,7 +88,7 @@ class Change(Struct, frozen=True):
     exposures: list[str] = []
 
 
-class Branch(Struct, frozen=True):
+class BranchChanges(Struct, frozen=True):
     base: str
     commit: str
     changes: list[Change]
@@ -43,20 +96,20 @@ class Branch(Struct, frozen=True):
     impact: Impact
 
 
-def compare(ref: str, commit: str, matching: Matching | None, now: LineageGraph) -> Branch:
+def compare(base: str, commit: str, matching: Matching | None, now: LineageGraph) -> BranchChanges:
     """With no matching, the base had nothing."""
     if not matching:
         added = [Change("added", node, now.graph.label(node), now.project(node)) for node in now.graph.order]
-        return Branch(ref, commit, added, impact(now, []))
+        return BranchChanges(base, commit, added, impact(now, []))
     changes, subjects = [], set[ColumnRef]()
     groups = _by_cause(matching)
-    downstream = Downstream(now, (first.point for first, *_ in groups if first.what == "redefined"))
+    downstream = _Downstream(now, (first.ref for first, *_ in groups if first.what == "redefined"))
     for first, *followers in groups:
         change, touched = _with_effects(matching, downstream, first, followers)
         changes.append(change)
         subjects.update(touched)
     changes.sort(key=lambda change: (not change.breaks, get_args(What).index(change.change)))
-    return Branch(ref, commit, changes, impact(now, subjects))
+    return BranchChanges(base, commit, changes, impact(now, subjects))
 
 
 def _by_cause(matching: Matching) -> list[list[Difference]]:
@@ -64,54 +117,54 @@ def _by_cause(matching: Matching) -> list[list[Difference]]:
     groups: list[list[Difference]] = []
     group_of: dict[tuple[What, ColumnRef], list[Difference]] = {}
     for difference in differences(matching):
-        what, (node, column) = difference.what, difference.point
+        what, (node, column) = difference.what, difference.ref
         group = None
         if column and what != "redefined":
-            keys = ((what, ColumnRef(holder, column.lower())) for holder in _holders(matching, difference))
+            keys = ((what, ColumnRef(holder, name_key(column))) for holder in _holders(matching, difference))
             group = next((group_of[key] for key in keys if key in group_of), None)
         if group is None:
             group = []
             groups.append(group)
         group.append(difference)
-        group_of[what, ColumnRef(node, column.lower())] = group
+        group_of[what, ColumnRef(node, name_key(column))] = group
     return groups
 
 
 def _holders(matching: Matching, difference: Difference) -> Iterator[str]:
     """The nodes from which a column is passed down under one name, nearest first."""
-    node, column = difference.point
+    node, column = difference.ref
     is_former = difference.what == "removed"
-    web = matching.then if is_former else matching.now
-    points = [ColumnRef(matching.former[node] if is_former else node, column)]
-    seen = set(points)
-    for point in points:
-        for source, kind in web.above(point):
-            if kind != str(Kind.INDIRECT) and source.column.lower() == column.lower() and source not in seen:
-                seen.add(source)
-                points.append(source)
-                yield matching.node(source.node) if is_former else source.node
+    dag = matching.then if is_former else matching.now
+    start = ColumnRef(matching.former[node] if is_former else node, column)
+
+    def passing_it_on(ref: ColumnRef) -> Iterator[ColumnRef]:
+        steps = (step for step in dag.upstream(ref) if step.kind != str(Kind.INDIRECT))
+        return (step.to for step in steps if name_key(step.to.column) == name_key(column))
+
+    for generation in generations([start], passing_it_on, order=list):
+        yield from (matching.node(ref.node) if is_former else ref.node for ref in generation)
 
 
 def _with_effects(
-    matching: Matching, downstream: Downstream, first: Difference, followers: list[Difference]
+    matching: Matching, downstream: _Downstream, first: Difference, followers: list[Difference]
 ) -> tuple[Change, list[ColumnRef]]:
     """The change, and the points of the branch's graph from which its impact spreads."""
-    web, what, (node, column) = matching.now, first.what, first.point
+    dag, what, (node, column) = matching.now, first.what, first.ref
     breaks, touched = [], []
     if what in ("removed", "renamed") and column:
-        touched = [ColumnRef(one.point.node, one.was or column) for one in (first, *followers)]
+        touched = [ColumnRef(one.ref.node, one.was or column) for one in (first, *followers)]
         breaks = broken_by_columns(matching, touched)
     elif what in ("removed", "renamed"):
         breaks = broken_by_table(matching, matching.former.get(node, node))
     elif what != "added":
-        touched = [first.point]
+        touched = [first.ref]
     broken = {one.id for one in breaks if one.type != "test"}
     if what == "redefined":
-        reached = downstream.of_column(first.point)
+        reached = downstream.of_column(first.ref)
     else:
         reached = downstream.of_nodes([node] if what in ("edited", "uncompared") else broken)
     reaches, reach_count = downstream.models(reached, _MOST_NAMES)
-    shown = web if node in web.graph.nodes else matching.then
+    shown = dag if node in dag.graph.nodes else matching.then
     change = Change(
         what,
         node,
@@ -120,10 +173,10 @@ def _with_effects(
         column,
         first.was,
         first.now,
-        also_in=[web.graph.label(one.point.node) for one in followers],
+        also_in=[dag.graph.label(one.ref.node) for one in followers],
         breaks=breaks,
         reaches=reaches,
         reach_count=reach_count,
-        exposures=downstream.exposures(reached | downstream.bits([*broken, *(point.node for point in touched)])),
+        exposures=downstream.exposures(reached | dag.graph.mask([*broken, *(ref.node for ref in touched)])),
     )
     return change, [*touched, *map(ColumnRef, broken)]

@@ -1,25 +1,22 @@
 """How each node differs from the base's, column by column."""
 
-import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from osmo.lineage.trace import Column, Edge, Kind, without_start_time
+from osmo.lineage.trace import Column, Kind, without_start_time
+from osmo.project.spelling import name_key
 from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 from osmo.review.matching import Matching
 
 # In the order in which a reviewer should meet them. A model is "edited" if its SQL changed in a way that no column
 # shows, and "uncompared" if its columns are not known on both sides.
 What = Literal["removed", "renamed", "redefined", "edited", "uncompared", "added"]
-_TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|\{#.*?#\}|('[^']*'|"[^"]*"|\w+|\S)""", re.DOTALL)
-_CLAUSES = ("from", "where", "having", "qualify", "order", "limit", "union", "intersect", "select")
 
 
 class Difference(NamedTuple):
     what: What
     # In the branch's graph, unless the node is gone. A removed column goes by its old name.
-    point: ColumnRef
+    ref: ColumnRef
     # The former name or definition, and the new definition.
     was: str = ""
     now: str = ""
@@ -45,7 +42,7 @@ def differences(matching: Matching) -> Iterator[Difference]:
             continue
         found = list(_columns(matching, node, is_edited))
         yield from found
-        if is_edited and (_rows_differ(matching, node) or _sql_differs(matching, node, but_columns=bool(found))):
+        if is_edited and (matching.changes.has_other_rows(node) if found else _sql_differs(matching, node)):
             yield Difference("edited", ColumnRef(node))
 
 
@@ -54,29 +51,24 @@ def _columns(matching: Matching, node: str, is_edited: bool) -> Iterator[Differe
     renamed = matching.renamed.get(node, {})
     former = {to: name for name, to in renamed.items()}
     for column in matching.then.lineage.traces[matching.former[node]].columns:
-        name = column.name.lower()
+        name = name_key(column.name)
         if name not in new and name not in renamed and not _is_field(name, old):
             yield Difference("removed", ColumnRef(node, column.name))
     for column in matching.now.lineage.traces[node].columns:
-        name, point = column.name.lower(), ColumnRef(node, column.name)
+        name, ref = name_key(column.name), ColumnRef(node, column.name)
         if name in former:
-            yield Difference("renamed", point, old[former[name]].name)
+            yield Difference("renamed", ref, old[former[name]].name)
         elif name not in old:
             if not _is_field(name, new):
-                yield Difference("added", point)
-        elif is_edited and not (column.problem or old[name].problem) and not _is_same(matching, old[name], column):
+                yield Difference("added", ref)
+        elif is_edited and not (column.problem or old[name].problem) and matching.changes.is_redefined(node, name):
             was, now = _definitions(matching, old[name], column)
-            yield Difference("redefined", point, was, now)
+            yield Difference("redefined", ref, was, now)
 
 
 def _is_field(name: str, columns: dict[str, Column]) -> bool:
     """A struct's fields are known only where some YAML names them."""
     return "." in name and name.partition(".")[0] in columns
-
-
-def _is_same(matching: Matching, old: Column, new: Column) -> bool:
-    is_constant = not old.edges and not new.edges
-    return _tokens(old.expression) == _tokens(new.expression) if is_constant else matching.is_same(old, new)
 
 
 def _definitions(matching: Matching, old: Column, new: Column) -> tuple[str, str]:
@@ -85,23 +77,23 @@ def _definitions(matching: Matching, old: Column, new: Column) -> tuple[str, str
     return _inputs(matching.then, old), _inputs(matching.now, new)
 
 
-def _inputs(web: LineageGraph, column: Column) -> str:
+def _inputs(dag: LineageGraph, column: Column) -> str:
     edges = sorted(column.edges, key=lambda edge: edge.kind == Kind.INDIRECT)
-    return ", ".join(dict.fromkeys(web.name(ColumnRef(edge.node, edge.column)) for edge in edges))
+    return ", ".join(dict.fromkeys(dag.name(ColumnRef(edge.node, edge.column)) for edge in edges))
 
 
 def _is_edited(matching: Matching, node: str) -> bool:
     """Whether its own code changed, or a macro or var that goes into it."""
     then, now, former = matching.then, matching.now, matching.former[node]
     old, new = then.graph.nodes[former], now.graph.nodes[node]
-    if old.raw_code != new.raw_code and _tokens(old.raw_code) != _tokens(new.raw_code):
+    if old.raw_code != new.raw_code and _tokens(matching, node, old.raw_code) != _tokens(matching, node, new.raw_code):
         return True
     settings = then.graph.project_of[former].fingerprint.settings != now.graph.project_of[node].fingerprint.settings
     return (settings or old.macros != new.macros) and _sql_differs(matching, node)
 
 
-def _sql_differs(matching: Matching, node: str, *, but_columns: bool = False) -> bool:
-    """Beyond the new names of its parents and of their columns. `but_columns` leaves out the select lists."""
+def _sql_differs(matching: Matching, node: str) -> bool:
+    """Whether its compiled SQL differs in more than the new names of its parents and of their columns."""
     then, now, former = matching.then, matching.now, matching.former[node]
     old, new = then.lineage.sql.get(former, ""), now.lineage.sql.get(node, "")
     if old == new:
@@ -111,10 +103,7 @@ def _sql_differs(matching: Matching, node: str, *, but_columns: bool = False) ->
         if successor := now.graph.nodes.get(matching.node(parent)):
             names[then.graph.nodes[parent].identifier.lower()] = successor.identifier.lower()
             names |= matching.renamed.get(successor.id, {})
-    before, after = ([token.strip('"`') for token in _tokens(sql)] for sql in (old, new))
-    if but_columns:
-        before, after = _without_select_lists(before), _without_select_lists(after)
-        names |= matching.renamed.get(node, {})
+    before, after = _tokens(matching, node, old), _tokens(matching, node, new)
     # `new_name as old_name` only keeps a column what it was.
     kept = {
         n + 1
@@ -125,32 +114,7 @@ def _sql_differs(matching: Matching, node: str, *, but_columns: bool = False) ->
     return len(before) != len(after) or any(b not in (a, names.get(a)) for a, b in zip(before, after, strict=True))
 
 
-def _without_select_lists(tokens: list[str]) -> list[str]:
-    """Also without what a `group by` lists, which must follow the select list."""
-    kept: list[str] = []
-    # The depth of brackets at which the list that is being left out began.
-    depth, list_depth = 0, None
-    for previous, token in pairwise(["", *tokens]):
-        depth += {"(": 1, ")": -1}.get(token, 0)
-        is_clause = token in _CLAUSES and (previous, token) != ("distinct", "from")
-        if list_depth is not None and (depth < list_depth or (depth == list_depth and is_clause)):
-            list_depth = None
-        if list_depth is None or (previous, token) == ("select", "distinct"):
-            kept.append(token)
-        if list_depth is None and (token == "select" or (previous, token) == ("group", "by")):
-            list_depth = depth
-    return kept
+def _tokens(matching: Matching, node: str, sql: str) -> list[str]:
+    from osmo.lineage.sql.syntax import sql_words
 
-
-def _rows_differ(matching: Matching, node: str) -> bool:
-    old = matching.then.lineage.traces[matching.former[node]].row_dependencies
-    new = {
-        Edge(edge.node, edge.column.lower(), edge.kind) for edge in matching.now.lineage.traces[node].row_dependencies
-    }
-    return set(matching.edges(old)) != new and {Edge(e.node, e.column.lower(), e.kind) for e in old} != new
-
-
-def _tokens(sql: str) -> list[str]:
-    """Without comments, layout or the case of words."""
-    tokens = filter(None, _TOKEN.findall(without_start_time(sql)))
-    return [token if token.startswith("'") else token.lower() for token in tokens]
+    return sql_words(without_start_time(sql), matching.now.graph.project_of[node].manifest.adapter)

@@ -8,6 +8,8 @@ from msgspec import Meta, Struct, field
 
 Level = Literal["project", "node", "column"]
 Words = tuple[str, ...]
+_SENSITIVE_TAGS = ("pii", "phi", "pci", "gdpr", "sensitive", "confidential")
+_SENSITIVE_META = ("contains_pii", "contains_phi", "pii", "phi", "sensitive", "required_attributes")
 
 
 class About(NamedTuple):
@@ -71,22 +73,10 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
             flag=True,
         ),
     ] = ""
-    sensitive_tags: Annotated[Words, About("project", "Tags that follow the data into computed columns too.")] = (
-        "pii",
-        "phi",
-        "pci",
-        "gdpr",
-        "sensitive",
-        "confidential",
+    sensitive_tags: Annotated[Words, About("project", "Tags that also follow data into computed columns.")] = (
+        _SENSITIVE_TAGS
     )
-    sensitive_meta: Annotated[Words, About("project", "Meta keys that do the same, unless their value is false.")] = (
-        "contains_pii",
-        "contains_phi",
-        "pii",
-        "phi",
-        "sensitive",
-        "required_attributes",
-    )
+    sensitive_meta: Annotated[Words, About("project", "Meta keys that do the same, unless false.")] = _SENSITIVE_META
     prefix: Annotated[Words, About("column", "Prefixes that do not change what a name means.", osmosis=True)] = ()
     suffix: Annotated[Words, About("column", "Suffixes that do not change what a name means.")] = ()
     fuzzy_match: Annotated[
@@ -184,6 +174,9 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     min_documented_models: Annotated[
         float, Meta(ge=0, le=100), About("project", "The percentage of models that should have a description.")
     ] = 100
+
+    def is_sensitive(self, tag: str) -> bool:
+        return tag.lower() in map(str.lower, self.sensitive_tags)
 
     def ignores(self, column: str) -> bool:
         return any(re.match(pattern, column) for pattern in self.column_ignore_patterns)

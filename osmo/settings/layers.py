@@ -1,14 +1,16 @@
 """Stack the places that give settings: column, node, folder, command line, files, vars."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
-from osmo.files import read_text
-from osmo.progress import Progress
-from osmo.settings.declarations import Settings
+from osmo.errors import OsmoError, suggestion
+from osmo.files import FileTree, read_text
+from osmo.progress import Warn
+from osmo.settings.declarations import OtherProject, Settings
 from osmo.settings.places import (
     OSMOSIS_KEYS,
     OWN_KEY,
@@ -20,29 +22,30 @@ from osmo.settings.places import (
 )
 from osmo.yaml_edit.reading import load
 
-FILES = ("osmo.yml", "osmo.yaml", "dbt-osmosis.yml")
+SETTINGS_FILES = ("osmo.yml", "osmo.yaml", "dbt-osmosis.yml")
 _ROUTING_KEYS = ("models", "seeds", "_blacklist")
+_KEYS = ("title", "out", "projects", "layers", "links")
 
 
-def project_settings(root: Path, variables: Mapping[str, Any], flags: Given, progress: Progress) -> Settings:
+def project_settings(tree: FileTree, variables: Mapping[str, Any], flags: Given, warn: Warn) -> Settings:
     given = osmosis_settings(variables, "vars", "project", bare=True)
     # These two names are too common among a project's own vars.
     given.pop("sources", None)
     given.pop("formatter", None)
     for key in reversed(OSMOSIS_KEYS):
-        given |= _osmosis_section(variables.get(key), f"vars: {key}", progress)
-    for name in reversed(FILES):
-        if (root / name).is_file():
-            data = load(read_text(root / name, name), name)
+        given |= _osmosis_section(variables.get(key), f"vars: {key}", warn)
+    for name in reversed(SETTINGS_FILES):
+        if tree.stamp(name):
+            data = load(tree.text(name), name)
             if "osmosis" in name:
-                given |= _osmosis_section(data, name, progress)
+                given |= _osmosis_section(data, name, warn)
             else:
                 given |= own_settings(data, name, "project")
     return replace(Settings(), **given | flags)
 
 
 def node_settings(
-    base: Settings, config: Mapping[str, Any], metas: Iterable[Mapping[str, Any]], where: str, progress: Progress
+    base: Settings, config: Mapping[str, Any], metas: Iterable[Mapping[str, Any]], where: str, warn: Warn
 ) -> Settings:
     """`metas` run from the outermost folder's to the node's own; dbt would let each `osmo` key replace the last."""
     *outer, own = metas
@@ -57,13 +60,13 @@ def node_settings(
         if bare:
             given |= _adding(own_settings(place.get(OWN_KEY), where, "node"), given.get("skip_rules", base.skip_rules))
         for notice in misspelt_options(place, "dbt-osmosis options"):
-            progress.notice(notice)
+            warn(notice)
     return replace(base, **given) if given else base
 
 
-def column_settings(base: Settings, meta: Mapping[str, Any], where: str, progress: Progress) -> Settings:
+def column_settings(base: Settings, meta: Mapping[str, Any], where: str, warn: Warn) -> Settings:
     for notice in misspelt_options(meta, where):
-        progress.notice(notice)
+        warn(notice)
     given = osmosis_settings(meta, where, "column", bare=True) | own_settings(meta.get(OWN_KEY), where, "column")
     return replace(base, **_adding(given, base.skip_rules)) if given else base
 
@@ -77,10 +80,30 @@ def _templates(place: Mapping[str, Any]) -> list[str]:
     return [place[key] for key in OSMOSIS_KEYS if isinstance(place.get(key), str)]
 
 
-def _osmosis_section(section: object, where: str, progress: Progress) -> Given:
+def _osmosis_section(section: object, where: str, warn: Warn) -> Given:
     if not isinstance(section, dict):
         return {}
     for notice in misspellings(section, where, _ROUTING_KEYS):
-        progress.notice(notice)
+        warn(notice)
     as_options = osmosis_settings({"dbt-osmosis-options": section}, where, "project", bare=True)
     return as_options | osmosis_settings(section, where, "project", bare=True)
+
+
+def with_multidocs(settings: Settings, path: Path, warn: Warn) -> Settings:
+    name = os.path.relpath(path)
+    # JSON may be indented with tabs, which YAML does not allow.
+    text = read_text(path, name)
+    data = load(text.expandtabs(2) if path.suffix.lower() == ".json" else text, name) or {}
+    if not isinstance(data, dict):
+        raise OsmoError(f"{name}:1: the config must be a mapping with keys such as 'projects' and 'links'.")
+    for key in (key for key in data if key not in _KEYS):
+        warn(f"{name}: '{key}' is not a setting and has no effect.{suggestion(str(key), _KEYS)}")
+    given = own_settings({key: data[key] for key in _KEYS if data.get(key) is not None}, name, "project")
+    others = (OtherProject(other) if isinstance(other, str) else other for other in given.get("projects", ()))
+    given["projects"] = (*settings.projects, *(replace(other, path=str(path.parent / other.path)) for other in others))
+    given["links"] = (*settings.links, *given.get("links", ()))
+    if "out" in given:
+        # There it names a page; osmo's site is the folder around it.
+        page = path.parent / given["out"]
+        given["out"] = str(page.parent if page.suffix == ".html" else page)
+    return replace(settings, **given)

@@ -3,48 +3,40 @@
 import os
 from pathlib import Path
 
-from osmo.progress import Progress
-from osmo.project.scope import Scope, home_of
-from osmo.resolving import resolver_for
+from msgspec import Struct
+
 from osmo.site.api.files import api_files
 from osmo.site.chunks import cut
-from osmo.site.contents import Contents, gather
-from osmo.site.folder import Files, synchronize
-from osmo.site.shell import ASSETS, html_page, mount
-from osmo.site.versions import check_destination, front_door, labels_with
+from osmo.site.contents import Contents
+from osmo.site.folder import Files, check_destination, front_door, labels_with, synchronize
+from osmo.site.shell import ASSETS, asset, html_page, mount, permit
 from osmo.text import counted
-from osmo.workspace import Workspace
 
 
-def read_contents(workspace: Workspace, progress: Progress, *, sql: bool = True) -> Contents:
-    resolver = resolver_for(workspace.graph, progress)
-    knowledge = resolver.resolve()
-    return gather(resolver, knowledge, workspace.settings, workspace.labels, sql=sql)
+class BuiltSite(Struct, frozen=True):
+    folder: Path
+    index: Path
+    pages: int
+    columns: int
+    # In bytes.
+    size: int
+    untraced_models: int
+
+    def __str__(self) -> str:
+        sizes = f"{counted(self.pages, 'page')} with {counted(self.columns, 'column')} ({self.size / 1e6:,.1f} MB)"
+        untraced = f"\n{counted(self.untraced_models, 'model')} could not be traced; the site says why."
+        return f"Built {sizes}: {os.path.relpath(self.index)}{untraced if self.untraced_models else ''}"
 
 
-def build(contents: Contents, out: Path, version: str = "", *, api: bool = True) -> str:
-    """Returns a line that says what was built."""
+def build(contents: Contents, out: Path, version: str = "", *, api: bool = True) -> BuiltSite:
     check_destination(out, version)
     if version:
         labels = labels_with(out, version)
         synchronize(out, front_door(labels, contents.title), labels)
     size = synchronize(out / version, {**_pages(contents, version), **(api_files(contents) if api else {})})
-    node_pages = contents.node_pages.values()
-    pages, columns = len(node_pages), sum(len(node_page.page.columns) for node_page in node_pages)
-    index = os.path.relpath(out / version / "index.html")
-    said = f"Built {counted(pages, 'page')} with {counted(columns, 'column')} ({size / 1e6:,.1f} MB): {index}"
-    if untraced := sum(bool(node_page.page.problem) for node_page in node_pages):
-        said += f"\n{counted(untraced, 'model')} could not be traced; the site says why."
-    return said
-
-
-def default_folder(workspace: Workspace, scope: Scope) -> Path:
-    """In a project, the setting is a path from its root, and the default lies among dbt's own output."""
-    root, folder = home_of(scope), workspace.graph.projects[0].config
-    is_in_project = root is not None and bool(folder.data)
-    if workspace.settings.out:
-        return (folder.root if is_in_project else Path.cwd()) / workspace.settings.out
-    return (folder.target if is_in_project else Path.cwd()) / "osmo-docs"
+    pages = [one.page for one in contents.node_pages.values()]
+    columns, untraced = sum(len(page.columns) for page in pages), sum(bool(page.problem) for page in pages)
+    return BuiltSite(out, out / version / "index.html", len(pages), columns, size, untraced)
 
 
 def _pages(contents: Contents, version: str) -> Files:
@@ -58,3 +50,18 @@ def _pages(contents: Contents, version: str) -> Files:
         **{f"assets/{name}": (ASSETS / name).read_bytes() for name in ("app.js", "app.css", "LICENSES.txt")},
         "index.html": html_page(contents.title, "\n".join(head), mount(chunks[0].name, version=version)).encode(),
     }
+
+
+def graph_page(contents: Contents) -> str:
+    chunks = cut(contents)
+    style = asset("app.css")
+    # Inside a script element, these two would end it or change how it is read.
+    script = asset("app.js").replace("</script", r"<\/script").replace("<!--", r"\x3C!--")
+    body = [
+        mount(chunks[0].name, home="dag"),
+        *(f'<script type="text/plain" id="{chunk.name}">{chunk.packed()}</script>' for chunk in chunks),
+        f"<script>{script}</script>",
+        f'<script type="text/plain" id="licences">\n{asset("LICENSES.txt")}</script>',
+    ]
+    head = f"<style>{style}</style>"
+    return html_page(contents.title, head, "\n".join(body), scripts=permit(script), styles=permit(style))

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from osmo.site.contents import Contents
 from osmo.site.shapes import NodePage, Page
@@ -59,18 +59,17 @@ def cut(contents: Contents) -> list[Chunk]:
         if contents.sql:
             parts[f"code-{number}"] = [node_page.code for node_page in batch]
     chunks = {stem: Chunk.of(stem, value) for stem, value in parts.items()}
-    columns = [column for node_page in node_pages for column in node_page.page.columns]
     index = {
         "title": contents.title,
-        "projects": contents.lanes,
+        "projects": contents.sections,
         "sql": contents.sql,
         "rows": [_row(node_page, numbers) for node_page in node_pages],
         "inferred": sorted((numbers[p], numbers[c], why) for (p, c), why in contents.graph.undeclared.items()),
         "untraced": [(numbers[a.page.id], a.page.problem) for a in node_pages if a.page.problem],
-        "inherited": sum(bool(column.origin) for column in columns),
+        "coverage": {**structs.asdict(contents.coverage), "described": contents.described},
         "sensitiveTags": contents.sensitive_tags,
         "sensitiveColumns": len({(node, name) for inherits_from in flows.values() for node, name, _ in inherits_from}),
-        "findings": sum(len(verdict.findings) for verdict in contents.health if verdict.severity != "advice"),
+        "findings": sum(len(result.findings) for result in contents.health if result.severity != "advice"),
         "testResults": dict(sorted(Counter(test.status for test in contents.tests).items())),
         "chunkSize": _ARTICLES_PER_CHUNK,
         "chunks": {stem: chunk.name for stem, chunk in chunks.items()},

@@ -1,26 +1,113 @@
 """All that the site says, before it is cut into files."""
 
+import re
 from collections.abc import Mapping
 
 from msgspec import Struct
 
+from osmo.checks.runner import all_rules, run_checks
+from osmo.checks.survey import Survey
+from osmo.errors import OsmoError
+from osmo.files import read_text
 from osmo.graph.graph import Graph
-from osmo.inheritance.resolver import Resolver
-from osmo.inheritance.values import Knowledge
+from osmo.inheritance.resolver import Inheritance
+from osmo.inheritance.status import Coverage
+from osmo.progress import Warn
+from osmo.project.doc_blocks import unescaped
 from osmo.project.project import Project
 from osmo.settings.declarations import Settings
 from osmo.site.erd import Diagram, diagram
-from osmo.site.health import RuleResult, health
-from osmo.site.overview import ProjectSection, lanes
 from osmo.site.pages import node_pages_of
 from osmo.site.project_renderer import ProjectRenderer
 from osmo.site.shapes import NodePage, Test
 
 
+class ProjectSection(Struct):
+    name: str
+    label: str
+    adapter: str
+    # Markdown.
+    overview: str
+
+
+def sections(
+    graph: Graph, renderers: Mapping[Project, ProjectRenderer], labels: Mapping[Project, str], layers: tuple[str, ...]
+) -> list[ProjectSection]:
+    """In the order of the first of `layers` that matches, and otherwise upstream first."""
+
+    def place(project: Project) -> tuple[int, int, str]:
+        matching = (rank for rank, layer in enumerate(layers) if _matches(layer, project.name))
+        return next(matching, len(layers)), len(graph.projects_above(project)), project.name
+
+    return [
+        ProjectSection(
+            project.name, labels.get(project, project.name), project.manifest.adapter, _overview(renderers[project])
+        )
+        for project in sorted(graph.projects, key=place)
+    ]
+
+
+def _matches(layer: str, name: str) -> bool:
+    try:
+        return bool(re.search(layer, name, re.IGNORECASE))
+    except re.error as error:
+        raise OsmoError(f"layers: '{layer}' is not a regular expression ({error}).") from None
+
+
+def _overview(renderer: ProjectRenderer) -> str:
+    project = renderer.project
+    block = project.blocks.text("__overview__", project.name, project.name)
+    return renderer.redactor.text(unescaped(block) if block else _readme(project, renderer.warn))
+
+
+def _readme(project: Project, warn: Warn) -> str:
+    """A link may lead out of the project, to a file that nobody meant to publish."""
+    found = sorted(project.root.glob("[Rr][Ee][Aa][Dd][Mm][Ee].md")) if project.config.data else []
+    if not found or not found[0].resolve().is_relative_to(project.root.resolve()):
+        return ""
+    try:
+        return read_text(found[0]).removeprefix("\ufeff")
+    except OsmoError as error:
+        warn(f"The overview is left empty. {error}")
+        return ""
+
+
+class SiteFinding(Struct, array_like=True, gc=False):
+    # Empty for a project as a whole.
+    node: str
+    column: str
+    message: str
+
+
+class RuleResult(Struct):
+    rule: str
+    group: str
+    severity: str
+    reason: str
+    checked: int
+    findings: list[SiteFinding]
+
+
+def health(inheritance: Inheritance, renderers: Mapping[Project, ProjectRenderer]) -> list[RuleResult]:
+    rules = all_rules(inheritance.plugins)
+    report = run_checks(Survey(inheritance), rules, renderers[inheritance.project].warn)
+    results = {
+        rule.name: RuleResult(rule.name, rule.group, rule.severity, rule.reason, report.checked[rule.name], [])
+        for rule in rules
+        if rule.name in report.checked
+    }
+    graph = inheritance.graph
+    for found in report.findings:
+        redactor = renderers[graph.project_of.get(found.node, inheritance.project)].redactor
+        message = found.message if found.node else f"{found.about} {found.message}"
+        results[found.rule].findings.append(SiteFinding(found.node, found.column, redactor.text(message)))
+    return list(results.values())
+
+
 class Contents(Struct, frozen=True):
     title: str
     graph: Graph
-    lanes: list[ProjectSection]
+    sections: list[ProjectSection]
     node_pages: dict[str, NodePage]
     diagram: Diagram
     health: list[RuleResult]
@@ -28,24 +115,31 @@ class Contents(Struct, frozen=True):
     tests: list[Test]
     # In lower case.
     sensitive_tags: list[str]
+    # The columns that the YAML describes, and how many have a description once inheritance is counted.
+    coverage: Coverage
+    described: int
     sql: bool
 
 
-def gather(
-    resolver: Resolver, knowledge: Knowledge, settings: Settings, labels: Mapping[Project, str], *, sql: bool
+def site_contents(
+    inheritance: Inheritance,
+    renderers: Mapping[Project, ProjectRenderer],
+    settings: Settings,
+    labels: Mapping[Project, str],
 ) -> Contents:
-    graph = resolver.graph
-    renderers = {project: ProjectRenderer(project, sql=sql) for project in graph.projects}
-    ordered = lanes(graph, renderers, labels, settings.layers)
-    names = ", ".join(lane.label for lane in ordered[:3])
+    graph, counted = inheritance.graph, inheritance.status.counted(inheritance.graph.nodes)
+    ordered = sections(graph, renderers, labels, settings.layers)
+    names = ", ".join(section.label for section in ordered[:3])
     return Contents(
         title=settings.title or (f"{names} and more" if len(ordered) > 3 else names),
         graph=graph,
-        lanes=ordered,
-        node_pages=node_pages_of(resolver, knowledge, renderers),
+        sections=ordered,
+        node_pages=node_pages_of(inheritance, renderers),
         diagram=diagram(graph, renderers),
-        health=health(resolver, knowledge, renderers),
+        health=health(inheritance, renderers),
         tests=list({key: test for renderer in renderers.values() for key, test in renderer.tests.items()}.values()),
         sensitive_tags=sorted({tag.lower() for project in graph.projects for tag in project.settings.sensitive_tags}),
-        sql=sql,
+        coverage=inheritance.status.coverage(graph.nodes),
+        described=sum(bool(column.description) for column in counted),
+        sql=renderers[inheritance.project].sql,
     )

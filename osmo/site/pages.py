@@ -2,35 +2,32 @@
 
 from collections.abc import Iterator, Mapping
 
-from osmo.graph.communities import communities
-from osmo.inheritance.resolver import Resolver
-from osmo.inheritance.values import Knowledge
+from osmo.graph.groups import communities
+from osmo.inheritance.resolver import Inheritance
 from osmo.project.config import mapping
+from osmo.project.descriptions import node_description
 from osmo.project.manifest import Consumer, Macro, Node
 from osmo.project.project import Project
-from osmo.queries.descriptions import written_description
-from osmo.site.columns import ColumnWriter, add_readers
+from osmo.site.columns import ColumnWriter
 from osmo.site.project_renderer import ProjectRenderer
-from osmo.site.shapes import Code, Column, Entry, NodePage, Page
+from osmo.site.shapes import Code, NodePage, NodeSummary, Page, PageColumn
 
 
-def node_pages_of(
-    resolver: Resolver, knowledge: Knowledge, renderers: Mapping[Project, ProjectRenderer]
-) -> dict[str, NodePage]:
+def node_pages_of(inheritance: Inheritance, renderers: Mapping[Project, ProjectRenderer]) -> dict[str, NodePage]:
     """Neighbours in the project's folders come out next to each other, and so share a chunk."""
-    graph, columns = resolver.graph, ColumnWriter(resolver, knowledge, renderers)
+    graph, columns = inheritance.graph, ColumnWriter(inheritance, renderers)
     community = communities(graph)
     node_pages = {}
     for node in graph.nodes.values():
         renderer = renderers[graph.project_of[node.id]]
         entry = _entry(node, renderer, graph.parents[node.id], community[node.id])
         try:
-            node_pages[node.id] = NodePage(entry, *_page_and_code(node, renderer, resolver, columns))
+            node_pages[node.id] = NodePage(entry, *_page_and_code(node, renderer, inheritance, columns))
         except Exception as error:  # One odd model must not cost the whole site.
             problem = f"its page could not be made ({type(error).__name__})"
-            renderer.project.progress.notice(f"{node.label}: {problem}.")
+            renderer.warn(f"{node.label}: {problem}.")
             node_pages[node.id] = NodePage(entry, Page(node.id, problem=problem), Code())
-    add_readers({node: node_pages[node].page for node in sorted(node_pages)})
+    columns.add_readers({node: node_pages[node].page for node in sorted(node_pages)})
     for renderer in renderers.values():
         for node_page in _beside_nodes(renderer):
             if node_page.entry.id not in node_pages or node_page.entry.package == renderer.project.name:
@@ -47,8 +44,8 @@ def _place(node_page: NodePage) -> tuple[object, ...]:
     return entry.kind == "macro", entry.project, entry.package, entry.path, entry.id
 
 
-def _entry(node: Node, renderer: ProjectRenderer, parents: tuple[str, ...], community: str) -> Entry:
-    return Entry(
+def _entry(node: Node, renderer: ProjectRenderer, parents: tuple[str, ...], community: str) -> NodeSummary:
+    return NodeSummary(
         id=node.id,
         kind=node.kind,
         label=node.label,
@@ -65,17 +62,17 @@ def _entry(node: Node, renderer: ProjectRenderer, parents: tuple[str, ...], comm
 
 
 def _page_and_code(
-    node: Node, renderer: ProjectRenderer, resolver: Resolver, columns: ColumnWriter
+    node: Node, renderer: ProjectRenderer, inheritance: Inheritance, columns: ColumnWriter
 ) -> tuple[Page, Code]:
     redactor, entry = renderer.redactor, renderer.project.entry(node)
     written = entry.data if entry else {}
     shows_compiled = renderer.sql and not redactor.withholds(node)
-    problem = resolver.lineage.traces[node.id].problem
+    problem = inheritance.lineage.traces[node.id].problem
     result = renderer.results.get(node.id)
     meta = node.meta | mapping(node.config.get("meta"))
     page = Page(
         id=node.id,
-        text=renderer.prose(written_description(renderer.project, node), node.package, node.description),
+        text=node_description(redactor, node),
         facts=renderer.facts(
             {
                 "Table": "" if node.ephemeral else node.table_name,
@@ -97,7 +94,7 @@ def _page_and_code(
     )
     if not shows_compiled:
         return page, Code(node.raw_code, withheld=True) if renderer.sql else Code()
-    compiled = resolver.lineage.sql.get(node.id, "")
+    compiled = inheritance.lineage.sql.get(node.id, "")
     # Only SQL that osmo compiled holds a moment that would differ from build to build.
     if compiled != node.compiled_code and redactor.reads_clock(node):
         compiled = redactor.timeless(compiled, node)
@@ -127,7 +124,7 @@ def _consumer(consumer: Consumer, renderer: ProjectRenderer) -> NodePage:
             }
         ),
     )
-    entry = Entry(
+    entry = NodeSummary(
         consumer.id,
         consumer.kind,
         consumer.name,
@@ -143,10 +140,10 @@ def _consumer(consumer: Consumer, renderer: ProjectRenderer) -> NodePage:
 
 def _macro(macro: Macro, renderer: ProjectRenderer) -> NodePage:
     arguments = [
-        Column(str(argument.get("name")), str(argument.get("type") or ""), str(argument.get("description") or ""))
+        PageColumn(str(argument.get("name")), str(argument.get("type") or ""), str(argument.get("description") or ""))
         for argument in renderer.redactor.data(macro.arguments)
     ]
     calls = sorted(renderer.details.macro_calls.get(macro.id, ()))
     page = Page(macro.id, renderer.redactor.text(macro.description).strip(), macros=calls, arguments=arguments)
-    entry = Entry(macro.id, "macro", macro.name, renderer.project.name, macro.package, macro.path)
+    entry = NodeSummary(macro.id, "macro", macro.name, renderer.project.name, macro.package, macro.path)
     return NodePage(entry, page, Code(macro.sql if renderer.sql else ""))

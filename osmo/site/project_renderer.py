@@ -1,15 +1,15 @@
 """What every page of one project is written from."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from osmo.errors import OsmoError
-from osmo.project.doc_blocks import has_jinja
+from osmo.progress import Warn
 from osmo.project.manifest import Consumer
 from osmo.project.project import Project
 from osmo.project.redaction import Redactor
-from osmo.project.run_results import BUILDING_COMMANDS, Result, last_results
+from osmo.project.run_results import Result
 from osmo.project.yaml_columns import unquoted
 from osmo.site.shapes import Test
 
@@ -18,18 +18,11 @@ _PLAIN_ARGUMENTS = ("values", "field", "combination_of_columns")
 
 
 class ProjectRenderer:
-    def __init__(self, project: Project, *, sql: bool) -> None:
-        self.project, self.sql = project, sql
+    def __init__(self, project: Project, results: Iterable[Result], warn: Warn, *, sql: bool) -> None:
+        self.project, self.warn, self.sql = project, warn, sql
+        self.results = {result.unique_id: result for result in results}
         self.details = project.manifest.details()
         self.redactor = Redactor(project)
-
-    @cached_property
-    def results(self) -> dict[str, Result]:
-        try:
-            return {result.unique_id: result for result in last_results(self.project, (*BUILDING_COMMANDS, "test"))}
-        except OsmoError as error:
-            self.project.progress.notice(f"The site shows no test results. {error}")
-            return {}
 
     @cached_property
     def tests(self) -> dict[str, Test]:
@@ -60,14 +53,6 @@ class ProjectRenderer:
             arguments=self.redactor.data(arguments),
             path="" if test.test else test.path,
         )
-
-    def prose(self, written: str, package: str, rendered: str) -> str:
-        """A description as YAML has it, with its doc blocks. For any other Jinja, dbt's own rendering serves."""
-        if "{" in written:
-            inlined = self.project.blocks.inlined(written, package)
-            needs_dbt = rendered and has_jinja(inlined) and not self.redactor.reads_environment(inlined)
-            written = rendered if needs_dbt else self.project.blocks.rendered(written, package)
-        return self.redactor.text(written).strip()
 
     def facts(self, facts: dict[str, Any]) -> dict[str, str]:
         return {name: self.redactor.text(_fact(value)) for name, value in facts.items() if value}

@@ -53,7 +53,7 @@ class Test(Shape):
     path: str = ""
 
 
-class Column(Shape):
+class PageColumn(Shape):
     name: str
     type: str = ""
     text: str = ""
@@ -67,7 +67,7 @@ class Column(Shape):
     inputs: list[Link] = []
     readers: list[Link] = []
     # The nodes whose rows it decides.
-    steers: list[str] = []
+    filters_of: list[str] = field(default_factory=list, name="steers")
     tags: dict[str, Origin | None] = {}
     meta: dict[str, Any] = {}
 
@@ -77,14 +77,14 @@ class Page(Shape):
     text: str = ""
     facts: dict[str, str] = {}
     meta: dict[str, Any] = {}
-    columns: list[Column] = []
+    columns: list[PageColumn] = []
     filters: list[Filter] = []
     tests: list[Test] = []
     # Why the model could not be traced.
     problem: str = ""
     macros: list[str] = []
     callers: list[str] = []
-    arguments: list[Column] = []
+    arguments: list[PageColumn] = []
 
 
 class Code(Shape):
@@ -94,7 +94,7 @@ class Code(Shape):
     withheld: bool = False
 
 
-class Entry(Struct, gc=False):
+class NodeSummary(Struct, gc=False):
     """What lists, the search and the graph need of a node."""
 
     id: str
@@ -112,6 +112,6 @@ class Entry(Struct, gc=False):
 
 
 class NodePage(Struct):
-    entry: Entry
+    entry: NodeSummary
     page: Page
     code: Code

@@ -66,7 +66,10 @@ def test_only_texts_from_an_unrelated_namesake_are_reported(original):
 def test_repair_replaces_them_and_their_copies_in_one_run(original, tmp_path):
     project = original.copy(tmp_path)
     project.refactor("--check")
-    assert "Wrong copies, replaced with the traced text:\n  joined.status\n" in project.refactor("--repair").out
+    assert (
+        "Copied from the wrong column, and replaced with the traced text:\n  joined.status\n"
+        in project.refactor("--repair").out
+    )
     assert project.text("models/schema.yml").count(ACCOUNT) == 1
     assert {project.description(name) for name in ("joined.status", "report.status", "report.stage")} == {PARCEL}
     assert project.run("git", "diff", "--numstat").out.split()[:2] == ["3", "3"]

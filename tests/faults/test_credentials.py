@@ -53,7 +53,7 @@ def test_none_is_kept_by_dbt_even_where_its_name_is_computed(compiled, tmp_path)
     project.write({"models/c.sql": "select '{{ env_var('lake_password' | upper) }}' as c"})
     done = project.refactor_online("--vars", "api_key: Key-4410aa", env=ENV)
     assert list(project.columns("c")) == ["c"]
-    assert (project.root / ".osmo_cache/dbt/partial_parse.msgpack").exists()
+    assert list(project.root.glob(".osmo_cache/cache/*/dbt/partial_parse.msgpack"))
     assert not leaks(project, done, "Key-4410aa")
     assert ENV["REGION_NAME"].encode() not in b"".join(project.schemas().values())
 

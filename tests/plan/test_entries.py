@@ -86,7 +86,7 @@ def test_another_model_does_not_take_a_deleted_ones_entry(shop):
 
 def test_a_deleted_models_entry_goes_if_it_holds_only_copies(shop):
     shop.write({"models/copies_only.sql": None})
-    assert "Removed, since they are gone:\n  copies_only" in shop.refactor().out
+    assert "Removed, since they no longer exist:\n  copies_only" in shop.refactor().out
     assert shop.find("copies_only") == (None, {})
 
 

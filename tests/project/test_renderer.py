@@ -1,5 +1,6 @@
 """osmo's rendering of Jinja, beside dbt's own."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -7,9 +8,11 @@ import yaml
 from harness import Project
 
 from osmo.compile.renderer import Renderer
-from osmo.project.config import DbtOptions, read_config
-from osmo.project.listing import list_inputs
+from osmo.files import FileTree
+from osmo.project.config import read_config
+from osmo.project.listing import list_files
 from osmo.project.manifest_json import read_manifest
+from osmo.project.snapshot import Snapshot
 
 CASES = yaml.safe_load((Path(__file__).parent / "cases" / "jinja.yml").read_text())
 CONFIG = """
@@ -43,8 +46,9 @@ def compiled(tmp_path_factory):
     project = Project.create(tmp_path_factory.mktemp("jinja"), FILES, config=CONFIG, repository=False)
     project.dbt("compile")
     manifest = read_manifest(project.root / "target/manifest.json")
-    packages = list_inputs(read_config(project.root)).packages
-    return manifest.nodes, Renderer(manifest, packages, DbtOptions(profiles_dir=project.root))
+    tree = FileTree(project.root)
+    snapshot = Snapshot(list_files(tree, read_config(tree)), profiles=tree.read("profiles.yml"), environment=os.environ)
+    return manifest.nodes, Renderer(manifest, snapshot)
 
 
 @pytest.mark.parametrize("name", CASES)

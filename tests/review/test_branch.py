@@ -78,7 +78,7 @@ def test_models_that_were_added_deleted_and_renamed_with_dbt_and_without(core, t
     assert kinds(found) == {"legacy": "removed", "towns": "renamed", "fresh": "added", "staged.age_soon": "renamed"}
     assert broken(found["legacy"]) == {"mail: core.legacy"}
     assert found["legacy"]["reaches"] == ["archive"]
-    shutil.rmtree(core.root / ".osmo_cache/base")
+    shutil.rmtree(next(core.root.glob(".osmo_cache/cache/*/base")))
     Project(tmp_path).write({"site/sitecustomize.py": "import sys; sys.modules['dbt'] = None"})
     (tmp_path / "site/git").symlink_to(shutil.which("git"))
     site = str(tmp_path / "site")

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from osmo.errors import OsmoError
+from osmo.files import FileTree
 from osmo.progress import Progress
 from osmo.settings.declarations import Settings, declarations
 from osmo.settings.layers import column_settings, node_settings, project_settings
@@ -45,10 +46,10 @@ def resolved(root, given, progress=None):
     for file in ("osmo.yml", "dbt-osmosis.yml"):
         (root / file).write_text(yaml.safe_dump(at(file)))
     variables = at("vars") | {key: at(f"vars {key}") for key in ("dbt-osmosis", "dbt_osmosis")}
-    project = project_settings(root, variables, at("flag"), progress)
+    project = project_settings(FileTree(root), variables, at("flag"), progress.notice)
     metas = [at("config meta"), at("node meta") | {"osmo": at("node osmo")}]
-    node = node_settings(project, at("config"), metas, "orders", progress)
-    return column_settings(node, at("column meta") | {"osmo": at("column osmo")}, "orders.id", progress)
+    node = node_settings(project, at("config"), metas, "orders", progress.notice)
+    return column_settings(node, at("column meta") | {"osmo": at("column osmo")}, "orders.id", progress.notice)
 
 
 def test_the_nearer_place_wins(tmp_path):

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from osmo.settings.reference import with_table
+from settings_table import with_table
 
 
 def test_the_settings_page_is_current():
     page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert page == with_table(page), "Run: python -m osmo.settings.reference docs/settings.md"
+    assert page == with_table(page), "Run: python tests/settings/settings_table.py docs/settings.md"

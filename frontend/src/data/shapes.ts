@@ -101,7 +101,7 @@ export interface Index {
   rows: Row[];
   inferred: [parent: number, child: number, why: Inference][];
   untraced: [node: number, problem: string][];
-  inherited: number;
+  coverage: { columns: number; documented: number; described: number };
   sensitiveTags: string[];
   sensitiveColumns: number;
   findings: number;

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
-import { groupBy, sum } from "../data/collections";
-import { isMesh, isTable, nodes, site } from "../data/site";
+import { groupBy } from "../data/collections";
+import { isMesh, nodes, site } from "../data/site";
 import { counted, KINDS, number, percent } from "../data/words";
 import { Diagram } from "../diagram/Diagram";
 import { mapAreas, mapScene } from "../graph/mapScene";
@@ -32,9 +32,8 @@ export function Overview({ route }: { route: Route }) {
 }
 
 function Coverage() {
-  const tables = nodes.filter(isTable);
-  const models = tables.filter((node) => node.kind === "model");
-  const [described, columns] = [sum(tables, (node) => node.described), sum(tables, (node) => node.columns)];
+  const models = nodes.filter((node) => node.kind === "model");
+  const { columns, documented, described } = site.coverage;
   const { pass = 0, fail = 0, error = 0, warn = 0 } = site.testResults;
   const share = (label: string, part: number, whole: number, target: string, note = "") => (
     <Tile
@@ -50,10 +49,10 @@ function Coverage() {
     <div class="tiles">
       {share(
         "Columns described",
-        described,
+        documented,
         columns,
         "#/browse/folder",
-        site.inherited ? ` · ${number(site.inherited)} inherited` : "",
+        ` in the YAML${described > documented ? ` · ${percent(described, columns)} with inheritance` : ""}`,
       )}
       {share(
         "Models described",

@@ -14,8 +14,9 @@ from osmo.lineage.sql.syntax import last_query, silenced
 from osmo.lineage.sql.tables import Tables
 from osmo.lineage.sql.values import Value
 from osmo.lineage.trace import Relation, without_start_time
+from osmo.project.spelling import name_key
 
-_ROW_CLAUSES = ("where", "prewhere", "group", "having", "qualify", "distinct", "limit")
+_ROW_CLAUSES = ("where", "prewhere", "having", "qualify", "distinct", "limit")
 
 
 class Definitions(NamedTuple):
@@ -24,6 +25,8 @@ class Definitions(NamedTuple):
     # By name, in lower case.
     columns: dict[str, str]
     rows: str
+    # What it groups by, which must change along with the columns.
+    groups: str = ""
 
 
 def definitions_of(
@@ -36,8 +39,8 @@ def definitions_of(
             row = Scope(dialect, tables, row_of).query(last_query(without_start_time(sql), dialect))
     except Exception:  # sqlglot raises all sorts on odd SQL.
         return Definitions({}, "")
-    columns = {field.name.lower(): _digest(field.value) for field in reversed(row.fields)}
-    return Definitions(columns, digest(sorted(tables.clauses)))
+    columns = {name_key(field.name): _digest(field.value) for field in reversed(row.fields)}
+    return Definitions(columns, digest(sorted(tables.clauses)), digest(sorted(tables.groups)))
 
 
 class _Inlining(Tables):
@@ -47,29 +50,25 @@ class _Inlining(Tables):
         super().__init__(relations)
         self.label = label  # type: ignore[method-assign,assignment]
         self.clauses: list[str] = []
+        self.groups: list[str] = []
 
     def definition(self, node: exp.Expr, scope: Scope) -> str:
         def inlined(part: exp.Expr) -> exp.Expr:
             if isinstance(part, exp.Column) and not part.find_ancestor(exp.Select):
                 value = value_of(part, scope)
-                return exp.Var(this=_digest(value) if value.definitions else part.name.lower())
+                return exp.Var(this=_digest(value) if value.definitions else name_key(part.name))
             return part
 
         return digest(node.transform(inlined).sql(comments=False, normalize=True))
 
     def note_rows(self, select: exp.Select, scope: Scope) -> None:
         self.clauses += [self.definition(clause, scope) for key in _ROW_CLAUSES if (clause := select.args.get(key))]
+        self.groups += [self.definition(group, scope)] if (group := select.args.get("group")) else []
         for join in select.args.get("joins") or ():
             condition = join.args.get("on")
             shared = [_digest(scope.column(name.name)) for name in join.args.get("using") or ()]
-            self.clauses.append(
-                digest(
-                    join.side,
-                    join.kind.replace("INNER", "").replace("OUTER", ""),
-                    shared,
-                    condition and self.definition(condition, scope),
-                )
-            )
+            kind = join.kind.replace("INNER", "").replace("OUTER", "")
+            self.clauses.append(digest(join.side, kind, shared, condition and self.definition(condition, scope)))
 
 
 def _digest(value: Value) -> str:

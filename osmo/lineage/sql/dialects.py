@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
+from osmo.project.spelling import name_key
+
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
@@ -43,7 +45,7 @@ class Dialect:
 
     def key(self, name: str) -> str:
         """Equal for two names that cannot both be columns of one table."""
-        return name if self.case_sensitive else name.lower()
+        return name if self.case_sensitive else name_key(name)
 
     def stored_name(self, node: exp.Expr) -> str:
         """The name that the warehouse stores for an identifier, or for a column's last part."""

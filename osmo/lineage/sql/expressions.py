@@ -13,8 +13,7 @@ from osmo.lineage.sql.functions import (
     kinds_by_name,
     may_be_column,
 )
-from osmo.lineage.sql.names import dotted_name, is_reference, name_of
-from osmo.lineage.sql.scope import Scope
+from osmo.lineage.sql.scope import Scope, dotted_name, is_reference, name_of
 from osmo.lineage.sql.stars import expand_star, is_star
 from osmo.lineage.sql.values import (
     CONSTANT,
@@ -34,6 +33,7 @@ from osmo.lineage.sql.values import (
     struct_of,
 )
 from osmo.lineage.trace import Kind, Route
+from osmo.project.spelling import name_key
 
 _LEAVES = frozenset({exp.Boolean, exp.DataType, exp.Identifier, exp.JSONPath, exp.Literal, exp.Null, exp.Var})
 _FLAT_TYPES = (*exp.DataType.TEXT_TYPES, exp.DType.JSON)
@@ -249,7 +249,7 @@ def _comprehension(node: exp.Comprehension, scope: Scope) -> Value:
 
 def _with_parameters(parameters: list[exp.Expr], scope: Scope) -> Scope:
     inner = scope.inner()
-    inner.bound = {parameter.name.lower(): CONSTANT for parameter in parameters}
+    inner.bound = {name_key(parameter.name): CONSTANT for parameter in parameters}
     return inner
 
 

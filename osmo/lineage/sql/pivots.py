@@ -6,8 +6,7 @@ from itertools import cycle, product
 from sqlglot import exp
 
 from osmo.lineage.sql.expressions import inputs_of, value_of
-from osmo.lineage.sql.names import name_of
-from osmo.lineage.sql.scope import Scope
+from osmo.lineage.sql.scope import Scope, name_of
 from osmo.lineage.sql.stars import expand_star, is_star, without
 from osmo.lineage.sql.values import (
     CONSTANT,

@@ -6,11 +6,11 @@ from functools import partial
 from sqlglot import exp
 
 from osmo.lineage.sql.expressions import defined_value
-from osmo.lineage.sql.names import name_of
-from osmo.lineage.sql.scope import Scope
+from osmo.lineage.sql.scope import Scope, name_of
 from osmo.lineage.sql.stars import UNRESOLVED, expand_star, is_star, without
 from osmo.lineage.sql.table_functions import generated_row
 from osmo.lineage.sql.values import Field, Gap, Item, Value, fields_of
+from osmo.project.spelling import name_key
 
 _GENERATORS = (exp.Explode, exp.Inline, exp.Stack)
 
@@ -35,7 +35,7 @@ def project(select: exp.Select, scope: Scope) -> Sequence[Item]:
 def add_aliases(items: Sequence[Item], scope: Scope) -> None:
     for item in items:
         if isinstance(item, Field):
-            scope.aliases[item.name.lower()] = partial(_itself, item.value)
+            scope.aliases[name_key(item.name)] = partial(_itself, item.value)
 
 
 def _itself(value: Value, _: Scope) -> Value:
@@ -47,7 +47,7 @@ def _offer_aliases(select: exp.Select, scope: Scope) -> None:
 
     def evaluate(alias: exp.Alias, _: Scope) -> Value:
         # Within its own definition, the name is the table's column.
-        del scope.aliases[alias.alias.lower()]
+        del scope.aliases[name_key(alias.alias)]
         field = Field(alias.alias, defined_value(alias, scope))
         add_aliases([field], scope)
         return field.value
@@ -55,7 +55,7 @@ def _offer_aliases(select: exp.Select, scope: Scope) -> None:
     for projection in select.expressions:
         for node in projection.walk(prune=lambda node: isinstance(node, exp.Query | exp.Star)):
             if isinstance(node, exp.Alias):
-                scope.aliases[node.alias.lower()] = partial(evaluate, node)
+                scope.aliases[name_key(node.alias)] = partial(evaluate, node)
 
 
 def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
@@ -75,7 +75,7 @@ def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
     if isinstance(node, exp.Apply):
         return [UNRESOLVED]
     if scope.dialect.global_aliases and isinstance(node, exp.Alias):
-        return [Field(name_of(node, scope), scope.aliases[node.alias.lower()](scope))]
+        return [Field(name_of(node, scope), scope.aliases[name_key(node.alias)](scope))]
     if scope.dialect.name == "duckdb" and not isinstance(node, exp.Column) and _selectors(node):
         return _repeated(node, scope)
     return [Field(name_of(node, scope), defined_value(node, scope))]
@@ -106,7 +106,7 @@ def _repeated(node: exp.Expr, scope: Scope) -> Sequence[Item]:
         for selector in _selectors(instance):
             selector.replace(exp.column(item.name))
         inner = scope.inner()
-        inner.bound[item.name.lower()] = item.value
+        inner.bound[name_key(item.name)] = item.value
         items.append(Field(item.name, defined_value(instance, inner)))
     return items
 

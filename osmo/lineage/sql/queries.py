@@ -23,6 +23,7 @@ from osmo.lineage.sql.values import (
     unknown_columns,
 )
 from osmo.lineage.trace import Route
+from osmo.project.spelling import name_key
 
 # Only a CTE that walks ever deeper into a struct gains inputs without end.
 _MAX_RECURSION_ROUNDS = 50
@@ -204,7 +205,7 @@ def _values(values: exp.Values, scope: Scope) -> Row:
 
 def _numbered(row: Row) -> Row:
     """With a second `a` named `a_1`, as DuckDB does."""
-    names = [field.name.lower() for field in row.fields]
+    names = [name_key(field.name) for field in row.fields]
     if len(set(names)) == len(names):
         return row
     taken: set[str] = set()
@@ -212,10 +213,10 @@ def _numbered(row: Row) -> Row:
     for item in row.items:
         if isinstance(item, Field) and item.name:
             name, number = item.name, 0
-            while name.lower() in taken:
+            while name_key(name) in taken:
                 number += 1
                 name = f"{item.name}_{number}"
-            taken.add(name.lower())
+            taken.add(name_key(name))
             item = Field(name, item.value)
         items.append(item)
     return Row(items, row.row_dependencies, row.fallback)

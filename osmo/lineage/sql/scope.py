@@ -24,6 +24,7 @@ from osmo.lineage.sql.values import (
     unlisted,
 )
 from osmo.lineage.trace import Edge, Kind
+from osmo.project.spelling import name_key
 
 
 class Source(Struct, frozen=True, eq=False):
@@ -120,7 +121,7 @@ class Scope:
     def column(self, name: str) -> Value:
         if value := self.listed(name) or self._whole_row(name):
             return value
-        self._assumed.add(name.lower())
+        self._assumed.add(name_key(name))
         scopes = [scope for scope in self._chain() if scope.sources]
         for scope in scopes:
             if gaps := scope._gaps():
@@ -141,7 +142,7 @@ class Scope:
         return None
 
     def _own(self, name: str, reader: Scope) -> Value | None:
-        key = name.lower()
+        key = name_key(name)
         if key in self.bound:
             return self.bound[key]
         alias = self.aliases.get(key)
@@ -181,3 +182,26 @@ class Scope:
         while outer := chain[-1].outer:
             chain.append(outer)
         return chain
+
+
+def name_of(node: exp.Expr, scope: Scope) -> str:
+    """The name of a projection, or nothing where the warehouse makes one up."""
+    while isinstance(node, exp.Paren) or (scope.dialect.names_casts and isinstance(node, exp.Cast | exp.Collate)):
+        node = node.this
+    if isinstance(node, exp.Alias):
+        return scope.dialect.stored_name(node.args["alias"])
+    last = node.expression if isinstance(node, exp.Dot) else node.this if isinstance(node, exp.Column) else None
+    return scope.dialect.stored_name(last) if isinstance(last, exp.Identifier) else ""
+
+
+def is_reference(node: exp.Expr) -> bool:
+    while isinstance(node, exp.Paren) or (isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier)):
+        node = node.this
+    return isinstance(node, exp.Column | exp.Parameter | exp.PositionalColumn)
+
+
+def dotted_name(node: exp.Expr, scope: Scope) -> list[str]:
+    parts = list(node.flatten(unnest=False)) if isinstance(node, exp.Dot) else [node]
+    if all(isinstance(part, exp.Identifier) for part in parts):
+        return [scope.dialect.stored_name(part) for part in parts]
+    return []

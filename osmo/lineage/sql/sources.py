@@ -6,13 +6,13 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from osmo.lineage.sql.expressions import inputs_of, unnested
-from osmo.lineage.sql.names import name_of
 from osmo.lineage.sql.pivots import pivoted
-from osmo.lineage.sql.scope import Scope, Source
+from osmo.lineage.sql.scope import Scope, Source, name_of
 from osmo.lineage.sql.syntax import QUERIES
 from osmo.lineage.sql.table_functions import function_source
 from osmo.lineage.sql.values import Field, Item, Row, combine_as, merge, routed_row, unknown_columns
 from osmo.lineage.trace import Kind, Route
+from osmo.project.spelling import name_key
 
 _FILTERING_JOINS = ("SEMI", "ANTI")
 
@@ -178,10 +178,10 @@ def _fans_out(join: exp.Join, right: Scope) -> bool:
 
 def _array_join(arrays: list[exp.Expr], scope: Scope) -> None:
     """The element hides the array of the same name, and `*` gains no column."""
-    elements = {field.name.lower(): field for array in arrays for field in _array_source(array, scope).row.fields}
+    elements = {name_key(field.name): field for array in arrays for field in _array_source(array, scope).row.fields}
     scope.bound |= {name: field.value for name, field in elements.items()}
     scope.star = [
-        (source, elements.get(item.name.lower(), item) if isinstance(item, Field) else item)
+        (source, elements.get(name_key(item.name), item) if isinstance(item, Field) else item)
         for source, item in scope.star
     ]
 
@@ -218,5 +218,5 @@ def _join_using(names: Sequence[str], side: str, left: Scope, right: Scope) -> N
     duplicates = {right_row.find(name) for name in names}
     left.sources += right.sources
     left.star += [(source, item) for source, item in right.star if item not in duplicates]
-    left.bound |= right.bound | {field.name.lower(): field.value for field in shared.values()}
+    left.bound |= right.bound | {name_key(field.name): field.value for field in shared.values()}
     left.row_dependencies |= right.row_dependencies

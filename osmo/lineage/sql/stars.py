@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from osmo.lineage.sql.scope import Scope, Source
 from osmo.lineage.sql.values import Field, Gap, Item, Row, Value, fields_of, unknown_columns
+from osmo.project.spelling import name_key
 
 Evaluate = Callable[[exp.Expr, Scope], Value]
 
@@ -110,8 +111,8 @@ def _selected(selector: exp.Expr, scope: Scope, evaluate: Evaluate) -> Sequence[
         except re.error:
             return [UNRESOLVED]
     if isinstance(selector, exp.Array) and all(name.is_string for name in selector.expressions):
-        names = {name.name.lower() for name in selector.expressions}
-        return _matching(items, lambda name: name.lower() in names)
+        names = {name_key(name.name) for name in selector.expressions}
+        return _matching(items, lambda name: name_key(name) in names)
     return [UNRESOLVED]
 
 

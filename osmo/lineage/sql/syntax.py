@@ -11,8 +11,9 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel, ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
-from osmo.lineage.sql.dialects import Dialect
+from osmo.lineage.sql.dialects import Dialect, dialect_of
 from osmo.lineage.sql.values import Definition
+from osmo.project.spelling import name_key
 
 QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
 
@@ -37,6 +38,16 @@ def silenced() -> Iterator[None]:
         yield
     finally:
         logger.removeFilter(drop)
+
+
+def sql_words(sql: str, adapter: str) -> list[str]:
+    """The tokens of SQL or Jinja without comments, layout or the case of words. A string keeps its case and quotes."""
+    try:
+        tokens = sqlglot.tokenize(sql, dialect_of(adapter).name)
+    except TokenError:
+        return sql.split()
+    texts = (([f"'{t.text}'"] if t.token_type.name.endswith("STRING") else t.text.lower().split()) for t in tokens)
+    return [word for words in texts for word in words]
 
 
 def last_query(sql: str, dialect: Dialect) -> exp.Expr:
@@ -81,7 +92,7 @@ class Printer:
 
     def expression(self, name: str, definitions: tuple[Definition, ...]) -> str:
         """Empty where column `name` is only passed on. The branches of a union are joined by ` | `."""
-        if all(isinstance(each, str) and each.lower() == name.lower() for each in definitions):
+        if all(isinstance(each, str) and name_key(each) == name_key(name) for each in definitions):
             return ""
         text = " | ".join(dict.fromkeys(map(self._sql, definitions)))
         if len(text) <= _MAX_EXPRESSION_LENGTH:

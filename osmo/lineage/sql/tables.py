@@ -1,10 +1,8 @@
 """The rows of the tables that a model reads."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 from msgspec.structs import replace
 from sqlglot import exp
@@ -12,9 +10,6 @@ from sqlglot import exp
 from osmo.lineage.sql.values import Definition, Field, Gap, Row, Value, unknown_columns
 from osmo.lineage.trace import ITSELF, PARTLY_KNOWN, Edge, Kind, Relation
 from osmo.project.manifest import CTE_PREFIX
-
-if TYPE_CHECKING:
-    from osmo.lineage.sql.scope import Scope
 
 
 class Tables:
@@ -32,10 +27,10 @@ class Tables:
         """The definition of a parent's column. `definitions.py` replaces this and the next two."""
         return column
 
-    def definition(self, node: exp.Expr, scope: Scope) -> Definition:
+    def definition(self, node: exp.Expr, scope: Any) -> Definition:
         return node
 
-    def note_rows(self, select: exp.Select, scope: Scope) -> None:
+    def note_rows(self, select: exp.Select, scope: Any) -> None:
         pass
 
     def is_ephemeral(self, name: str) -> bool:

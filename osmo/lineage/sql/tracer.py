@@ -6,13 +6,13 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from osmo.lineage.sql.dialects import Dialect, dialect_of
-from osmo.lineage.sql.earlier_run import outside_edges
 from osmo.lineage.sql.queries import row_of
 from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.syntax import Printer, UntraceableError, last_query, silenced
 from osmo.lineage.sql.tables import Tables
 from osmo.lineage.sql.values import Row, Value
 from osmo.lineage.trace import ITSELF, PARTLY_KNOWN, Column, Edge, Kind, Relation, Route, Trace
+from osmo.project.spelling import name_key
 
 _EDGE_ORDER = attrgetter("node", "column", "kind")
 
@@ -39,7 +39,7 @@ def _trace_of(row: Row, dialect: Dialect, tables: Tables) -> Trace:
     printer = Printer(dialect)
 
     def column(name: str, value: Value, expression: str = "", fields: tuple[Column, ...] = ()) -> Column:
-        edges, route = set(outside_edges(value.edges, name, row)), Route(value.route)
+        edges, route = set(_outside_edges(value.edges, name, row)), Route(value.route)
         if Route.JOIN in route and any(edge.node in tables.self_joined for edge in edges if edge.kind <= Kind.PICKED):
             route |= Route.SELF_JOIN
         tested = {edge for edge in edges if edge.kind is Kind.CONDITION}
@@ -76,3 +76,21 @@ def _built_fields(name: str, value: Value) -> Iterator[tuple[str, Value]]:
 
 def _ordered(edges: Iterable[Edge]) -> tuple[Edge, ...]:
     return tuple(sorted(edges, key=_EDGE_ORDER))
+
+
+def _outside_edges(edges: frozenset[Edge], name: str, row: Row) -> Iterable[Edge]:
+    """The edges of the model's column `name`, with each read of the model itself led on to that column's inputs."""
+    pending = [edge for edge in edges if edge.node == ITSELF]
+    if not pending:
+        return edges
+    found, seen = set(edges).difference(pending), set[Edge]()
+    while pending:
+        edge = pending.pop()
+        if edge.node != ITSELF:
+            found.add(edge)
+        elif edge not in seen and name_key(edge.column) != name_key(name):
+            seen.add(edge)
+            if field := row.find(edge.column.partition(".")[0]):
+                least = max(edge.kind, Kind.DERIVED if "." in edge.column else Kind.PICKED)
+                pending += [Edge(one.node, one.column, max(one.kind, least)) for one in field.value.edges]
+    return found

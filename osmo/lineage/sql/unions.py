@@ -5,6 +5,7 @@ from functools import cache
 from itertools import takewhile
 
 from osmo.lineage.sql.values import CONSTANT, Field, Gap, Item, Row, Value, merge
+from osmo.project.spelling import name_key
 
 _UNEVEN = "the branches of a union differ in their number of columns"
 
@@ -79,4 +80,4 @@ def _have_same_gaps(first: Row, row: Row) -> bool:
 def _uncertain_layout(row: Row) -> list[tuple[int, Gap | str]]:
     positions = [position for position, item in enumerate(row.items) if isinstance(item, Gap)]
     uncertain = enumerate(row.items[positions[0] : positions[-1] + 1], positions[0])
-    return [(position, item if isinstance(item, Gap) else item.name.lower()) for position, item in uncertain]
+    return [(position, item if isinstance(item, Gap) else name_key(item.name)) for position, item in uncertain]

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from osmo.lineage.trace import ITSELF, NO_SUCH_COLUMN, Edge, Kind, Route
+from osmo.project.spelling import name_key
 
 # The expression that computes a value, or the name of the parent's column that it is.
 Definition = exp.Expr | str
@@ -98,8 +99,8 @@ class Row:
         if found := self.find_exact(name):
             return found
         if self._by_folded_name is None:
-            self._by_folded_name = {field.name.lower(): field for field in reversed(self.fields) if field.name}
-        return self._by_folded_name.get(name.lower())
+            self._by_folded_name = {name_key(field.name): field for field in reversed(self.fields) if field.name}
+        return self._by_folded_name.get(name_key(name))
 
     def get(self, name: str) -> Value:
         found = self.find(name)

@@ -3,19 +3,53 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
 import msgspec
 
 from osmo.cache import digest
-from osmo.site.api.documents import SCHEMAS, ColumnLineage, Edge, Index, Lineage, Node, Summary
-from osmo.site.api.health import health_document
-from osmo.site.api.llms import llms_text
+from osmo.site.api.documents import (
+    SCHEMAS,
+    ColumnLineage,
+    Dimension,
+    Edge,
+    Finding,
+    Health,
+    Index,
+    Lineage,
+    Node,
+    Summary,
+    TestResults,
+)
 from osmo.site.api.nodes import node_documents
-from osmo.site.contents import Contents
+from osmo.site.contents import Contents, RuleResult
+from osmo.site.shapes import Test
+from osmo.text import counted, shortened
 
 _UNSAFE = re.compile(r"[^\w.-]|^\W|\.(?=\.)", re.ASCII)
 _LONGEST_NAME = 180
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_GUIDE = """\
+Paths are relative to this file. Each JSON file names its JSON Schema. A column edge's kind is `same` (the input's
+value), `picked` (one of the input's values) or `derived` (a new value). A column's `origin` is where its inherited
+description was written.
+
+## API
+
+- [Index](api/v1/index.json): every node, with the address of its own file
+- [Lineage](api/v1/lineage.json): the edges between nodes, across projects
+- [Column lineage](api/v1/column-lineage.json): the edges between columns; large, so prefer a node's own file
+- [Health](api/v1/health.json): the findings of `osmo check`, and test results"""
+_STATUSES = ("pass", "fail", "warn", "error", "skipped")
+_CATEGORIES = {
+    "integrity": ("unique", "not_null", "unique_combination_of_columns"),
+    "referential": ("relationships", "relationships_where"),
+    "validity": ("accepted_values", "accepted_range", "not_accepted_values", "not_empty_string"),
+    "business_logic": ("expression_is_true",),
+    "freshness": ("recency",),
+    "unit": (),
+    "other": (),
+}
 
 
 def api_files(contents: Contents) -> dict[str, bytes]:
@@ -27,12 +61,12 @@ def api_files(contents: Contents) -> dict[str, bytes]:
         "index.json": index,
         "lineage.json": _lineage(contents, nodes),
         "column-lineage.json": _column_lineage(nodes),
-        "health.json": health_document(contents),
+        "health.json": _health(contents),
         **{f"schema/{name}.schema.json": _schema(shape) for name, shape in SCHEMAS.items()},
     }
     encode = msgspec.json.Encoder(order="sorted").encode
     files = {f"api/v1/{path}": encode(document) for path, document in documents.items()}
-    return files | {"llms.txt": llms_text(contents, index).encode()}
+    return files | {"llms.txt": _llms_text(contents, index).encode()}
 
 
 def _paths(nodes: Iterable[str]) -> dict[str, str]:
@@ -53,7 +87,7 @@ def _index(contents: Contents, nodes: Mapping[str, Node], paths: Mapping[str, st
         metadata={
             "title": contents.title,
             "project_name": manifest.project,
-            "projects": [lane.name for lane in contents.lanes],
+            "projects": [section.name for section in contents.sections],
             "adapter_type": manifest.adapter,
             "dbt_version": manifest.dbt_version,
         },
@@ -93,3 +127,53 @@ def _column_lineage(nodes: Mapping[str, Node]) -> ColumnLineage:
 
 def _schema(shape: type) -> dict[str, object]:
     return {"$schema": _DIALECT, **msgspec.json.schema(shape)}
+
+
+def _llms_text(contents: Contents, index: Index) -> str:
+    counts = ", ".join(counted(count, kind.replace("_", " ")) for kind, count in sorted(index.counts.items()))
+    lines = [f"# {_inline(contents.title)}", "", f"> dbt documentation with column lineage: {counts}.", "", _GUIDE]
+    ordered = sorted(index.nodes, key=lambda node: node.project)
+    for project, nodes in groupby(ordered, lambda node: node.project):
+        lines += ["", f"## {_inline(project)}", ""]
+        for node in nodes:
+            about = filter(None, (node.resource_type, _inline(node.description)))
+            lines.append(f"- [{_inline(node.label)}](api/v1/{node.node_url}): {'. '.join(about)}")
+    return "\n".join(lines) + "\n"
+
+
+def _inline(text: str) -> str:
+    return re.sub(r"([\[\]<\\])", r"\\\1", shortened(text, 160))
+
+
+def _health(contents: Contents) -> Health:
+    dimensions: dict[str, Dimension] = {}
+    for result in contents.health:
+        dimension = dimensions.setdefault(result.group, Dimension(0, 0, []))
+        dimension.checked += result.checked
+        dimension.issues += len(result.findings)
+        dimension.findings += _findings(result)
+    tests = contents.tests
+    categories = {name: _tally(test for test in tests if _category(test) == name) for name in _CATEGORIES}
+    return Health(True, dimensions, TestResults(_tally(tests), categories), schema_url="schema/health.schema.json")
+
+
+def _findings(result: RuleResult) -> list[Finding]:
+    columns: dict[tuple[str, str], list[str]] = {}
+    for found in result.findings:
+        columns.setdefault((found.node, found.message), []).extend([found.column] if found.column else [])
+    link = f"#/health?rule={result.rule}"
+    return [
+        Finding(result.rule, result.severity, node, node.partition(".")[0] or "project", message, link, names)
+        for (node, message), names in columns.items()
+    ]
+
+
+def _category(test: Test) -> str:
+    if test.path:
+        return "business_logic" if test.path.endswith(".sql") else "unit"
+    return next((category for category, names in _CATEGORIES.items() if test.name in names), "other")
+
+
+def _tally(tests: Iterable[Test]) -> dict[str, int]:
+    statuses = [test.status for test in tests if test.status]
+    return {status: statuses.count(status) for status in _STATUSES} | {"total": len(statuses)}

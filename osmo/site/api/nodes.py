@@ -3,47 +3,37 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from msgspec.structs import replace
-
 from osmo.graph.graph import Graph
+from osmo.project import manifest
+from osmo.project.spelling import name_key
 from osmo.site.api.documents import ColumnMap, Node, NodeColumn
-from osmo.site.shapes import Column, Filter, Link, NodePage
+from osmo.site.shapes import Filter, Link, NodePage, PageColumn
 
 
 def node_documents(graph: Graph, node_pages: Mapping[str, NodePage]) -> dict[str, Node]:
     documents = {
-        node: _document(node_page) for node, node_page in sorted(node_pages.items()) if node_page.entry.kind != "macro"
+        key: _document(one, graph.nodes.get(key))
+        for key, one in sorted(node_pages.items())
+        if one.entry.kind != "macro"
     }
     latest = {(node.package, node.name): node.version for node in graph.nodes.values() if node.version and node.latest}
     for document in documents.values():
+        document.latest_version = latest.get((document.package, document.name)) if document.id in graph.nodes else None
         for parent in document.depends_on:
             documents[parent].referenced_by.append(document.id)
-    for node in graph.nodes.values():
-        documents[node.id] = replace(
-            documents[node.id],
-            name=node.name,
-            relation_name=node.table_name,
-            access=node.access or None,
-            group=node.config.get("group"),
-            version=node.version or None,
-            latest_version=latest.get((node.package, node.name)),
-            contract_enforced=node.contracted,
-            language=node.language,
-            patch_path=node.patch_path or None,
-        )
     return documents
 
 
-def _document(node_page: NodePage) -> Node:
+def _document(node_page: NodePage, node: manifest.Node | None) -> Node:
     entry, page = node_page.entry, node_page.page
     tests = defaultdict(list)
     for test in page.tests:
-        tests[test.column.lower()].append(test.name)
+        tests[name_key(test.column)].append(test.name)
     owner = page.facts.get("Owner") or page.meta.get("owner")
-    return Node(
+    document = Node(
         schema_url="../schema/node.schema.json",
         id=entry.id,
-        name=entry.label,
+        name=node.name if node else entry.label,
         label=entry.label,
         resource_type=entry.kind,
         project=entry.project,
@@ -57,7 +47,7 @@ def _document(node_page: NodePage) -> Node:
         macros=page.macros,
         raw_code=node_page.code.raw,
         compiled_code=node_page.code.compiled,
-        columns=[_column(column, tests.get(column.name.lower(), [])) for column in page.columns],
+        columns=[_column(column, tests.get(name_key(column.name), [])) for column in page.columns],
         tests=page.tests,
         column_lineage=_flowing(entry.id, ((column.name, column.inputs) for column in page.columns)),
         column_referenced_by=_flowing(entry.id, ((column.name, column.readers) for column in page.columns)),
@@ -68,9 +58,15 @@ def _document(node_page: NodePage) -> Node:
         materialization=entry.materialized,
         owner=owner if isinstance(owner, str) else None,
     )
+    if node:
+        document.relation_name, document.language = node.table_name, node.language
+        document.access, document.group = node.access or None, node.config.get("group")
+        document.version, document.patch_path = node.version or None, node.patch_path or None
+        document.contract_enforced = node.contracted
+    return document
 
 
-def _column(column: Column, tests: list[str]) -> NodeColumn:
+def _column(column: PageColumn, tests: list[str]) -> NodeColumn:
     return NodeColumn(
         name=column.name,
         type=column.type,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from osmo.plugins import hookimpl
 
 if TYPE_CHECKING:
-    from osmo.inheritance.drafts import DraftRequest
+    from osmo.knowledge.drafts import DraftRequest
 
 
 @hookimpl

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from osmo.inheritance.drafts import DraftRequest
+from osmo.knowledge.drafts import DraftRequest
 from osmo_synthesize.chat import ask
 from osmo_synthesize.environment import MAX_SQL_CHARS, SynthesisError
 

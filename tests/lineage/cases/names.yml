@@ -65,7 +65,7 @@ an inner CTE shadows an outer one:
 an inlined ephemeral model:
   sql: with __dbt__cte__eph as (select x as e from a where y > 0) select * from __dbt__cte__eph
   columns: {e: eph.e}
-  steering: ""
+  row_dependencies: ""
 an ephemeral model that is not inlined:
   sql: select e from __dbt__cte__eph
   columns: {e: eph.e}

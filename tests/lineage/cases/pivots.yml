@@ -2,7 +2,7 @@ pivot on Snowflake:
   adapter: snowflake
   sql: select * from up pivot (max(y) for x in ('m', 'n' as named))
   columns: {ID: up.ID, "'m'": picked up.Y; indirect up.X, NAMED: picked up.Y; indirect up.X}
-  steering: up.ID
+  row_dependencies: up.ID
 pivot with an alias list:
   adapter: snowflake
   sql: select p.m from up pivot (sum(y) for x in ('m', 'n')) p (id, m, n)

@@ -4,7 +4,7 @@ union by position:
 union in parentheses:
   sql: (select x from a order by y limit 1) union all ((select z from b) union (select k from c)) order by x
   columns: {x: a.x b.z c.k}
-  steering: a.x a.y b.z c.k
+  row_dependencies: a.x a.y b.z c.k
 an unnamed column holds its position:
   sql: select x, y from a union all select count(*), z from b
   columns: {x: a.x, y: a.y b.z}
@@ -22,7 +22,7 @@ left union by name:
 except:
   sql: select x from a except select z from b where id > 0
   columns: {x: a.x}
-  steering: b.id b.z
+  row_dependencies: b.id b.z
 intersect:
   sql: select x from a intersect select z from b
   columns: {x: a.x b.z}
@@ -36,7 +36,7 @@ values on Snowflake:
 scalar subquery:
   sql: select (select max(z) from b where b.id = a.id and z > y) p, (select x) q from a
   columns: {p: picked b.z; indirect a.id a.y b.id b.z, q: a.x}
-  steering: ""
+  row_dependencies: ""
 exists:
   sql: select exists (select * from b where z = x) p, x in (select z from b) q from a
   columns: {p: indirect a.x b.z, q: derived a.x b.z}
@@ -57,38 +57,38 @@ not recursive without saying so:
 filters steer:
   sql: select 1 as p from a where x > 0 and exists (select id from b where z = 1) qualify rank() over (order by y) = 1
   columns: {p: }
-  steering: a.x a.y b.z
+  row_dependencies: a.x a.y b.z
 ordinals steer:
   sql: select id, x, y from a group by 2 order by 3
   columns: {id: a.id, x: a.x, y: a.y}
-  steering: a.x a.y
+  row_dependencies: a.x a.y
 aliases steer:
   adapter: [duckdb, bigquery]
   sql: select x as p, sum(y) as q from a group by p having q > 0
   columns: {p: a.x, q: derived a.y}
-  steering: a.x a.y
+  row_dependencies: a.x a.y
 order by prefers the output:
   sql: select x as y from a order by y
   columns: {y: a.x}
-  steering: a.x
+  row_dependencies: a.x
 group by all:
   sql: select x, sum(y) p from a group by all
   columns: {x: a.x, p: derived a.y}
-  steering: a.x
+  row_dependencies: a.x
 rollup:
   adapter: trino
   sql: select count(*) p from a group by rollup (x), grouping sets ((y), ())
   columns: {p: }
-  steering: a.x a.y
+  row_dependencies: a.x a.y
 distinct on:
   adapter: postgres
   sql: select distinct on (y) x from a
   columns: {x: a.x}
-  steering: a.y
+  row_dependencies: a.y
 a CTE that is not read does not steer:
   sql: with unread as (select * from b where z > 0), used as (select * from a where y > 0) select x from used
   columns: {x: a.x}
-  steering: a.y
+  row_dependencies: a.y
 the last query:
   adapter: bigquery
   sql: |

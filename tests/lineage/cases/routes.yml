@@ -35,7 +35,7 @@ counting rows:
   columns: {n: null, one: null}
   routes: {n: COUNT, one: DIRECT}
 
-conditions are told from other steering:
+conditions are told from other row_dependencies:
   sql: select case when x > 1 then 'big' end as size, if(y = 1, id, 0) as key, max(id) over (order by x) as top from db.main.a
   columns: {size: indirect a.x, key: picked a.id; indirect a.y, top: picked a.id; indirect a.x}
   conditions: {size: a.x, key: a.y, top: ""}

@@ -53,7 +53,7 @@ deduplicate:
       select array_agg(original order by z desc limit 1)[offset(0)] unique from b original group by id
     )
   columns: {z: picked b.z; indirect b.z, id: picked b.id; indirect b.z}
-  steering: b.id
+  row_dependencies: b.id
 deduplicate an incomplete table:
   adapter: bigquery
   sql: select other from (select array_agg(t order by p limit 1)[offset(0)].* from part t group by id)

@@ -32,18 +32,18 @@ a column named like its table:
 a hard-coded table:
   sql: select x, h.w, coalesce(x, h.w) both_ from a join hard.coded h on h.id = a.id
   columns: {x: a.x, w: "?", both_: "picked a.x; ?"}
-  steering: a.id
+  row_dependencies: a.id
 a hard-coded table as a filter:
   sql: select * from b where z in (select w from hard.coded)
   columns: {z: b.z, id: b.id}
-  steering: b.z
+  row_dependencies: b.z
 a subquery over a hard-coded table:
   sql: select (select max(x) from hard.coded) p from a
   columns: {p: "?"}
 the model itself:
   sql: select x, (select max(y) from db.main.me) p from a where y > (select max(y) from db.main.me)
   columns: {x: a.x, p: }
-  steering: a.y
+  row_dependencies: a.y
 a union with the model itself:
   sql: select * from b union all select * from db.main.me
   columns: {z: b.z, id: b.id}
@@ -81,7 +81,7 @@ using over incomplete tables:
   adapter: [duckdb, postgres]
   sql: select k from part left join blank using (k)
   columns: {k: part.k}
-  steering: blank.k part.k
+  row_dependencies: blank.k part.k
 match_recognize:
   adapter: snowflake
   sql: select m from a match_recognize (partition by id order by x measures max(y) as m pattern (p) define p as y > 0)
@@ -100,4 +100,4 @@ what an ephemeral parent's ephemeral parent reads is not this model's:
     with __dbt__cte__deep as (select w from elsewhere.t), __dbt__cte__eph as (select w as e from __dbt__cte__deep)
     select e from __dbt__cte__eph
   columns: {e: eph.e}
-  strangers: []
+  unresolved_tables: []

@@ -1,0 +1,103 @@
+"""The queries as MCP tools. One workspace serves every call, and takes in any edit before it answers."""
+
+import gc
+import multiprocessing
+import threading
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Annotated
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from osmo.errors import OsmoError
+from osmo.queries.lineage import Direction
+from osmo.report.columns import explanation_text
+from osmo.report.lineage import as_short_tree
+from osmo.report.queries import hits_text, impact_text
+from osmo.workspace.discovery import Options
+from osmo.workspace.workspace import Workspace
+
+# About 10,000 tokens. The tools' own limits nearly always end an answer sooner, and at a better place.
+_MOST_CHARACTERS = 40_000
+_INSTRUCTIONS = (
+    "Answers about dbt models and their columns, traced from the SQL as it is on disk now. Name a subject as MODEL, "
+    "MODEL.COLUMN or SOURCE.TABLE.COLUMN, or by its dbt unique id. Use search if you do not know the name."
+)
+Subject = Annotated[str, Field(description="MODEL or MODEL.COLUMN")]
+
+
+def serve(options: Options) -> None:
+    # The command line turns collection off, since a command ends soon.
+    gc.set_threshold(100_000)
+    gc.enable()
+    # Tools run in threads, and a forked tracer could inherit a lock that another thread holds.
+    multiprocessing.set_start_method("spawn", force=True)
+    server = MCPServer("osmo", instructions=_INSTRUCTIONS, version=version("dbt-osmo"), log_level="WARNING")
+    with Workspace(options) as workspace:
+        tools, hints = _Tools(workspace), ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        for tool in (tools.search, tools.explain, tools.lineage, tools.impact):
+            server.add_tool(tool, annotations=hints, structured_output=False)
+        server.run("stdio")
+
+
+class _Tools:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        # A workspace serves one thread at a time.
+        self._turn = threading.Lock()
+
+    def search(self, query: str, limit: Annotated[int, Field(ge=1)] = 20) -> str:
+        """Find models and columns whose names, descriptions or tags hold all of these words."""
+        return self._answer(lambda workspace: hits_text(workspace.search(query, limit)))
+
+    def explain(self, column: Annotated[str, Field(description="MODEL.COLUMN")]) -> str:
+        """A column's description, tags and meta, where each came from, and the file and line to edit."""
+        return self._answer(lambda workspace: explanation_text(workspace.explain(column)))
+
+    def lineage(
+        self,
+        subject: Subject,
+        direction: Direction = "both",
+        depth: Annotated[int | None, Field(ge=1, description="At most this many steps")] = None,
+        limit: Annotated[int, Field(ge=1, description="At most this many in each direction, nearest first")] = 60,
+    ) -> str:
+        """What a model or column comes from, and what comes from it, as a tree."""
+        return self._answer(
+            lambda workspace: as_short_tree(workspace.lineage(subject, direction, depth, consumers=False), limit)
+        )
+
+    def impact(
+        self,
+        subjects: Annotated[list[Subject], Field(min_length=1)],
+        limit: Annotated[int, Field(ge=1, description="At most this many rows in each section")] = 30,
+    ) -> str:
+        """The models, columns, tests, exposures and incremental models that a change to these would reach."""
+        return self._answer(
+            lambda workspace: impact_text(
+                workspace.impact(*subjects), is_mesh=len(workspace.project_names) > 1, most=limit
+            )
+        )
+
+    def _answer(self, ask: Callable[[Workspace], str]) -> str:
+        """An agent never sees standard error, so the workspace's notices go with the answer."""
+        with self._turn:
+            try:
+                self._workspace.refresh()
+                return _with_notices(ask(self._workspace), self._workspace.notices)
+            except (OsmoError, OSError) as error:
+                raise ToolError(_with_notices(str(error), self._workspace.notices)) from None
+
+
+def _with_notices(text: str, notices: list[str]) -> str:
+    notes = "\n".join(f"Note: {notice}" for notice in notices)
+    return "\n\n".join(filter(None, (_cut(text, _MOST_CHARACTERS), _cut(notes, _MOST_CHARACTERS // 10))))
+
+
+def _cut(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    kept = text[:most].rpartition("\n")[0] or text[:most]
+    return f"{kept}\n(Cut here, with {len(text) - len(kept):,} characters to go. Ask a narrower question.)"

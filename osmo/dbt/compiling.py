@@ -1,0 +1,96 @@
+"""Have dbt compile the models that osmo's own renderer cannot, without a connection to the warehouse."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from osmo.compile.compiler import DbtCompiler
+from osmo.dbt.process import DbtError, NoWorker
+from osmo.dbt.runner import CommandError, Dbt
+from osmo.dbt.target_folder import TargetFolder
+from osmo.progress import Warn
+from osmo.project.catalog import Columns
+from osmo.project.manifest import Manifest, Node, RelationKey, release_line
+from osmo.project.manifest_json import read_manifest
+from osmo.project.project import Project
+
+# Windows allows a command 32,767 characters.
+_BATCH = 200
+_FLAGS = ("--no-introspect", "--no-populate-cache", "--indirect-selection", "empty")
+_UNSAFE = "only dbt's own `dbt compile` can answer its macros"
+
+
+class InstalledDbtCompiler(DbtCompiler):
+    def __init__(self, project: Project, dbt: Dbt, target: TargetFolder, warn: Warn) -> None:
+        self._project, self._dbt, self._target, self._warn = project, dbt, target, warn
+        self._by_command: dict[str, tuple[str, str]] = {}
+        lack = "dbt is not on the PATH" if project.config.data else "only its manifest is here"
+        self.failure = "" if dbt.available else f"it needs dbt to compile, and {lack}"
+
+    def compile(
+        self, node: Node, columns_of: Callable[[RelationKey], Columns], others: Iterable[Node]
+    ) -> tuple[str, str] | None:
+        if self.failure or node.id in self._by_command:
+            return self._by_command.get(node.id)
+        try:
+            try:
+                return self._dbt.compile(node.id, columns_of)
+            except NoWorker:
+                # Each command parses the project, so one must serve all the models that will need it.
+                waiting = (node, *(other for other in others if other.id not in self._by_command))
+                self._by_command |= _compile_by_command(self._dbt, self._project.manifest, waiting)
+                return self._by_command[node.id]
+        except DbtError as error:
+            self._dbt.is_volatile, self.failure = True, "dbt could not compile it"
+            self._warn(f"dbt could not compile the models that call macros: {error}")
+            return None
+
+    @cached_property
+    def users_sql(self) -> Mapping[str, str]:
+        return self._target.compiled_sql(self._project.fingerprint.settings)
+
+
+def _compile_by_command(dbt: Dbt, manifest: Manifest, nodes: Iterable[Node]) -> dict[str, tuple[str, str]]:
+    """Each node's SQL, or else why it has none.
+
+    Not every dbt honours the flags that forbid a connection, so a model that could ask for one is left out.
+    """
+    results = {node.id: ("", _UNSAFE) for node in nodes}
+    safe = [manifest.nodes[node] for node in results if _is_safe(manifest.nodes[node], manifest.nodes)]
+    # dbt 2's analysis would fetch the sources' columns.
+    flags = (*_FLAGS, "--static-analysis", "off") if release_line(manifest.dbt_version) >= (2,) else _FLAGS
+    batches = [safe[first : first + _BATCH] for first in range(0, len(safe), _BATCH)]
+    while batches:
+        batch = batches.pop()
+        try:
+            with dbt.run("compile", *flags, "--select", *map(_selector, batch)) as (target, _):
+                compiled = read_manifest(target / "manifest.json").nodes
+        except CommandError as error:
+            output = error.output.replace("\\", "/")
+            blamed = {node.id for node in batch if any(part.path in output for part in _inlined(node, manifest.nodes))}
+            if not blamed:
+                raise
+            results |= dict.fromkeys(blamed, ("", str(error)))
+            if rest := [node for node in batch if node.id not in blamed]:
+                batches.append(rest)
+        else:
+            results |= {node.id: (compiled[node.id].compiled_code, "") for node in batch if node.id in compiled}
+    return results
+
+
+def _is_safe(node: Node, nodes: Mapping[str, Node]) -> bool:
+    is_selectable = node.kind == "model" and node.language == "sql" and PurePosixPath(node.path).stem.isidentifier()
+    return is_selectable and not any("warehouse" in part.uses for part in _inlined(node, nodes))
+
+
+def _inlined(node: Node, nodes: Mapping[str, Node]) -> list[Node]:
+    """The node, and the ephemeral models that dbt compiles into it."""
+    parts, seen = [node], {node.id}
+    for part in parts:
+        parts += [nodes[id] for id in part.parents if id in nodes and nodes[id].ephemeral and id not in seen]
+        seen.update(part.parents)
+    return parts
+
+
+def _selector(node: Node) -> str:
+    return f"package:{node.package},file:{PurePosixPath(node.path).name},resource_type:model"

@@ -1,0 +1,192 @@
+"""Whether a column is there, whether it counts for coverage, and whether osmo may write it. Every command asks here."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Literal
+
+from msgspec import Struct
+
+from osmo.graph.graph import UpstreamIndex
+from osmo.inheritance.values import ColumnsByNode, ResolvedColumn
+from osmo.lineage.build import CurrentLineage
+from osmo.project.config import mapping
+from osmo.project.manifest import Node
+from osmo.project.spelling import name_key
+
+# "unknown" is a column that the YAML lists and the SQL may give, as in another Jinja branch or through a star.
+Status = Literal["present", "unlisted", "renamed", "gone", "unknown"]
+# Stands for an obstacle that the user has asked for, or that is not worth telling of.
+UNWANTED = "unwanted"
+
+
+class Coverage(Struct, frozen=True):
+    columns: int = 0
+    documented: int = 0
+
+
+class ColumnStatus:
+    def __init__(self, lineage: CurrentLineage, by_node: ColumnsByNode) -> None:
+        self._lineage, self._graph, self._by_node = lineage, lineage.graph, by_node
+        self._listed_by_sources = UpstreamIndex(lineage.graph, self._only_in_yaml)
+        self._node_obstacle, self._listed_names = cache(self._find_node_obstacle), cache(self._find_listed_names)
+        self.managed, self.is_gone = cache(self._find_managed), cache(self._find_is_gone)
+
+    def of(self, column: ResolvedColumn) -> Status:
+        if not column.listed:
+            return "unlisted"
+        if column.traced:
+            return "renamed" if column.listed.is_renamed else "present"
+        return "gone" if self.is_gone(column) else "unknown"
+
+    def exists(self, column: ResolvedColumn) -> bool:
+        """False for a column that only the YAML lists, where the node's columns are all known."""
+        return bool(column.traced or column.in_other_branch or not self._lineage.traces[column.node].complete)
+
+    def existing(self, node: str) -> list[ResolvedColumn]:
+        """The managed columns that exist."""
+        return list(filter(self.exists, self.managed(node)))
+
+    def counted(self, nodes: Iterable[str]) -> list[ResolvedColumn]:
+        """The columns that count for coverage. A package's do not, since its YAML is not the project's."""
+        own = (node for node in nodes if self._graph.project_of[node].owns(self._graph.nodes[node]))
+        return [column for node in own for column in self.existing(node)]
+
+    def coverage(self, nodes: Iterable[str]) -> Coverage:
+        """As the YAML stands, whatever could be inherited."""
+        columns = self.counted(nodes)
+        return Coverage(len(columns), sum(column.is_documented for column in columns))
+
+    def can_write(self, column: ResolvedColumn) -> bool:
+        """Whether `osmo yaml refactor` would write a description or tag that this column inherits."""
+        node, listed = self._graph.nodes[column.node], column.listed
+        if not self.exists(column) or _is_ignored(column) or self.entry_obstacle(node):
+            return False
+        return not (listed.is_renamed and self.removal_obstacle(column) if listed else self.adding_obstacle(column))
+
+    def entry_obstacle(self, node: Node) -> str:
+        """Why a node's entry can be neither created nor edited. It is empty if it can."""
+        project = self._graph.project_of[node.id]
+        if not project.owns(node):
+            return UNWANTED
+        if entry := project.entry(node):
+            return "" if project.is_writable(entry.file) else f"{entry.file} is a link that leaves the project"
+        # dbt does not see an entry under the first of two equal keys, and a second one would hide it for good.
+        files = (file for file, keys in project.schemas.repeated.items() if any(len(key.at) == 1 for key in keys))
+        is_hidden = any(re.search(rf"name:\s*['\"]?{re.escape(node.name)}(?!\w)", project.text(f)) for f in files)
+        return UNWANTED if node.ephemeral or is_hidden or not project.is_readable(node) else ""
+
+    def adding_obstacle(self, column: ResolvedColumn) -> str:
+        """Why an unlisted column is not added. It is empty if it is."""
+        node, settings = self._graph.nodes[column.node], column.settings
+        if settings.skip_add_columns or (node.source and settings.skip_add_source_columns) or self._is_presumed(column):
+            return UNWANTED
+        if reason := self._node_obstacle(node.id):
+            return reason
+        if column.name in self._listed_names(node.id):
+            return "another column is listed under this name"
+        persists = mapping(node.config.get("persist_docs")).get("columns")
+        is_kept = persists and node.materialized in ("incremental", "snapshot")
+        is_bare = "policy_tags" not in settings.add_inheritance_for_specified_keys
+        if is_kept and is_bare and self._graph.project_of[node.id].manifest.adapter == "bigquery":
+            return "persist_docs would clear its policy tags"
+        return ""
+
+    def removal_obstacle(self, column: ResolvedColumn) -> str:
+        """Why a listed column can be neither removed nor renamed, even with --prune. It is empty if it can."""
+        node, project, listed = self._graph.nodes[column.node], self._graph.project_of[column.node], column.listed
+        entry = project.entry(node)
+        assert entry and listed
+        if node.has_fixed_columns:
+            return _why_fixed(node)
+        if project.schemas.repeats_key(entry.file, listed.at):
+            return "a repeated key could hide text"
+        # dbt refuses a time spine or a time dimension without its column, and one test that is declared twice.
+        if listed.written_name in _texts_in(entry.data, "time_spine", "agg_time_dimension", "derived_semantics"):
+            return "its entry names it elsewhere"
+        is_tested = listed.is_renamed and column.name in _texts_in(entry.data, "tests", "data_tests")
+        return "the model has a test on its new name" if is_tested else ""
+
+    def _find_managed(self, node_id: str) -> list[ResolvedColumn]:
+        """The columns that osmo looks after, gone ones included. An ephemeral model has none until it has an entry."""
+        node, fields, table = (
+            self._graph.nodes[node_id],
+            self._lineage.fields.get(node_id, ()),
+            self._lineage.table(node_id),
+        )
+        if node.ephemeral and not self._graph.project_of[node_id].entry(node):
+            return []
+        # A field that only an upstream struct names is worth an entry if there is something to say about it.
+        return [
+            column
+            for column in self._by_node[node_id].values()
+            if not _is_ignored(column)
+            if column.listed
+            or column.name not in fields
+            or column.description
+            or column.tags
+            or (table and column.name in table.types)
+        ]
+
+    def _find_is_gone(self, column: ResolvedColumn) -> bool:
+        """A column is gone only if its node's columns are all known, and no Jinja branch here or upstream gives it."""
+        if self.exists(column):
+            return False
+        # Offline, a star may still pass on a column that a source's YAML knows and an old catalog does not.
+        is_offline = not self._lineage.catalogs[self._graph.project_of[column.node]].current
+        if is_offline and self._listed_by_sources.has(column.node, name_key(column.name)):
+            return False
+        return not self._lineage.branches.may_give(column.node, column.name)
+
+    def _only_in_yaml(self, node: str) -> set[str]:
+        listed = self._lineage.listed[node] if self._graph.nodes[node].source else ()
+        return {key for column in listed if (key := name_key(column.name)) not in self._lineage.columns(node)}
+
+    def _find_listed_names(self, node: str) -> set[str]:
+        return {column.name for column in self._lineage.listed[node]}
+
+    def _find_node_obstacle(self, node_id: str) -> str:
+        node, project = self._graph.nodes[node_id], self._graph.project_of[node_id]
+        if node.has_fixed_columns:
+            return _why_fixed(node)
+        if any("{" in name for name in self._listed_names(node_id)):
+            return "Jinja names some of its columns"
+        entry = project.entry(node)
+        is_twice = entry and any(
+            key.at == (*entry.at, "columns") for key in project.schemas.repeated.get(entry.file, ())
+        )
+        return "its entry has `columns` twice" if is_twice else ""
+
+    def _is_presumed(self, column: ResolvedColumn) -> bool:
+        """Whether only a star and an ancestor's YAML speak for a column that a run with the warehouse left out."""
+        lineage, node, origin = self._lineage, self._graph.nodes[column.node], self._graph.nodes[column.progenitor]
+        if lineage.traces[node.id].complete or lineage.table(origin.id) or origin is node:
+            return False
+        return (
+            bool(origin.source or lineage.traces[origin.id].problem)
+            and any("data_type" in listed.data for listed in lineage.listed[node.id])
+            and not re.search(rf"(?i)\b{re.escape(column.name)}\b", node.raw_code)
+        )
+
+
+def _is_ignored(column: ResolvedColumn) -> bool:
+    settings = column.settings
+    if not settings.column_ignore_patterns:
+        return "{" in column.name
+    return (
+        "{" in column.name
+        or settings.ignores(column.name)
+        or bool(column.listed and settings.ignores(column.listed.name))
+    )
+
+
+def _why_fixed(node: Node) -> str:
+    return "its contract is enforced" if node.contracted else "its YAML defines an external table"
+
+
+def _texts_in(data: dict[str, object], *keys: str) -> set[str]:
+    """Each text under these keys, at any depth."""
+    waiting = list(map(data.get, keys))
+    for value in waiting:
+        waiting += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return {value for value in waiting if isinstance(value, str)}

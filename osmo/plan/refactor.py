@@ -1,0 +1,134 @@
+"""Plan the refactor of one project, from what its columns inherit to the new texts of its files."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from osmo.graph.graph import Graph
+from osmo.inheritance.resolver import Inheritance
+from osmo.inheritance.status import UNWANTED
+from osmo.plan.columns import ColumnPlanner
+from osmo.plan.dropped import own_work_in_entry
+from osmo.plan.file_changes import file_changes
+from osmo.plan.log import PlanLog
+from osmo.plan.placement import Placer
+from osmo.plan.recording import recorded
+from osmo.plan.result import ConfirmMoves, ProjectPlan, Steps
+from osmo.plan.versions import version_edits
+from osmo.progress import Progress
+from osmo.project.manifest import Node
+from osmo.project.orphans import orphans
+from osmo.project.project import Project
+from osmo.project.schemas import Entry
+from osmo.yaml_edit.edits import Set
+
+
+def plan_project(
+    inheritance: Inheritance,
+    project: Project,
+    selected: Collection[str],
+    steps: Steps,
+    progress: Progress,
+    deleted: Collection[str] = (),
+    confirm_moves: ConfirmMoves = None,
+) -> ProjectPlan:
+    """Under a selection, an entry with no model is removed only if the model is among those just `deleted`."""
+    own = [node for node, holder in inheritance.graph.project_of.items() if holder is project]
+    chosen = {node for node in own if node in selected}
+    is_whole, miscopied = len(chosen) == len(own), set[tuple[str, str]]()
+    if steps.repair:
+        from osmo.inheritance.miscopied import repaired
+
+        inheritance, miscopied = repaired(inheritance)
+    if steps.synthesize:
+        from osmo.inheritance.drafting import with_drafts
+
+        inheritance = with_drafts(inheritance, [node for node in inheritance.lineage.order if node in chosen], progress)
+    gone = [entry for entry in orphans(project) if is_whole or entry.data["name"] in deleted]
+    placer, log = _plan_entries(inheritance, project, chosen, gone, steps)
+    if is_declined := bool(placer.moved and confirm_moves and not confirm_moves(placer.moved)):
+        placer, log = _plan_entries(inheritance, project, chosen, gone, replace(steps, move=False))
+    descriptions = list(log.descriptions())
+    for one in (one for one in descriptions if (one.id, one.column) in miscopied):
+        log.note("repaired", one.id, one.column)
+    files = file_changes(project, placer, steps, progress)
+    return ProjectPlan(
+        name=project.name,
+        root=project.root,
+        nodes=log.nodes,
+        summary=log.summary(steps, is_whole=is_whole),
+        files=files,
+        descriptions=descriptions,
+        tagged=[(column.node, column.name) for column, change in log.written.items() if change.tags],
+        are_moves_declined=is_declined,
+        record=recorded(project, inheritance, log) if files else None,
+        formatter=project.settings.formatter,
+    )
+
+
+def _plan_entries(
+    inheritance: Inheritance, project: Project, selected: Collection[str], orphans: Sequence[Entry], steps: Steps
+) -> tuple[Placer, PlanLog]:
+    """`orphans` are the entries of models that are gone, as far as this run looks after them."""
+    placer, log = Placer(project, moving=steps.move), PlanLog(inheritance)
+    planner = ColumnPlanner(inheritance, project, steps, log)
+    tables: dict[object, list[tuple[Node, Entry]]] = defaultdict(list)
+    missing = []
+    for nodes in _sharing_entries(inheritance.graph, project, selected):
+        node, entry = nodes[0], project.entry(nodes[0])
+        log.nodes += [version.id for version in nodes]
+        if obstacle := inheritance.status.entry_obstacle(node):
+            if obstacle != UNWANTED:
+                log.note("not_added", node.id, detail=obstacle)
+        elif entry is None:
+            missing.append(node)
+        elif entry.data["name"] == node.name or steps.sync:
+            edits = placer.edits[entry.file]
+            if entry.data["name"] != node.name:
+                edits.append(Set((*entry.at, "name"), node.name))
+                log.note("renamed", node.id, detail=str(entry.data["name"]))
+            if steps.document and node.version:
+                edits += version_edits(planner, nodes, entry)
+            elif steps.document:
+                edits += planner.planned(node, entry.data, entry.at).finished()
+            else:
+                listed = {column.at: column for version in nodes for column in inheritance.lineage.listed[version.id]}
+                edits += planner.relocations(listed.values())
+            if node.source:
+                tables[entry.file, entry.at[:2]].append((node, entry))
+            else:
+                placer.place(node, entry)
+    for file in sorted(placer.edits):
+        for key in project.schemas.repeated.get(file, ()):
+            log.note("duplicate", f"{file}:{key.line}", detail=f"the key {key.at[-1]}")
+    for together in tables.values():
+        placer.place_tables(sorted(together, key=lambda table: table[1].at))
+    for node in missing:
+        # A new source table is of no use without its columns.
+        placer.create(node, planner.planned(node, {}, ()).new_items if steps.document or node.source else [])
+    for entry in (entry for entry in orphans if steps.sync and project.is_writable(entry.file)):
+        name = str(entry.data["name"])
+        if project.schemas.repeats_key(entry.file, entry.at):
+            log.note("not_removable", name, detail="a repeated key could hide text")
+        elif work := "" if project.settings.prune else own_work_in_entry(inheritance, project, entry):
+            log.note("kept", name, detail=work)
+        else:
+            log.note("removed", name)
+            placer.remove(entry)
+    placer.finish()
+    log.counts.update({"entries_added": len(missing), "entries_moved": len(placer.moved)})
+    return placer, log
+
+
+def _sharing_entries(graph: Graph, project: Project, selected: Collection[str]) -> list[list[Node]]:
+    """The selected nodes in the order of their files, each with the other versions of its model."""
+    groups: dict[object, list[Node]] = defaultdict(list)
+    for node in project.manifest.nodes.values():
+        if graph.project_of[node.id] is project:
+            groups[node.package, node.entry_names].append(node)
+    chosen = (nodes for nodes in groups.values() if any(node.id in selected for node in nodes))
+    return sorted(
+        (sorted(nodes, key=lambda node: not node.latest) for nodes in chosen),
+        key=lambda nodes: (nodes[0].path, nodes[0].name),
+    )

@@ -1,0 +1,135 @@
+"""Where one column's inheritance.columns came from."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+from osmo.inheritance.resolver import Inheritance
+from osmo.inheritance.values import ResolvedColumn, Value
+from osmo.lineage.trace import Edge, Kind
+from osmo.queries.places import column_place, text_places
+
+
+class InheritanceStep(Struct, frozen=True):
+    column: str
+    # How the column has the value from the next hop; "own", "comment" or "draft" at the origin.
+    kind: str
+    expression: str
+
+
+class TagOrMeta(Struct, frozen=True):
+    name: str
+    value: Any
+    origin: str
+
+
+class InputColumn(Struct, frozen=True):
+    column: str
+    kind: str
+    description: str
+
+
+class Explanation(Struct, frozen=True):
+    column: str
+    node: str
+    data_type: str
+    description: str
+    # Whether the column's own YAML already says this.
+    written: bool
+    expression: str
+    chain: list[InheritanceStep]
+    inputs: list[InputColumn]
+    conflicts: list[InputColumn] = field(name="rivals")
+    tags: list[TagOrMeta]
+    meta: list[TagOrMeta]
+    why_blank: str
+    edit: list[str]
+
+
+def explain(inheritance: Inheritance, resolved: ResolvedColumn) -> Explanation:
+    def name(held: Value | ResolvedColumn) -> str:
+        return f"{inheritance.graph.label(held.node)}.{held.column if isinstance(held, Value) else held.name}"
+
+    def text(value: Value | None) -> str:
+        return inheritance.wording.rendered(value.value, value.node).strip() if value else ""
+
+    def expression(node: str, column: str) -> str:
+        found = inheritance.columns[node].find(column) if node in inheritance.columns else None
+        return found.traced.expression if found and found.traced else ""
+
+    said = resolved.description
+    inputs = []
+    for edge in resolved.traced.edges if resolved.traced else ():
+        source = inheritance.columns[edge.node].find(edge.column)
+        inputs.append(
+            InputColumn(
+                f"{inheritance.graph.label(edge.node)}.{edge.column}",
+                str(edge.kind),
+                text(source.description) if source else "",
+            )
+        )
+    blank = None if said else _blank_origin(resolved)
+    places = text_places(inheritance, said) if said else []
+    unlisted = _unlisted_input(inheritance, blank) if blank else None
+    start = (unlisted.node, unlisted.column) if unlisted else blank and (blank.node, blank.name)
+    if start and (place := column_place(inheritance, *start)):
+        places.append(place)
+    return Explanation(
+        column=name(resolved),
+        node=resolved.node,
+        data_type=inheritance.lineage.data_type(resolved.node, resolved.name),
+        description=text(said),
+        written=bool(resolved.listed and resolved.listed.description and not resolved.outdated),
+        expression=expression(resolved.node, resolved.name),
+        chain=[InheritanceStep(name(link), link.rule, expression(link.node, link.column)) for link in said.chain()]
+        if said
+        else [],
+        inputs=inputs,
+        conflicts=[
+            InputColumn(name(conflict.origin), "", text(conflict)) for conflict in resolved.conflicts if not said
+        ],
+        tags=[TagOrMeta(tag, None, name(held.origin)) for tag, held in resolved.tags.items()],
+        meta=[TagOrMeta(str(key), held.value, name(held.origin)) for key, held in resolved.meta.items()],
+        why_blank=_why_blank(inheritance, resolved, name(blank), unlisted) if blank else "",
+        edit=[str(place) for place in places],
+    )
+
+
+def _blank_origin(column: ResolvedColumn) -> ResolvedColumn:
+    """The farthest column whose description would reach this one."""
+    while column.inherits_from and not column.conflicts and not column.inherits_from[0].description:
+        column = column.inherits_from[0]
+    return column
+
+
+def _unlisted_input(inheritance: Inheritance, column: ResolvedColumn) -> Edge | None:
+    """The input of a passthrough column, if it is known only from being read, as from a source with no columns."""
+    edges = column.traced.inputs if column.traced else []
+    is_passthrough = all(edge.kind == Kind.SAME for edge in edges)
+    return next((e for e in edges if is_passthrough and not inheritance.columns[e.node].find(e.column)), None)
+
+
+def _why_blank(inheritance: Inheritance, column: ResolvedColumn, origin: str, unlisted: Edge | None) -> str:
+    trace = inheritance.lineage.traces[column.node]
+    edges = [edge for edge in column.traced.edges if edge.kind != Kind.INDIRECT] if column.traced else []
+    if not column.settings.inherit:
+        return "it is set not to inherit."
+    if column.conflicts:
+        return "its inputs disagree."
+    if column.obstacle:
+        return f"{column.obstacle}."
+    if unlisted:
+        return f"it comes from {inheritance.graph.label(unlisted.node)}.{unlisted.column}, which no YAML lists."
+    if column.inherits_from and not column.inherits_from[0].description:
+        return f"it comes from {origin}, which has none."
+    if trace.problem:
+        return f"the model is untraceable ({trace.problem}), and no ancestor describes this name."
+    if not column.traced:
+        return "only another Jinja branch gives it." if column.in_other_branch else "only the YAML names this column."
+    if column.traced.problem:
+        return f"{column.traced.problem}."
+    if not edges:
+        return "the column starts here."
+    if any(edge.kind == Kind.DERIVED for edge in edges):
+        return "it is a new value, computed here."
+    return "it is picked from other columns under a new name."

@@ -1,0 +1,51 @@
+"""The file and line where something is written."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from osmo.inheritance.dictionary import DICTIONARY
+from osmo.inheritance.resolver import Inheritance
+from osmo.inheritance.values import Value
+from osmo.project.doc_blocks import DOC_CALL
+from osmo.project.project import Project
+from osmo.yaml_edit.edits import Location
+
+
+class Place(NamedTuple):
+    # From the current folder.
+    file: str
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+def place_in(project: Project, path: str, line: int = 0) -> Place:
+    return Place(Path(os.path.relpath(project.root / path)).as_posix(), line)
+
+
+def node_place(inheritance: Inheritance, node_id: str, within: Location = ()) -> Place | None:
+    """A node's entry, or else its own file. None for a node known only from a manifest."""
+    node, project = inheritance.graph.nodes[node_id], inheritance.graph.project_of[node_id]
+    if entry := project.entry(node):
+        return place_in(project, entry.file, project.document(entry.file).line(within or entry.at))
+    return place_in(project, project.file(node)) if project.file(node) in project.listing.files else None
+
+
+def column_place(inheritance: Inheritance, node: str, column: str, key: str = "") -> Place | None:
+    resolved = inheritance.columns[node].find(column)
+    at = resolved.listed.at if resolved and resolved.listed else ()
+    return node_place(inheritance, node, (*at, key) if at and key else at)
+
+
+def text_places(inheritance: Inheritance, text: Value) -> list[Place]:
+    """Where to edit a description: the line that says it, and any doc block that the line calls."""
+    origin, graph = text.origin, inheritance.graph
+    if origin.node == DICTIONARY:
+        row = next(row for row in inheritance.dictionary.rows.values() if row.key == origin.column)
+        return [place_in(inheritance.project, inheritance.dictionary.file, row.line)]
+    project, package = graph.project_of[origin.node], graph.nodes[origin.node].package
+    blocks = (project.blocks.place(name, package, owner or None) for owner, name in DOC_CALL.findall(origin.value))
+    line = column_place(inheritance, origin.node, origin.column, "description")
+    return [*([line] if line else []), *(place_in(project, *block) for block in blocks if block)]

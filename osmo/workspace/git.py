@@ -1,0 +1,101 @@
+"""What git remembers of a project's files. With no git, or no history, it remembers nothing."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from osmo.errors import OsmoError
+
+
+def git(root: Path, *arguments: str, given: bytes | None = None) -> bytes | None:
+    # A partial clone would otherwise fetch each old file from the remote, one at a time.
+    environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
+    if "GIT_DIR" in environment and "GIT_WORK_TREE" not in environment:
+        # Hooks set these for their own repository, relative to its top.
+        environment = {name: value for name, value in environment.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    try:
+        done = subprocess.run(
+            ["git", *arguments], cwd=root, input=given, capture_output=True, env=environment, check=False
+        )
+    except OSError:
+        return None
+    return None if done.returncode else done.stdout
+
+
+def records(root: Path, command: str, *arguments: str) -> list[str]:
+    """What a command lists, with paths unquoted whatever their characters."""
+    return [record for record in os.fsdecode(git(root, command, "-z", *arguments) or b"").split("\0") if record]
+
+
+def answer(root: Path, *arguments: str) -> str:
+    return os.fsdecode(git(root, *arguments) or b"").strip()
+
+
+def untracked_files(root: Path) -> list[str]:
+    """Those below `root` that git does not ignore."""
+    return records(root, "ls-files", "--others", "--exclude-standard")
+
+
+def blob_texts(root: Path, blobs: Sequence[str]) -> dict[str, str]:
+    """A blob that a partial clone lacks is left out."""
+    stream = (git(root, "cat-file", "--batch", given="\n".join(blobs).encode()) if blobs else None) or b""
+    texts, position = {}, 0
+    while position < len(stream):
+        start = stream.index(b"\n", position) + 1
+        blob, *_, size = stream[position:start].split()
+        position = start
+        if size.isdigit():
+            position += int(size) + 1
+            texts[blob.decode()] = stream[start : position - 1].decode(errors="replace")
+    return texts
+
+
+_DEEPEN = (
+    "This clone is shallow. Run `git fetch --unshallow`, or check out with `fetch-depth: 0` (GitHub) "
+    "or `GIT_DEPTH: 0` (GitLab)."
+)
+_USUAL_NAMES = ("main", "master", "trunk")
+
+
+def base_commit(top: Path, ref: str) -> str:
+    """With no `ref`, the merge base with the default branch, or else HEAD. Empty if there is no commit yet."""
+    if ref:
+        return merge_base(top, ref)
+    default = _default_branch(top)
+    return (default and answer(top, "merge-base", "HEAD", default)) or answer(
+        top, "rev-parse", "--verify", "-q", "HEAD"
+    )
+
+
+def merge_base(top: Path, ref: str) -> str:
+    """A CI checkout often has `origin/main` and no `main`, so either will do."""
+    commits = (
+        answer(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        for name in (ref, f"origin/{ref}")
+    )
+    commit = next(filter(None, commits), "")
+    if found := commit and answer(top, "merge-base", "HEAD", commit):
+        return found
+    is_shallow = answer(top, "rev-parse", "--is-shallow-repository") == "true"
+    if not commit:
+        raise OsmoError(f"--base: git knows no '{ref}'. {_DEEPEN if is_shallow else 'Fetch it, or check the name.'}")
+    raise OsmoError(f"--base: HEAD and '{ref}' share no commit. {_DEEPEN if is_shallow else 'Name another base.'}")
+
+
+def _default_branch(top: Path) -> str:
+    """A remote's own word comes first, then a usual name on a remote, then one here. `origin` is the first remote."""
+    patterns = [
+        *(f"refs/remotes/*/{name}" for name in ("HEAD", *_USUAL_NAMES)),
+        *(f"refs/heads/{n}" for n in _USUAL_NAMES),
+    ]
+
+    def preference(ref: str) -> tuple[bool, bool, int]:
+        _, kind, *parts = ref.split("/")
+        return kind == "heads", parts[0] != "origin", ("HEAD", *_USUAL_NAMES).index(parts[-1])
+
+    refs = answer(top, "for-each-ref", "--format=%(refname)", *patterns).split()
+    # A pattern also matches the branches below it, such as `main/fix`.
+    return min(
+        (ref for ref in refs if ref.endswith(("/HEAD", *(f"/{n}" for n in _USUAL_NAMES)))), key=preference, default=""
+    )

@@ -1,0 +1,77 @@
+"""Turn one project's snapshot into a `Project`, with dbt and the warehouse where they are needed."""
+
+import time
+from dataclasses import replace
+
+from msgspec import structs
+
+from osmo.cache import Cache, digest
+from osmo.compile.compiler import Compiler
+from osmo.dbt.compiling import InstalledDbtCompiler
+from osmo.dbt.manifest_loader import ManifestLoader
+from osmo.dbt.process import DbtError
+from osmo.dbt.runner import Dbt
+from osmo.dbt.target_folder import TargetFolder
+from osmo.dbt.warehouse import Warehouse
+from osmo.progress import Progress
+from osmo.project.catalog import Catalog
+from osmo.project.project import Project
+from osmo.project.record import Record
+from osmo.project.snapshot import Snapshot
+from osmo.project.static_manifest import static_manifest
+from osmo.workspace.state import State
+
+# A failed parse is remembered no longer, since its cause may lie outside the snapshot, as a lack of memory does.
+_FAILURE_SECONDS = 3600
+
+
+class ProjectLoader:
+    """It holds the project's dbt processes until `dbt` is closed."""
+
+    def __init__(self, snapshot: Snapshot, cache: Cache, state: State | None, progress: Progress) -> None:
+        self.snapshot, self.cache, self._state, self._progress = snapshot, cache, state, progress
+        self.dbt = Dbt(snapshot, cache, progress)
+        self.warehouse = Warehouse(snapshot, state.catalog if state else Catalog, cache, self.dbt, progress)
+        self._target = TargetFolder(snapshot, cache, self.dbt)
+
+    def load(self, *, detailed: bool) -> Project:
+        """Unless it is `detailed`, the project's tests and exposures may be out of date."""
+        manifests = self._manifests()
+        parsed, record = manifests.manifest(detailed=detailed), self._state.record() if self._state else Record()
+        variables = manifests.variables(parsed.variables)
+        return Project(self.snapshot, manifests.schemas, parsed.manifest, record, parsed.fingerprint, tuple(variables))
+
+    def load_or_make_do(self, *, detailed: bool, may_be_static: bool) -> Project:
+        """Where dbt cannot parse it, go by the last manifest of a project that is only read, or by the files alone."""
+        failures, name = self.cache.table("parse-failure", str), self.snapshot.config.name
+        key = digest(self.snapshot.key, time.time() // _FAILURE_SECONDS)
+        # A run that wants no details may get by without dbt, where one that wants them could not.
+        failure = failures.get("any", key) or (detailed and failures.get("detailed", key))
+        try:
+            if not failure:
+                return self.load(detailed=detailed)
+        except DbtError as error:
+            failure = failures.put("detailed" if detailed else "any", key, str(error))
+        if not self._state and self._target.path.is_file():
+            self._progress.notice(f"{name} is read from its last manifest, since dbt cannot parse it: {failure}")
+            self.snapshot = replace(
+                self.snapshot, options=structs.replace(self.snapshot.options, manifest=self._target.path)
+            )
+            return self.load(detailed=detailed)
+        if not may_be_static:
+            raise DbtError(failure)
+        self._progress.notice(
+            f"{name} is read from the ref and source calls in its files, since dbt cannot parse it: {failure}"
+        )
+        manifests = self._manifests()
+        manifest = static_manifest(self.snapshot.listing, manifests.schemas, manifests.last)
+        return Project(self.snapshot, manifests.schemas, manifest, variables=tuple(manifests.variables([])))
+
+    def compiler(self, project: Project, *, failure: str = "") -> Compiler:
+        """With a `failure`, dbt is known not to parse the project, and is not asked to compile it."""
+        dbt = InstalledDbtCompiler(project, self.dbt, self._target, self._progress.notice)
+        dbt.failure = failure or dbt.failure
+        return Compiler(project, self.cache, dbt)
+
+    def _manifests(self) -> ManifestLoader:
+        return ManifestLoader(self.snapshot, self.cache, self.dbt, self._target, self._progress)

@@ -1,0 +1,53 @@
+"""One plan for all the projects that may be written."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from osmo.errors import OsmoError
+from osmo.graph.changed_files import affected, naming_outright, own_paths
+from osmo.plan.refactor import plan_project
+from osmo.plan.result import ConfirmMoves, Plan, Steps
+from osmo.project.config import PROJECT_FILE
+from osmo.project.orphans import orphans
+from osmo.workspace import git
+from osmo.workspace.projects import OpenProjects
+
+
+def make_plan(
+    projects: OpenProjects,
+    selected: Collection[str],
+    steps: Steps,
+    confirm_moves: ConfirmMoves = None,
+    deleted: Collection[str] = (),
+) -> Plan:
+    if not any(project.config.data for project in projects.writable):
+        raise OsmoError(f"There is no {PROJECT_FILE} here, so there are no files to change. Pass --project-dir.")
+    holders = {projects.graph.project_of[node] for node in selected}
+    plans = []
+    for project in [one for one in projects.writable if one in holders] or projects.writable[:1]:
+        # A text's other uses tell whether it is miscopied, so a repair reads everything.
+        nodes = [node for node in selected if projects.graph.project_of[node] in projects.writable]
+        inheritance = projects.inheritance(None if steps.repair else nodes, project)
+        plan = plan_project(inheritance, project, selected, steps, projects.progress, deleted, confirm_moves)
+        plans.append(replace(plan, catalog=projects.loaded[project].loader.warehouse.answer_to_keep))
+    return Plan(plans)
+
+
+def plan_for_files(projects: OpenProjects, changed: Collection[Path]) -> Plan:
+    """Plan for all that these files affect, apart from models that git does not track yet."""
+    graph, project = projects.graph, projects.main
+    deleted = {Path(path).stem for path in own_paths(project, [path for path in changed if not path.exists()])}
+    untracked = own_paths(
+        project, {project.root / name for name in git.untracked_files(project.root)}.difference(changed)
+    )
+    touched = affected(graph, changed)
+    reached, traced = touched | graph.descendants(touched), set[str]()
+    # Only tracing shows whether a model that names a table outright reads that node.
+    while suspects := naming_outright(graph, reached) - reached - traced:
+        traced |= suspects
+        reached |= projects.lineage(traced).graph.descendants(reached)
+    selected = {n for n in reached if graph.project_of[n] is project and project.file(graph.nodes[n]) not in untracked}
+    has_work = selected or any(entry.data["name"] in deleted for entry in orphans(project))
+    return make_plan(projects, selected, Steps(), deleted=deleted) if has_work else Plan([])

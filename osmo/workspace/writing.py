@@ -1,0 +1,199 @@
+"""Apply a plan. All the files of all projects are replaced or none, even across a crash."""
+
+import contextlib
+import math
+import os
+import shlex
+import stat
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from osmo.cache import read_checked, write_checked
+from osmo.errors import OsmoError
+from osmo.files import write_beside
+from osmo.plan.result import FileChange, Plan
+from osmo.progress import Warn
+from osmo.workspace.state import State
+
+TIMEOUT = 120
+
+
+def apply_plan(plan: Plan, warn: Warn) -> None:
+    write({project.root: project.files for project in plan.projects if project.files})
+    for project in plan.projects:
+        if project.record or project.catalog:
+            State(project.root).keep(project.record, project.catalog)
+        written = [file.path for file in project.files if file.new is not None]
+        if project.formatter and written:
+            _run_formatter(project.formatter, project.root, written, warn)
+
+
+def _run_formatter(command: str, root: Path, paths: Sequence[str], warn: Warn) -> None:
+    """The files are already right, so a formatter that fails is only worth a notice."""
+    try:
+        arguments = [*shlex.split(command), *(f"./{path}" if path.startswith("-") else path for path in paths)]
+        done = subprocess.run(
+            arguments, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT, check=False
+        )
+    except subprocess.TimeoutExpired:
+        warn(f"The formatter was stopped after {TIMEOUT} seconds.")
+    except (OSError, ValueError) as error:
+        warn(f"The formatter could not be run: {error}")
+    else:
+        if done.returncode:
+            said = (done.stdout + done.stderr).decode(errors="replace").strip().rpartition("\n")[2]
+            warn(f"The formatter ended with status {done.returncode}. {said}".strip())
+
+
+class _Swap(Struct, frozen=True):
+    """One file as the journal holds it, by its path from the project's root. None means that there is no file."""
+
+    name: str
+    old: bytes | None
+    new: bytes | None
+
+
+def write(changes: Mapping[Path, Sequence[FileChange]]) -> None:
+    """`changes` are by project root. Every journal is written before the first file, and removed after the last."""
+    states = [State(root) for root in sorted(changes)]
+    swaps = {state.root: _swaps(changes[state.root]) for state in states}
+    pairs = [(root, swap) for root, own in swaps.items() for swap in own]
+    with contextlib.ExitStack() as locks:
+        for state in states:
+            locks.enter_context(state.lock())
+        for root, swap in pairs:
+            _check(root, swap)
+        try:
+            for state in states:
+                _write_journal(state, swaps[state.root])
+            _replace_all(pairs)
+        except BaseException:
+            for state in states:
+                _undo(state, swaps[state.root])
+            raise
+        for state in states:
+            state.journal.unlink()
+
+
+def is_interrupted(state: State) -> bool:
+    if not state.journal.is_file():
+        return False
+    # A run that is still writing has a journal too.
+    with state.lock():
+        return state.journal.is_file()
+
+
+def recover(state: State) -> bool:
+    """Undo what a killed run had written, and tell whether there was anything."""
+    with state.lock():
+        swaps = [swap for swap in read_checked(state.journal, list[_Swap]) or () if _is_inside(state.root, swap)]
+        if edited := [swap for swap in swaps if _read(state.root / swap.name) not in (swap.old, swap.new)]:
+            _set_aside(state, swaps, edited[0])
+        _undo(state, swaps)
+    return bool(swaps)
+
+
+def _swaps(changes: Sequence[FileChange]) -> list[_Swap]:
+    swaps = [
+        _Swap(one.path, *(None if text is None else text.encode() for text in (one.old, one.new))) for one in changes
+    ]
+    # Files that gain go first, so that a moving entry is at all times in at least one file.
+    return sorted(swaps, key=lambda swap: len(swap.old) - len(swap.new or b"") if swap.old else -math.inf)
+
+
+def _write_journal(state: State, swaps: list[_Swap]) -> None:
+    try:
+        write_checked(state.journal, swaps)
+    except (OSError, UnicodeError):
+        raise OsmoError(
+            f"{state.folder}: cannot keep a record of the changes; is the disk full? Nothing was written."
+        ) from None
+
+
+def _set_aside(state: State, swaps: list[_Swap], edited: _Swap) -> None:
+    """Undoing only some files could lose an entry that was on its way to or from the edited one."""
+    for swap in swaps:
+        _temporary(state.root / swap.name).unlink(missing_ok=True)
+        if swap.old is not None:
+            (copy := state.folder / "before" / swap.name).parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(swap.old)
+    state.journal.unlink()
+    raise OsmoError(
+        f"{edited.name} was edited after a run was killed while writing, so that run cannot be undone.\n"
+        f"Look for entries that stand twice, then run again. The earlier files are in {state.folder.name}/before."
+    )
+
+
+def _check(root: Path, swap: _Swap) -> None:
+    path = root / swap.name
+    if not _is_inside(root, swap):
+        problem = "leads outside the project. Nothing was written."
+    elif _read(path) != swap.old:
+        problem = "changed while osmo was running. Nothing was written; run it again."
+    elif swap.old is not None and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        problem = "is read-only. Nothing was written; make it writable, or exclude its models."
+    else:
+        return
+    raise OsmoError(f"{os.path.relpath(path)} {problem}")
+
+
+def _replace_all(pairs: list[tuple[Path, _Swap]]) -> None:
+    # Whatever can run out of room happens before the first file changes.
+    try:
+        for root, swap in pairs:
+            _prepare(root / swap.name, swap.new)
+        for root, swap in pairs:
+            _check(root, swap)
+            _commit(root, root / swap.name, swap.new)
+    except OSError as error:
+        raise OsmoError(f"{os.path.relpath(root / swap.name)}: {error.strerror}. Nothing was written.") from None
+
+
+def _undo(state: State, swaps: list[_Swap]) -> None:
+    for swap in swaps:
+        with contextlib.suppress(OSError):
+            _temporary(state.root / swap.name).unlink()
+    for swap in reversed(swaps):
+        if _read(path := state.root / swap.name) == swap.new:
+            _prepare(path, swap.old)
+            _commit(state.root, path, swap.old)
+        elif swap.old is None:
+            _remove_empty_folders(state.root, path)
+    state.journal.unlink(missing_ok=True)
+
+
+def _prepare(path: Path, body: bytes | None) -> None:
+    if body is not None:
+        write_beside(path, _temporary(path), body)
+
+
+def _commit(root: Path, path: Path, body: bytes | None) -> None:
+    if body is not None:
+        _temporary(path).replace(path.resolve())
+        return
+    path.resolve().unlink()
+    _remove_empty_folders(root, path)
+
+
+def _remove_empty_folders(root: Path, file: Path) -> None:
+    with contextlib.suppress(OSError):
+        for folder in file.parents:
+            if root in (folder, folder.parent):
+                break
+            folder.rmdir()
+
+
+def _is_inside(root: Path, swap: _Swap) -> bool:
+    return (root / swap.name).resolve().is_relative_to(root.resolve())
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _temporary(path: Path) -> Path:
+    real = path.resolve()
+    return real.with_name(f".{real.name}.osmo")
