@@ -26,6 +26,8 @@ _LOCATIONS = re.compile(r"GIT_\w+|DBT_(ENGINE_)?(PROJECT_DIR|TARGET_PATH|LOG_PAT
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not _LOCATIONS.fullmatch(name)},
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+    # An installed package has its bytecode, so compiling it in every run would be no fair measure.
+    "PYTHONDONTWRITEBYTECODE": "",
     "DO_NOT_TRACK": "1",
     "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
 }

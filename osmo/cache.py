@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Raw
 
-from osmo.files import replace_file
+from osmo.files import FileTree, replace_file
 
 FOLDER = ".osmo_cache"
 T = TypeVar("T")
@@ -32,7 +32,8 @@ def digest(*values: object) -> str:
 @functools.cache
 def version() -> str:
     """A digest of osmo's source, since two commits that pre-commit installs may carry one version number."""
-    return digest([path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))])[:12]
+    tree = FileTree(Path(__file__).parent)
+    return digest([zlib.crc32(tree.read(path)) for path in tree.paths_below(".") if path.endswith(".py")])[:12]
 
 
 class Table(Generic[T]):
@@ -40,14 +41,14 @@ class Table(Generic[T]):
 
     def __init__(self, shape: type[T], packed: dict[str, tuple[str, Raw]], fallback: "Table[T] | None") -> None:
         self.packed, self.is_changed = packed, False
-        self._shape, self._fallback = shape, fallback
+        self._decoder, self._fallback = msgspec.msgpack.Decoder(shape), fallback
         self._values: dict[str, tuple[str, T]] = {}
 
     def get(self, name: str, key: str = "") -> T | None:
         if (held := self._values.get(name)) and held[0] == key:
             return held[1]
         if (packed := self.packed.get(name)) and packed[0] == key:
-            self._values[name] = key, msgspec.msgpack.decode(packed[1], type=self._shape)
+            self._values[name] = key, self._decoder.decode(packed[1])
             return self._values[name][1]
         return self._fallback.get(name, key) if self._fallback else None
 
@@ -98,6 +99,14 @@ class Cache:
                 table.is_changed = False
         for inner in self._inner.values():
             inner.save()
+
+
+def is_cacheable(data: object) -> bool:
+    """False for data that msgpack would change, such as dates."""
+    try:
+        return bool(msgspec.msgpack.decode(msgspec.msgpack.encode(data)) == data)
+    except (OverflowError, TypeError, UnicodeError):
+        return False
 
 
 def read_checked(path: Path, shape: type[T], scope: str = "") -> T | None:

@@ -13,6 +13,7 @@ from osmo.errors import OsmoError
 MAX_BYTES = 50_000_000
 # Changes whenever a file does, and ends with its size. It is empty if there is no such file.
 Stamp = tuple[int, ...]
+_NO_INPUTS = (".git", "__pycache__")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class FileTree:
         return () if text is None else (zlib.crc32(text.encode(errors="replace")), len(text))
 
     def read(self, path: str) -> bytes:
-        return read_bytes(self.root / path, path) if self._is_on_disk(path) else self.text(path).encode()
+        return read_bytes(f"{self.root}/{path}", path) if self._is_on_disk(path) else self.text(path).encode()
 
     def text(self, path: str, name: str = "") -> str:
         """An error calls the file by `name`, if one is given."""
@@ -57,10 +58,10 @@ class FileTree:
 
     def paths_below(self, top: str, skipped: Collection[str] = ()) -> list[str]:
         """The files in a folder at any depth, without those in the `skipped` folders."""
-        found = []
-        for place, folders, names in os.walk(self.root / top) if self.on_disk else ():
-            prefix = f"{os.path.relpath(place, self.root).replace(os.sep, '/')}/".removeprefix("./")
-            folders[:] = sorted(name for name in folders if name != ".git" and prefix + name not in skipped)
+        found, start = [], str(self.root / top)
+        for place, folders, names in os.walk(start) if self.on_disk else ():
+            prefix = f"{top}{place[len(start) :].replace(os.sep, '/')}/".removeprefix("./")
+            folders[:] = sorted(name for name in folders if name not in _NO_INPUTS and prefix + name not in skipped)
             found += [prefix + name for name in sorted(names)]
         if not self.texts:
             return found
@@ -95,9 +96,9 @@ def repository_root(folder: Path) -> Path | None:
     return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
 
 
-def read_bytes(path: Path, name: str | None = None) -> bytes:
+def read_bytes(path: str | Path, name: str | None = None) -> bytes:
     try:
-        with path.open("rb") as file:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - as in `stamp`
             if os.fstat(file.fileno()).st_size <= MAX_BYTES:
                 return file.read()
     except OSError as error:

@@ -23,7 +23,43 @@ ENVIRONMENT = {
 IGNORED = "target/\nlogs/\n*.duckdb\n.user.yml\n"
 
 
-class Project:
+class SchemaFiles:
+    """Reads what the schema files say. A subclass has `write`, `text` and `schemas`."""
+
+    def replace(self, name, old, new):
+        assert old in self.text(name)
+        self.write({name: self.text(name).replace(old, new, 1).encode()})
+
+    def find(self, name):
+        """The file and the entry of a model, seed, snapshot or source table; (None, {}) if it has none."""
+        for path, body in self.schemas().items():
+            data = yaml.safe_load(body) or {}
+            tables = [table for source in data.get("sources", []) for table in source.get("tables", [])]
+            for entry in (*data.get("models", []), *data.get("seeds", []), *data.get("snapshots", []), *tables):
+                if entry["name"] == name:
+                    return path, entry
+        return None, {}
+
+    def columns(self, name):
+        return {column["name"]: column for column in self.find(name)[1].get("columns", []) if "name" in column}
+
+    def column(self, dotted):
+        name, _, column = dotted.partition(".")
+        return self.columns(name)[column]
+
+    def description(self, dotted):
+        return self.column(dotted).get("description")
+
+    def tags(self, dotted):
+        column = self.column(dotted)
+        return {*column.get("tags", []), *column.get("config", {}).get("tags", [])}
+
+    def meta(self, dotted):
+        column = self.column(dotted)
+        return column.get("meta", {}) | column.get("config", {}).get("meta", {})
+
+
+class Project(SchemaFiles):
     def __init__(self, root):
         self.root = Path(root)
 
@@ -64,10 +100,6 @@ class Project:
 
     def text(self, name):
         return (self.root / name).read_bytes().decode()
-
-    def replace(self, name, old, new):
-        assert old in self.text(name)
-        self.write({name: self.text(name).replace(old, new, 1).encode()})
 
     def sql(self, statement, database="warehouse.duckdb"):
         with duckdb.connect(str(self.root / database)) as connection:
@@ -122,31 +154,3 @@ class Project:
             for path in paths
             if len(path.parts) > 1 and path.parts[0] not in ("target", "dbt_packages") and path.parts[0][0] != "."
         }
-
-    def find(self, name):
-        """The file and the entry of a model, seed, snapshot or source table; (None, {}) if it has none."""
-        for path, body in self.schemas().items():
-            data = yaml.safe_load(body) or {}
-            tables = [table for source in data.get("sources", []) for table in source.get("tables", [])]
-            for entry in (*data.get("models", []), *data.get("seeds", []), *data.get("snapshots", []), *tables):
-                if entry["name"] == name:
-                    return path, entry
-        return None, {}
-
-    def columns(self, name):
-        return {column["name"]: column for column in self.find(name)[1].get("columns", []) if "name" in column}
-
-    def column(self, dotted):
-        name, _, column = dotted.partition(".")
-        return self.columns(name)[column]
-
-    def description(self, dotted):
-        return self.column(dotted).get("description")
-
-    def tags(self, dotted):
-        column = self.column(dotted)
-        return {*column.get("tags", []), *column.get("config", {}).get("tags", [])}
-
-    def meta(self, dotted):
-        column = self.column(dotted)
-        return column.get("meta", {}) | column.get("config", {}).get("meta", {})

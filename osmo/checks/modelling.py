@@ -1,8 +1,6 @@
 from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, models, sources
 from osmo.project.manifest import Node, RelationKey
-from osmo.project.project import Project
-from osmo.project.redaction import Redactor
 from osmo.text import listing
 
 _LATER_LAYERS = ("intermediate", "marts", "reports")
@@ -59,12 +57,8 @@ def hard_coded_table(survey: Survey, node: Node) -> Flaws:
             yield Flaw(f"reads {graph.label(parent)} without a ref or source", ".".join(graph.nodes[parent].key[1:]))
     for parts in survey.lineage.traces[node.id].unresolved_tables:
         if _SYSTEM_SCHEMAS.isdisjoint(map(str.lower, parts)):
-            shown = survey.once(_redactors)[survey.home(node)].text
+            shown = survey.redactor(survey.home(node)).text
             yield Flaw(f"reads {shown('.'.join(parts))} without a ref or source", shown(".".join(parts[-2:])).lower())
-
-
-def _redactors(survey: Survey) -> dict[Project, Redactor]:
-    return {project: Redactor(project) for project in survey.graph.projects}
 
 
 @rule("modelling", "advice", models)

@@ -1,7 +1,7 @@
 """What rules look at, and the facts that several of them need."""
 
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar, cast
 
 from osmo.graph.groups import layer_of
@@ -11,6 +11,7 @@ from osmo.inheritance.values import ResolvedColumn
 from osmo.project.descriptions import written_description
 from osmo.project.manifest import Consumer, Node
 from osmo.project.project import Project
+from osmo.project.redaction import Redactor
 from osmo.project.yaml_columns import is_placeholder
 from osmo.queries.lineage_graph import LineageGraph
 from osmo.settings.declarations import Settings
@@ -21,7 +22,7 @@ T = TypeVar("T")
 class Survey:
     def __init__(self, inheritance: Inheritance, selected: Collection[str] | None = None) -> None:
         self.inheritance, self.graph, self.lineage = inheritance, inheritance.graph, inheritance.lineage
-        self.dag = LineageGraph(self.lineage)
+        self.dag, self.redactor = LineageGraph(self.lineage), cache(Redactor)
         chosen = (self.graph.nodes[node] for node in inheritance.lineage.order if selected is None or node in selected)
         # A package's nodes are its authors' business.
         self.nodes = [node for node in chosen if node.package == self.graph.project_of[node.id].name]
@@ -74,17 +75,13 @@ class Survey:
         return [test for test in self.readers(node, "test") if test.attached in ("", node.id)]
 
     def constraints(self, node: Node) -> list[dict[str, Any]]:
-        return self._constraints.get(node.id, [])
+        return next((one.constraints[node.id] for one in reversed(self.dag.details) if node.id in one.constraints), [])
 
     def is_described(self, node: Node) -> bool:
         return not is_placeholder(written_description(self.home(node), node))
 
     def layer(self, node: Node) -> str:
         return layer_of(node, self.settings(node))
-
-    @cached_property
-    def _constraints(self) -> dict[str, list[dict[str, Any]]]:
-        return {node: listed for details in self.dag.details for node, listed in details.constraints.items()}
 
 
 def projects(survey: Survey) -> list[Project]:

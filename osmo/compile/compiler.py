@@ -121,15 +121,9 @@ class Compiler:
         project = self._project
         # Any relation that is named by other means than a parent's `ref` may come or go with any node.
         looks_around = node.uses & {"graph", "warehouse"} or len(node.references) > len(node.parents)
-        return digest(
-            project.fingerprint.settings,
-            code_key(node, project.manifest),
-            node.config,
-            project.options.manifest and (node.compiled_code, True),
-            looks_around and self._relation_names,
-            "graph" in node.uses and self._graph_digest,
-            "yaml" in node.uses and self._yaml_digest,
-        )
+        shared = looks_around and self._relation_names, "graph" in node.uses and self._graph_digest
+        given = project.options.manifest and (node.compiled_code, True), "yaml" in node.uses and self._yaml_digest
+        return digest(project.fingerprint.settings, _code_inputs(node, project.manifest), node.config, shared, given)
 
     @cached_property
     def _relation_names(self) -> str:
@@ -158,7 +152,9 @@ class Compiler:
             return ("incremental" in node.uses and self._rendered(node, columns_of)) or adopted
         if node.uses & _UNRECORDED or (parents and not _was_in_step(node, parents, columns_of, catalog)):
             return None
-        return (node.uses & {"warehouse", "command"} and self._rendered(node, columns_of)) or adopted
+        # The warehouse may have been in another state then, so osmo renders what it can. It has no `graph`.
+        may_differ = node.uses & {"warehouse", "command"} and "graph" not in node.uses
+        return (may_differ and self._rendered(node, columns_of)) or adopted
 
     def _rendered(self, node: Node, columns_of: ColumnsOf) -> Compiled | None:
         if not node.raw_code:
@@ -185,9 +181,13 @@ class Compiler:
 
 
 def code_key(node: Node, manifest: Manifest) -> str:
-    """A digest of everything in a manifest that a node's SQL is compiled from."""
-    parents = (manifest.nodes[parent] for parent in node.parents if parent in manifest.nodes)
-    return digest(node.id, node.raw_code, node.macros, [(one.relation_name, one.cte) for one in (node, *parents)])
+    return digest(_code_inputs(node, manifest))
+
+
+def _code_inputs(node: Node, manifest: Manifest) -> object:
+    """Everything in a manifest that a node's SQL is compiled from."""
+    related = [node, *(manifest.nodes[parent] for parent in node.parents if parent in manifest.nodes)]
+    return node.id, node.raw_code, node.macros, [(one.relation_name, one.identifier) for one in related]
 
 
 def _if_current(known: R | None, columns_of: ColumnsOf) -> R | None:

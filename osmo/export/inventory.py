@@ -55,7 +55,7 @@ def inventory(dag: LineageGraph, node_pages: Mapping[str, NodePage], base: Path)
             id=key,
             label=labels[key],
             type=summary.kind,
-            project=dag.project(key) if node else summary.package,
+            project=dag.graph.project_name(key) if node else summary.package,
             file=file(graph.project_of[key].name, graph.project_of[key].file(node))
             if node
             else file(summary.package, summary.path),

@@ -24,7 +24,7 @@ def graph_json(
     numbers = {name: number for number, name in enumerate(sorted(sizes, key=lambda name: (-sizes[name], name)))}
     nodes = [_node(dag, item, numbers) for item in items.values()]
     links = [
-        _link(parent, item.id, "feeds", _reason(dag, parent, item.id))
+        _link(parent, item.id, "feeds", dag.graph.edge_kind(parent, item.id))
         for item in items.values()
         for parent in item.parents
     ]
@@ -86,16 +86,12 @@ def _column_links(dag: LineageGraph, ref: ColumnRef, names: Mapping[str, Mapping
         # A field that nothing lists goes by its struct.
         inputs[ColumnRef(node, exported.get(name) or exported.get(name.partition(".")[0], column))] = kind
     for source, kind in inputs.items():
-        yield _link(source.id, ref.id, kind, _reason(dag, source.node, ref.node))
+        yield _link(source.id, ref.id, kind, dag.graph.edge_kind(source.node, ref.node))
 
 
 def _placing(item: Item, numbers: dict[str, int]) -> Record:
     community = {"community": numbers[item.community], "community_name": item.community} if item.community else {}
     return {"source_file": item.file, **community}
-
-
-def _reason(dag: LineageGraph, parent: str, child: str) -> str:
-    return dag.graph.undeclared.get((parent, child), "declared")
 
 
 def _link(parent: str, child: str, relation: str, reason: str) -> Record:

@@ -17,6 +17,7 @@ from osmo.yaml_edit.reading import load_if_valid
 
 # The last part of a dotted name after `from`, `join` or a comma, in which Jinja may give the other parts.
 _TABLE = re.compile(r"""(?:\bfrom|\bjoin|,)\s+(?:(?:\{\{[^}]*+\}\}|[\w"`\[\]-])++\.)++["`\[]?(\w++)""")
+_AFTER_DOT = re.compile(r"""\.["`\[]?(\w+)""")
 K = TypeVar("K")
 
 
@@ -36,7 +37,9 @@ def naming_outright(graph: Graph, nodes: Collection[str]) -> set[str]:
     tables = {graph.nodes[node].key[2] for node in nodes}
 
     def names_one(code: str) -> bool:
-        return not tables.isdisjoint(_TABLE.findall(code.lower()))
+        # Looking for the names is several times quicker than looking for where tables stand.
+        text = code.lower()
+        return not tables.isdisjoint(_AFTER_DOT.findall(text)) and not tables.isdisjoint(_TABLE.findall(text))
 
     found = {node.id for node in graph.nodes.values() if names_one(node.raw_code)}
     for project in graph.projects:

@@ -89,6 +89,9 @@ class Graph:
             masks[node] = mask
         return masks
 
+    def edge_kind(self, parent: str, child: str) -> Reason | Literal["declared"]:
+        return self.undeclared.get((parent, child), "declared")
+
     def mask(self, nodes: Iterable[str]) -> int:
         """These nodes as bits, by rank."""
         return sum(1 << self.rank[node] for node in set(nodes))

@@ -1,5 +1,7 @@
 """Which nodes the user means: dbt's common selectors, and paths as a shell or a hook gives them."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections import defaultdict
@@ -7,12 +9,15 @@ from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from osmo.errors import OsmoError, suggestion
-from osmo.graph.graph import Graph
-from osmo.project.manifest import Node
+
+if TYPE_CHECKING:
+    from osmo.graph.graph import Graph
+    from osmo.project.manifest import Node
 
 _OPERATORS = re.compile(r"(?:(\d*)(\+))?(.+?)(?:(\+)(\d*))?")
 _METHOD = re.compile(r"([a-z_.]{2,}):(.*)")
@@ -23,9 +28,6 @@ class Selection(Struct, frozen=True):
     exclude: tuple[str, ...] = ()
     # Leading parts of the fqn, without the project's name. These narrow what `include` gives.
     fqns: tuple[str, ...] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.include or self.exclude or self.fqns)
 
 
 def select(graph: Graph, selection: Selection, ask_dbt: Callable[[list[str]], set[str]]) -> set[str]:

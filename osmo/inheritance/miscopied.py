@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from osmo.graph.traversal import generations
-from osmo.inheritance.agreement import agree
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.values import ResolvedColumn
+from osmo.inheritance.wording import agree
 from osmo.lineage.trace import Kind
 from osmo.project.spelling import is_specific, words
 

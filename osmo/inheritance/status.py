@@ -29,7 +29,8 @@ class ColumnStatus:
     def __init__(self, lineage: CurrentLineage, by_node: ColumnsByNode) -> None:
         self._lineage, self._graph, self._by_node = lineage, lineage.graph, by_node
         self._listed_by_sources = UpstreamIndex(lineage.graph, self._only_in_yaml)
-        self._node_obstacle, self._listed_names = cache(self._find_node_obstacle), cache(self._find_listed_names)
+        self._node_obstacle = cache(self._find_node_obstacle)
+        self._listed_names = cache(lambda node: {column.name for column in lineage.listed[node]})
         self.managed, self.is_gone = cache(self._find_managed), cache(self._find_is_gone)
 
     def of(self, column: ResolvedColumn) -> Status:
@@ -141,9 +142,6 @@ class ColumnStatus:
     def _only_in_yaml(self, node: str) -> set[str]:
         listed = self._lineage.listed[node] if self._graph.nodes[node].source else ()
         return {key for column in listed if (key := name_key(column.name)) not in self._lineage.columns(node)}
-
-    def _find_listed_names(self, node: str) -> set[str]:
-        return {column.name for column in self._lineage.listed[node]}
 
     def _find_node_obstacle(self, node_id: str) -> str:
         node, project = self._graph.nodes[node_id], self._graph.project_of[node_id]

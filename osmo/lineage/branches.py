@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property, partial
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,12 +20,6 @@ _STAR = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _PROBE = "osmo_probe_"
-
-
-class Traces(NamedTuple):
-    traces: list[Trace]
-    # Whether every branch could be rendered.
-    complete: bool
 
 
 class Branches:
@@ -50,13 +43,16 @@ class Branches:
                 seen.update(holders)
         return False
 
-    def reading(self, node: str, names: Collection[str], more: Mapping[str, Sequence[str]]) -> Traces:
-        """The other renderings that may read any of these names. Parents have the `more` columns only in a branch."""
+    def reading(self, node: str, names: Collection[str], more: Mapping[str, Sequence[str]]) -> tuple[list[Trace], bool]:
+        """Trace the other renderings that may read any of these names, and tell whether all could be rendered.
+
+        The parents have the `more` columns only in a branch.
+        """
         others, complete = self._renderings(node)
         if more and node in self._lineage.sql:
             others = [self._lineage.sql[node], *others, *self._with_more_columns(node, more)]
         relevant = [sql for sql in dict.fromkeys(others) if may_read(sql, names)]
-        return Traces(self._traced(node, "reading", relevant, more), complete)
+        return self._traced(node, "reading", relevant, more), complete
 
     def _gives(self, node: str, name: str) -> bool:
         others, complete = self._renderings(node)

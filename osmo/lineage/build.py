@@ -139,6 +139,8 @@ def _with_new_names(lineage: Lineage, past: Past, branches: Branches, node_id: s
     # A version's columns are shared with versions that may still have the old name.
     if not listed or not lineage.traces[node_id].complete or node.has_fixed_columns or node.version or node.source:
         return listed
+    if {column.name for column in listed}.issubset(lineage.relations[node_id].columns):
+        return listed
     present = lineage.columns(node_id)
     named = {name_key(column.name) for column in listed}
     gone = [name for name in sorted(named - present.keys()) if "{" not in name and "." not in name]

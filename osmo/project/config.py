@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +78,10 @@ class ProjectConfig(Struct, frozen=True):
     def packages_path(self) -> str:
         return _plain_path(self.data.get("packages-install-path") or "dbt_packages")
 
+    def own_path(self, path: str) -> str:
+        """A path from the root in its plainest spelling. An empty one stays empty."""
+        return path and Path(os.path.relpath(self.root / path, self.root)).as_posix()
+
     def holds(self, path: str) -> bool:
         """Whether a path from the root lies in one of the resource paths."""
         return any(top == "." or path.startswith(f"{top}/") for top in self.resource_paths)
@@ -144,6 +149,7 @@ def profiles_dir(root: Path, options: DbtOptions) -> Path:
     return next((place for place in places if (place / "profiles.yml").is_file()), Path.home() / ".dbt")
 
 
+@lru_cache
 def _as_mapping(text: str, name: str) -> dict[str, Any]:
     data = load(text, name) if text else None
     if data is not None and not isinstance(data, dict):

@@ -3,8 +3,7 @@
 Configs, packages and the names of tables stay today's.
 """
 
-import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -15,11 +14,12 @@ from osmo.errors import OsmoError
 from osmo.project.config import PROJECT_FILE, read_config
 from osmo.project.history import History
 from osmo.project.listing import Listing
-from osmo.project.macros import MacroIndex, snapshots_in, with_macros_of
+from osmo.project.macros import MacroIndex, with_macros_of
 from osmo.project.manifest import MacroSources, Node, NodeKind, relation_key
 from osmo.project.project import Project
 from osmo.project.record import Record
 from osmo.project.schemas import Schemas, former_schemas
+from osmo.project.static_manifest import defined_nodes
 
 Texts = Mapping[str, str | None]
 
@@ -72,7 +72,7 @@ def _former_nodes(
     for package, _, source, name in _sources(schemas) - _sources(now.schemas):
         gone = _gone_node(f"source.{package}.{source}.{name}", "source", name, package, "", example)
         nodes[gone.id] = structs.replace(gone, source=source)
-    for path, kind, name, code in _definitions(listing, texts):
+    for path, kind, name, code in defined_nodes(listing, sorted(texts.keys() & listing.files.keys())):
         package = listing.package_of(path)
         node_id, own_path = f"{kind}.{package}.{name}", path.removeprefix(listing.prefixes[package])
         if name in now.manifest.disabled and node_id not in current:
@@ -84,19 +84,6 @@ def _former_nodes(
     for node in nodes.values():
         named.setdefault((node.source, node.name), []).append(node.id)
     return {node.id: _with_parents(node, current, named) for node in nodes.values()}
-
-
-def _definitions(listing: Listing, texts: Texts) -> Iterator[tuple[str, NodeKind, str, str]]:
-    """The path, kind, name and code of each node in the changed files."""
-    for path in sorted(texts.keys() & listing.files.keys()):
-        role, code = listing.files[path].role, listing.text(path).strip()
-        name, ending = posixpath.splitext(posixpath.basename(path))
-        if role == "seed":
-            yield path, "seed", name, ""
-        elif role == "model" or (ending == ".py" and "def model(" in code):
-            yield path, "model", name, code
-        elif role == "code":
-            yield from ((path, "snapshot", *snapshot) for snapshot in snapshots_in(code).items())
 
 
 def _gone_node(node_id: str, kind: NodeKind, name: str, package: str, path: str, example: Node | None) -> Node:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -85,14 +85,16 @@ class MacroIndex:
         usage = self.usage(code)
         return replace(node, raw_code=code, macros=usage.digest, uses=usage.uses, references=usage.references)
 
-    def callers(self, nodes: Iterable[Node], macros: Collection[str]) -> set[str]:
+    def callers(self, nodes: Collection[Node], macros: Collection[str]) -> set[str]:
         """Those of the nodes that call any of these macros, directly or through others."""
         names = {name for macro in macros for name in _names_of(macro)}
         # A macro that has just been deleted is in no index, and is found by its name alone.
         mentions = re.compile(rf"\b(?:{'|'.join(names)})\s*[('\"]").search
         names |= {name for name, bodies in self._bodies.items() if any(map(mentions, bodies))}
-        called = (node for node in nodes if "{" in node.raw_code)
-        return {node.id for node in called if mentions(node.raw_code) or names & self.usage(node.raw_code).macros}
+        # Nodes with one digest reach the same macros.
+        examples = {node.macros: node.raw_code for node in nodes}
+        reaching = {key for key, code in examples.items() if names & self.usage(code).macros}
+        return {node.id for node in nodes if node.macros in reaching or mentions(node.raw_code)}
 
     def _read(self, code: str) -> Usage:
         """What the code does by itself."""

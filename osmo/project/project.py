@@ -79,7 +79,7 @@ class Project:
 
     @property
     def dictionary_path(self) -> str:
-        return dictionary_path(self.root, self.settings)
+        return self.config.own_path(self.settings.dictionary)
 
     def vars_of(self, package: str) -> dict[str, Any]:
         return package_vars(self.listing.packages, self.name, package) | self.options.vars
@@ -176,8 +176,3 @@ def source_schema(project: Project, source: str, rule: ManagedSource) -> tuple[s
     """The database and schema of a managed source: those of its YAML, once it has some."""
     declared = ((node.database, node.schema) for node in project.manifest.nodes.values() if node.source == source)
     return next(declared, (rule.database or "", rule.schema or source))
-
-
-def dictionary_path(root: Path, settings: Settings) -> str:
-    """The path from the project's root, which is empty if there is no dictionary."""
-    return settings.dictionary and Path(os.path.relpath(root / settings.dictionary, root)).as_posix()

@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
-from osmo.cache import Cache, digest
+from osmo.cache import Cache, digest, is_cacheable
 from osmo.errors import OsmoError
 from osmo.project.config import mapping
 from osmo.project.listing import Listing
@@ -148,14 +147,6 @@ def _place(listing: Listing, path: str, at: Location) -> str:
     from osmo.yaml_edit.document import Document
 
     return f"{path}:{Document(listing.text(path), path).line(at)}"
-
-
-def is_cacheable(data: object) -> bool:
-    """False for data that msgpack would change, such as dates."""
-    try:
-        return bool(msgspec.msgpack.decode(msgspec.msgpack.encode(data)) == data)
-    except (OverflowError, TypeError, UnicodeError):
-        return False
 
 
 def _outline(data: object) -> Outline:

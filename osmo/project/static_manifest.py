@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from osmo.project.config import mapping
 from osmo.project.listing import Listing
 from osmo.project.macros import snapshots_in
-from osmo.project.manifest import Manifest
+from osmo.project.manifest import Manifest, NodeKind
 from osmo.project.manifest_json import manifest_of
 from osmo.project.schemas import Schemas, items
 from osmo.project.yaml_columns import as_list
@@ -46,6 +47,20 @@ def static_manifest(listing: Listing, schemas: Schemas, last: Manifest | None) -
     return replace(manifest_of({"metadata": {"project_name": listing.config.name}, **sections}), is_static=True)
 
 
+def defined_nodes(listing: Listing, paths: Iterable[str]) -> Iterator[tuple[str, NodeKind, str, str]]:
+    """The path, kind, name and code of each node in these files."""
+    for path in paths:
+        role = listing.files[path].role
+        code = listing.text(path).strip() if role in ("model", "code") else ""
+        name, ending = posixpath.splitext(posixpath.basename(path))
+        if role == "seed":
+            yield path, "seed", name, code
+        elif role == "model" or (ending == ".py" and "def model(" in code):
+            yield path, "model", name, code
+        elif role == "code":
+            yield from ((path, "snapshot", *snapshot) for snapshot in snapshots_in(code).items())
+
+
 def _resource(listing: Listing, kind: str, path: str, name: str, **fields: Any) -> Resource:
     package = listing.files[path].package
     own_path = path.removeprefix(listing.prefixes[package])
@@ -72,22 +87,10 @@ def _from_files(listing: Listing, schemas: Schemas) -> list[tuple[Resource, str]
             versions[version.get("defined_in", f"{name}_v{version.get('v')}")] = fields
             versions |= {name: fields} if version.get("v") == latest else {}
     found = []
-    for path, file in listing.files.items():
-        stem, ending = posixpath.splitext(posixpath.basename(path))
-        models = tuple(
-            f"{listing.prefixes[file.package]}{top}/" for top in listing.packages[file.package].paths("model")
-        )
-        if file.role == "seed":
-            found.append((_resource(listing, "seed", path, stem), ""))
-        elif file.role == "model" or (ending == ".py" and path.startswith(models)):
-            code, (name, version) = listing.text(path), versions.get(stem, (stem, {}))
-            config = {"materialized": given[1]} if (given := _MATERIALIZED.search(code)) else {}
-            found.append((_resource(listing, "model", path, name, config=config, **version), code))
-        elif file.role == "code":
-            found += [
-                (_resource(listing, "snapshot", path, name), code)
-                for name, code in snapshots_in(listing.text(path)).items()
-            ]
+    for path, kind, stem, code in defined_nodes(listing, listing.files):
+        name, version = versions.get(stem, (stem, {})) if kind == "model" else (stem, {})
+        config = {"materialized": given[1]} if (given := _MATERIALIZED.search(code)) else {}
+        found.append((_resource(listing, kind, path, name, config=config, **version), code))
     return found
 
 

@@ -1,5 +1,6 @@
 """The columns that YAML lists for a node."""
 
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -53,6 +54,7 @@ class YamlColumn(Struct, frozen=True, gc=False):
         return self.name != self.data["name"] and self.name != self.written_name
 
 
+@lru_cache(maxsize=1 << 14)
 def is_placeholder(description: str) -> bool:
     text = description.strip()
     return text in _PLACEHOLDERS or (len(text) < 6 and text.rstrip(".:").upper() in ("TODO", "TBD"))
@@ -74,12 +76,10 @@ def read_column(data: dict[str, Any], at: Location = ()) -> YamlColumn:
     description = data.get("description")
     if not isinstance(description, str) or is_placeholder(description):
         description = ""
-    tags: tuple[str, ...] = ()
-    meta = _NOTHING
-    if "config" in data or "tags" in data or "meta" in data:
-        config = mapping(data.get("config"))
-        tags = tuple(dict.fromkeys((*as_list(data.get("tags")), *as_list(config.get("tags")))))
-        meta = mapping(data.get("meta")) | mapping(config.get("meta"))
+    config = mapping(data["config"]) if "config" in data else _NOTHING
+    has_tags, has_meta = "tags" in data or "tags" in config, "meta" in data or "meta" in config
+    tags = tuple(dict.fromkeys((*as_list(data.get("tags")), *as_list(config.get("tags"))))) if has_tags else ()
+    meta = mapping(data.get("meta")) | mapping(config.get("meta")) if has_meta else _NOTHING
     return YamlColumn(unquoted(str(data.get("name"))), description, tags, meta, data, at)
 
 
@@ -89,6 +89,7 @@ def as_list(value: object) -> list[str]:
     return [str(word) for word in value] if isinstance(value, list) else [str(value)]
 
 
+@lru_cache(maxsize=1 << 14)
 def unquoted(name: str) -> str:
     return name[1:-1] if len(name) > 2 and name[0] + name[-1] in ('""', "``", "[]") else name
 
@@ -99,11 +100,13 @@ def listed_columns(project: Project, node: Node) -> list[YamlColumn]:
     if entry is None:
         return [] if project.is_readable(node) else [read_column(escaped_data(column)) for column in node.columns]
     columns = columns_at(entry.data, entry.at)
-    if version := version_of(entry, node):
-        at, data = version
-        shared = {column.name: column for column in columns if is_included(column, data)}
-        columns = [*shared.values(), *(replace(one, shared=shared.get(one.name)) for one in columns_at(data, at))]
-    return list({column.name: column for column in columns}.values())
+    if not (version := version_of(entry, node)):
+        return columns
+    at, data = version
+    shared = {column.name: column for column in columns if is_included(column, data)}
+    return list(
+        (shared | {one.name: replace(one, shared=shared.get(one.name)) for one in columns_at(data, at)}).values()
+    )
 
 
 def columns_at(holder: dict[str, Any], at: Location) -> list[YamlColumn]:

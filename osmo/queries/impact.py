@@ -71,7 +71,11 @@ def impact(dag: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
     ) -> list[AffectedNode]:
         return [
             AffectedNode(
-                node, graph.label(node), dag.project(node), (listed or {}).get(node, []), (why or {}).get(node, "")
+                node,
+                graph.label(node),
+                dag.graph.project_name(node),
+                (listed or {}).get(node, []),
+                (why or {}).get(node, ""),
             )
             for node in sorted(nodes, key=graph.rank.__getitem__)
         ]

@@ -70,7 +70,7 @@ def _node(dag: LineageGraph, ref: ColumnRef, level: int, consumers: bool) -> Lin
         name=dag.name(ref),
         node=node.id,
         column=ref.column,
-        project=dag.project(node.id),
+        project=dag.graph.project_name(node.id),
         type=node.kind,
         materialized=node.materialized,
         path=dag.graph.project_of[node.id].file(node),

@@ -81,9 +81,6 @@ class LineageGraph:
     def name(self, ref: ColumnRef) -> str:
         return ".".join(filter(None, (self.graph.label(ref.node), ref.column)))
 
-    def project(self, node: str) -> str:
-        return self.graph.project_name(node)
-
     def is_static(self, node: str) -> bool:
         return self.graph.project_of[node].manifest.is_static
 
@@ -92,14 +89,20 @@ class LineageGraph:
 
     def upstream(self, ref: ColumnRef) -> list[Neighbour]:
         if not ref.column:
-            return [self._step(parent, ref.node, parent) for parent in sorted(self.graph.parents[ref.node])]
+            return [
+                Neighbour(ColumnRef(parent), self.graph.edge_kind(parent, ref.node))
+                for parent in sorted(self.graph.parents[ref.node])
+            ]
         edges = sorted(self._inputs(ref), key=lambda edge: -edge.kind)
         kinds = {self.spelt(edge.node, edge.column): edge.kind for edge in edges}
         return [Neighbour(source, str(kind)) for source, kind in sorted(kinds.items())]
 
     def downstream(self, ref: ColumnRef) -> list[Neighbour]:
         if not ref.column:
-            return [self._step(ref.node, child, child) for child in sorted(self.graph.children[ref.node])]
+            return [
+                Neighbour(ColumnRef(child), self.graph.edge_kind(ref.node, child))
+                for child in sorted(self.graph.children[ref.node])
+            ]
         readers, name = self.readers(ref.node), name_key(ref.column)
         kinds = dict(readers.get(name, {}))
         for read in readers:
@@ -146,9 +149,6 @@ class LineageGraph:
         levels = chain([[start]], generations([start], lambda ref: (step.to for step in steps(ref)), order=list))
         for distance, level in enumerate(islice(levels, depth), start=1):
             yield from ((ref, step, distance) for ref in level for step in steps(ref))
-
-    def _step(self, parent: str, child: str, to: str) -> Neighbour:
-        return Neighbour(ColumnRef(to), self.graph.undeclared.get((parent, child), "declared"))
 
     def _inputs(self, ref: ColumnRef) -> list[Edge]:
         if self.graph.nodes[ref.node].source:

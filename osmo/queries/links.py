@@ -44,7 +44,7 @@ class Links(Struct, frozen=True):
 def links(lineage: Lineage) -> Links:
     graph = lineage.graph
     edges = [
-        LineageEdge(parent, child, graph.undeclared.get((parent, child), "declared"))
+        LineageEdge(parent, child, graph.edge_kind(parent, child))
         for child in graph.order
         for parent in graph.parents[child]
     ]

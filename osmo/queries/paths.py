@@ -41,7 +41,7 @@ def cycles(dag: LineageGraph) -> list[list[PathStep]]:
     for node in graph.order:
         for parent in sorted(parent for parent in graph.parents[node] if graph.rank[parent] > graph.rank[node]):
             if way := _shortest(dag, ColumnRef(node), ColumnRef(parent)):
-                circles.append([*way, _stop(dag, ColumnRef(node), graph.undeclared.get((parent, node), "declared"))])
+                circles.append([*way, _stop(dag, ColumnRef(node), graph.edge_kind(parent, node))])
         # The graph holds no edge from a node to itself.
         if node in graph.nodes[node].parents:
             circles.append([_stop(dag, ColumnRef(node)), _stop(dag, ColumnRef(node), "declared")])
@@ -104,4 +104,4 @@ def _heaviest(
 
 
 def _stop(dag: LineageGraph, ref: ColumnRef, kind: str = "", seconds: float | None = None) -> PathStep:
-    return PathStep(ref.id, dag.name(ref), dag.project(ref.node), kind, seconds)
+    return PathStep(ref.id, dag.name(ref), dag.graph.project_name(ref.node), kind, seconds)

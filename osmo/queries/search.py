@@ -60,7 +60,7 @@ def _candidates(inheritance: Inheritance) -> Iterator[tuple[SearchHit, str, int]
     """Each node and column, its own part of its name, and how far its description has come."""
     dag, redactor = LineageGraph(inheritance.lineage), cache(Redactor)
     for node_id, columns in inheritance.columns.items():
-        node, project = dag.graph.nodes[node_id], dag.project(node_id)
+        node, project = dag.graph.nodes[node_id], dag.graph.project_name(node_id)
         description = node_description(redactor(dag.graph.project_of[node_id]), node)
         yield SearchHit(node_id, node.label, project, node.kind, description, list(node.tags)), node.name, 0
         for column in columns.values():

@@ -34,7 +34,8 @@ def blank_columns(inheritance: Inheritance, selected: Collection[str]) -> list[T
     fills: Counter[ResolvedColumn] = Counter()
     for column in blanks:
         text = trial[column.node][column.name].description
-        if text and text.origin.rule == "draft" and column.node in selected and _would_be_written(inheritance, column):
+        is_wanted = column.node in selected and not column.settings.skip_inherit_descriptions
+        if text and text.origin.rule == "draft" and is_wanted and inheritance.status.can_write(column):
             fills[inheritance.columns[text.origin.node][text.origin.column]] += 1
     labels = Counter(node.label for node in graph.nodes.values())
     rows = [
@@ -45,7 +46,3 @@ def blank_columns(inheritance: Inheritance, selected: Collection[str]) -> list[T
         if column.traced and (label := graph.label(column.node))
     ]
     return sorted(rows, key=lambda row: (-row.fills, row.model, row.column))
-
-
-def _would_be_written(inheritance: Inheritance, column: ResolvedColumn) -> bool:
-    return inheritance.status.can_write(column) and not column.settings.skip_inherit_descriptions

@@ -7,7 +7,7 @@ from msgspec import Struct
 from osmo.project.spelling import name_key
 from osmo.queries.impact import is_tested_by, mentions
 from osmo.queries.lineage_graph import ColumnRef
-from osmo.review.matching import Matching
+from osmo.review.differences import Matching
 
 
 class Break(Struct, frozen=True):
@@ -100,4 +100,4 @@ def _tests(matching: Matching, ref: ColumnRef) -> Iterator[Break]:
 
 def _node_break(matching: Matching, node: str) -> Break:
     dag = matching.now
-    return Break(node, dag.graph.nodes[node].kind, dag.graph.label(node), dag.project(node))
+    return Break(node, dag.graph.nodes[node].kind, dag.graph.label(node), dag.graph.project_name(node))

@@ -14,8 +14,7 @@ from osmo.project.spelling import name_key
 from osmo.queries.impact import Impact, impact
 from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 from osmo.review.breakage import Break, broken_by_columns, broken_by_table
-from osmo.review.differences import Difference, What, differences
-from osmo.review.matching import Matching
+from osmo.review.differences import Difference, Matching, What, differences
 
 # Of what one change reaches. The branch's impact has all, each once.
 _MOST_NAMES = 50
@@ -99,7 +98,7 @@ class BranchChanges(Struct, frozen=True):
 def compare(base: str, commit: str, matching: Matching | None, now: LineageGraph) -> BranchChanges:
     """With no matching, the base had nothing."""
     if not matching:
-        added = [Change("added", node, now.graph.label(node), now.project(node)) for node in now.graph.order]
+        added = [Change("added", node, now.graph.label(node), now.graph.project_name(node)) for node in now.graph.order]
         return BranchChanges(base, commit, added, impact(now, []))
     changes, subjects = [], set[ColumnRef]()
     groups = _by_cause(matching)
@@ -169,7 +168,7 @@ def _with_effects(
         what,
         node,
         shown.graph.label(node),
-        shown.project(node),
+        shown.graph.project_name(node),
         column,
         first.was,
         first.now,

@@ -13,7 +13,7 @@ from osmo.plan.result import NewDescription, Plan, Redefinition, Replacement
 from osmo.project.spelling import name_key
 from osmo.queries.lineage_graph import ColumnRef
 from osmo.review.changes import BranchChanges, compare
-from osmo.review.matching import Matching
+from osmo.review.differences import Matching
 
 
 class Base(Struct, frozen=True):
@@ -143,7 +143,7 @@ def _newly_sensitive(
                 survey.inheritance.origin_name(tag),
                 node.id,
                 node.label,
-                survey.dag.project(node.id),
+                survey.dag.graph.project_name(node.id),
                 column.name,
                 needs_tag=tag.value.lower() not in written and survey.inheritance.status.can_write(column),
                 is_public=node.access == "public",

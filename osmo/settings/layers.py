@@ -10,16 +10,9 @@ from msgspec.structs import replace
 from osmo.errors import OsmoError, suggestion
 from osmo.files import FileTree, read_text
 from osmo.progress import Warn
+from osmo.settings import places
 from osmo.settings.declarations import OtherProject, Settings
-from osmo.settings.places import (
-    OSMOSIS_KEYS,
-    OWN_KEY,
-    Given,
-    misspellings,
-    misspelt_options,
-    osmosis_settings,
-    own_settings,
-)
+from osmo.settings.places import OSMOSIS_KEYS, OWN_KEY, Given, may_hold_settings, osmosis_settings, own_settings
 from osmo.yaml_edit.reading import load
 
 SETTINGS_FILES = ("osmo.yml", "osmo.yaml", "dbt-osmosis.yml")
@@ -51,7 +44,7 @@ def node_settings(
     *outer, own = metas
     given: Given = {}
     for place, bare in (*((meta, True) for meta in outer), (config, False), (own, True)):
-        if not place:
+        if not may_hold_settings(place):
             continue
         given |= osmosis_settings(place, where, "node", bare=bare)
         # For the template alone, dbt-osmosis lets the config beat the node's own meta.
@@ -59,13 +52,15 @@ def node_settings(
             given["path"] = (_templates(config) or templates)[0]
         if bare:
             given |= _adding(own_settings(place.get(OWN_KEY), where, "node"), given.get("skip_rules", base.skip_rules))
-        for notice in misspelt_options(place, "dbt-osmosis options"):
+        for notice in places.misspelt_options(place, "dbt-osmosis options"):
             warn(notice)
     return replace(base, **given) if given else base
 
 
 def column_settings(base: Settings, meta: Mapping[str, Any], where: str, warn: Warn) -> Settings:
-    for notice in misspelt_options(meta, where):
+    if not may_hold_settings(meta):
+        return base
+    for notice in places.misspelt_options(meta, where):
         warn(notice)
     given = osmosis_settings(meta, where, "column", bare=True) | own_settings(meta.get(OWN_KEY), where, "column")
     return replace(base, **_adding(given, base.skip_rules)) if given else base
@@ -83,7 +78,7 @@ def _templates(place: Mapping[str, Any]) -> list[str]:
 def _osmosis_section(section: object, where: str, warn: Warn) -> Given:
     if not isinstance(section, dict):
         return {}
-    for notice in misspellings(section, where, _ROUTING_KEYS):
+    for notice in places.misspellings(section, where, _ROUTING_KEYS):
         warn(notice)
     as_options = osmosis_settings({"dbt-osmosis-options": section}, where, "project", bare=True)
     return as_options | osmosis_settings(section, where, "project", bare=True)

@@ -96,6 +96,16 @@ def misspelt_options(place: Mapping[str, Any], where: str) -> list[str]:
     ]
 
 
+def may_hold_settings(place: Mapping[str, Any]) -> bool:
+    """A quick test that rules out most configs and metas."""
+    return any(map(_may_be_setting, place))
+
+
+@cache
+def _may_be_setting(key: object) -> bool:
+    return key == OWN_KEY or key in _spellings() or str(key).startswith(OSMOSIS_KEYS)
+
+
 def is_setting(key: object) -> bool:
     """Whether a key of a column's meta is addressed to osmo."""
     if key in _spellings():

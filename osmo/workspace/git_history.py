@@ -6,11 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from osmo.cache import Cache
+from osmo.cache import Cache, is_cacheable
 from osmo.files import repository_root
 from osmo.project.history import History, Step
 from osmo.project.listing import Listing
-from osmo.project.schemas import is_cacheable
 from osmo.workspace import git
 
 

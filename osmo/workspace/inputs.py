@@ -14,7 +14,6 @@ from osmo.files import FileTree, read_bytes, repository_root, stamp
 from osmo.progress import Warn
 from osmo.project.config import PROJECT_FILE, DbtOptions, profiles_dir, project_vars, read_config
 from osmo.project.listing import list_files
-from osmo.project.project import dictionary_path
 from osmo.project.snapshot import Snapshot
 from osmo.settings.declarations import Settings
 from osmo.settings.layers import project_settings, with_multidocs
@@ -132,8 +131,8 @@ def _read_settings(root: Path, options: DbtOptions, given: Given, warn: Warn) ->
 
 
 def _snapshot(root: Path, settings: Settings, options: DbtOptions, cache: Cache, state: State | None) -> Snapshot:
-    tree, dictionary = FileTree(root), dictionary_path(root, settings)
-    listing = list_files(tree, read_config(tree))
+    listing = list_files(tree := FileTree(root), read_config(tree))
+    dictionary = listing.config.own_path(settings.dictionary)
     profiles, artifacts = profiles_dir(root, options) / "profiles.yml", options.artifacts(listing.config)
     watched = [options.manifest, options.catalog, artifacts / "manifest.json", artifacts / "catalog.json"]
     watched += [root / dictionary] if dictionary else []

@@ -131,7 +131,7 @@ class Workspace:
     def changes(self) -> BranchChanges:
         """What the branch has changed since the base commit, and what that breaks and reaches."""
         from osmo.review.changes import compare
-        from osmo.review.matching import Matching
+        from osmo.review.differences import Matching
 
         ref, commit = self._base_commit()
         dag, base = self._projects(details=True).dag, self._base()
@@ -178,7 +178,7 @@ class Workspace:
         from osmo.checks.runner import all_rules, located, run_checks, skipped_rules
         from osmo.checks.survey import Survey
         from osmo.plugins import installed_plugins
-        from osmo.review.matching import Matching
+        from osmo.review.differences import Matching
 
         rules = all_rules(installed_plugins())
         skipped, projects = skipped_rules(rules, skip, only), self._projects(details=True)

@@ -101,11 +101,10 @@ def _index(contents: Contents, nodes: Mapping[str, Node], paths: Mapping[str, st
 
 
 def _lineage(contents: Contents, nodes: Mapping[str, Node]) -> Lineage:
-    undeclared = contents.graph.undeclared
     return Lineage(
         schema_url="schema/lineage.schema.json",
         edges=[
-            Edge(parent, node.id, undeclared.get((parent, node.id), "declared"), nodes[parent].project != node.project)
+            Edge(parent, node.id, contents.graph.edge_kind(parent, node.id), nodes[parent].project != node.project)
             for node in nodes.values()
             for parent in node.depends_on
         ],

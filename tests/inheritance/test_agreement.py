@@ -1,6 +1,6 @@
 import pytest
 
-from osmo.inheritance.agreement import agree
+from osmo.inheritance.wording import agree
 
 
 @pytest.mark.parametrize(
