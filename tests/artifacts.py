@@ -1,13 +1,20 @@
-"""Projects that are read through `--manifest`, for warehouses that cannot run here and for runs by the dozen."""
+"""The manifest that dbt would make of a small project, for warehouses that cannot run here and for quick runs."""
 
 import json
 import re
-from pathlib import PurePosixPath
 
-import yaml
 from harness import Project
 
-_CALL = re.compile(r"\{\{ (?:ref\('(\w+)'\)|source\('(\w+)', '(\w+)'\)) \}\}")
+from osmo.cache import Cache
+from osmo.files import FileTree
+from osmo.project.config import read_config
+from osmo.project.listing import list_files
+from osmo.project.macros import macros_in, snapshots_in
+from osmo.project.schemas import items, read_schemas
+from osmo.project.snapshot import file_digests
+from osmo.project.static_manifest import static_manifest
+
+_CONFIG_CALL = re.compile(r"\{\{\s*config\((.*?)\)\s*\}\}", re.DOTALL)
 
 
 def ref(name):
@@ -16,75 +23,74 @@ def ref(name):
     return f"{{{{ source('{source}', '{table}') }}}}" if source else f"{{{{ ref('{name}') }}}}"
 
 
+def manifest_json(listing, schemas, *, adapter="duckdb", dbt="1.11.0", configs=None):
+    """The little that osmo reads of a manifest. `configs` are added to the models' own, by name."""
+    content = {"nodes": {}, "sources": {}, "macros": {}}
+    for node in static_manifest(listing, schemas, None).nodes.values():
+        resource = _resource(listing, schemas, node)
+        resource["config"] |= (configs or {}).get(node.name, {})
+        content["sources" if node.source else "nodes"][node.id] = resource
+    for path in listing.having("code"):
+        package = listing.files[path].package
+        for name, source in macros_in(listing.text(path)).items():
+            content["macros"][f"macro.{package}.{name}"] = {
+                "unique_id": f"macro.{package}.{name}",
+                "name": name,
+                "package_name": package,
+                "original_file_path": path.removeprefix(listing.prefixes[package]),
+                "macro_sql": source,
+            }
+    return {"metadata": {"dbt_version": dbt, "project_name": listing.config.name, "adapter_type": adapter}, **content}
+
+
+def _resource(listing, schemas, node):
+    path = listing.prefixes[node.package] + node.path
+    entry = schemas.entries.get((node.package, *node.entry_names))
+    data = entry.data if entry else {}
+    code = listing.text(path).strip() if node.kind == "model" else ""
+    if node.kind == "snapshot":
+        code = snapshots_in(listing.text(path)).get(node.name) or f"select * from {{{{ {data['relation']} }}}}"
+    config = {"materialized": "view"} if node.kind == "model" else {}
+    for holder in (data, *(one for _, one in items(data, "versions") if str(one["v"]) == node.version)):
+        config |= holder.get("config") or {}
+    for arguments in _CONFIG_CALL.findall(code):
+        config |= eval(f"dict({arguments})", {"true": True, "false": False})
+    schema, table = node.source or "main", node.name + (node.version and f"_v{node.version}")
+    return {
+        "unique_id": node.id,
+        "resource_type": node.kind,
+        "name": node.name,
+        "source_name": node.source,
+        "package_name": node.package,
+        "original_file_path": node.path,
+        "fqn": (node.package, node.source, node.name) if node.source else node.fqn,
+        "depends_on": {"nodes": node.parents},
+        "database": "db",
+        "schema": schema,
+        "alias": table,
+        "relation_name": f"db.{schema}.{table}",
+        "version": node.version or None,
+        "latest_version": node.version or None if node.latest else "another",
+        "language": "python" if path.endswith(".py") else "sql",
+        "raw_code": code,
+        "config": config,
+    }
+
+
 class Parsed(Project):
-    """Its manifest holds the little that osmo reads of one, made from the files as they are at each run."""
+    """A project on disk that the command reads through `--manifest`, which saves the wait for dbt."""
 
     @classmethod
-    def of(cls, root, files, *, adapter="duckdb", dbt="1.11.0", configs=None, catalog=None, **options):
-        """`configs` are by model; `catalog` gives the types by column, by model or `source.table`."""
-        facts = {"adapter": adapter, "dbt": dbt, "configs": configs or {}, "catalog": catalog}
-        return cls.create(root, files | {"facts.json": json.dumps(facts)}, **options)
+    def of(cls, root, files, *, configs=None, **options):
+        return cls.create(root, files | {"configs.json": json.dumps(configs)}, **options)
 
     def osmo(self, *arguments, **options):
         return super().osmo(*arguments, *self.artifact_flags(), **options)
 
     def artifact_flags(self):
-        facts = json.loads(self.text("facts.json"))
-        nodes = {node["unique_id"]: node for node in self._models(facts["configs"])}
-        sources = {node["unique_id"]: node for node in self._sources()}
-        metadata = {"dbt_version": facts["dbt"], "project_name": "shop", "adapter_type": facts["adapter"]}
-        manifest = {"metadata": metadata, "nodes": nodes, "sources": sources, "macros": {}}
+        tree = FileTree(self.root, {".dbtignore": ""})
+        listing = list_files(tree, read_config(tree))
+        schemas = read_schemas(listing, file_digests(listing, Cache()), Cache())
+        manifest = manifest_json(listing, schemas, configs=json.loads(self.text("configs.json")))
         self.write({"target/manifest.json": json.dumps(manifest)})
-        if facts["catalog"] is None:
-            return ["--manifest", "target/manifest.json"]
-        relations = {
-            _id(name): {
-                "metadata": {},
-                "columns": {
-                    column: {"name": column, "type": data_type, "index": index}
-                    for index, (column, data_type) in enumerate(types.items())
-                },
-            }
-            for name, types in facts["catalog"].items()
-        }
-        self.write({"target/given.json": json.dumps({"nodes": relations})})
-        return ["--manifest", "target/manifest.json", "--catalog-path", "target/given.json"]
-
-    def _models(self, configs):
-        for file in sorted(self.root.glob("models/**/*.sql")):
-            path, code = PurePosixPath(file.relative_to(self.root).as_posix()), file.read_text().strip()
-            parents = [model or f"{source}.{table}" for model, source, table in _CALL.findall(code)]
-            yield _node("model", path.stem, "main", path) | {
-                "unique_id": _id(path.stem),
-                "fqn": ["shop", *path.parts[1:-1], path.stem],
-                "raw_code": code,
-                "compiled_code": _CALL.sub(lambda call: f"db.{call[2] or 'main'}.{call[1] or call[3]}", code),
-                "depends_on": {"nodes": list(map(_id, parents))},
-                "config": {"materialized": "view"} | configs.get(path.stem, {}),
-            }
-
-    def _sources(self):
-        for path, body in self.schemas().items():
-            for source in (yaml.safe_load(body) or {}).get("sources", []):
-                for table in source.get("tables", []):
-                    yield _node("source", table["name"], source["name"], path) | {
-                        "unique_id": _id(f"{source['name']}.{table['name']}"),
-                        "fqn": ["shop", source["name"], table["name"]],
-                        "source_name": source["name"],
-                    }
-
-
-def _id(name):
-    return f"{'source' if '.' in name else 'model'}.shop.{name}"
-
-
-def _node(kind, name, schema, path):
-    return {
-        "resource_type": kind,
-        "name": name,
-        "package_name": "shop",
-        "original_file_path": str(path),
-        "database": "db",
-        "schema": schema,
-        "relation_name": f"db.{schema}.{name}",
-    }
+        return ["--manifest", "target/manifest.json"]

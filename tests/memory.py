@@ -1,14 +1,20 @@
-"""Projects that exist only in memory, and run through osmo's stages with no dbt, no git and no disk."""
+"""Projects that exist only in memory, and run through osmo's stages with no dbt, no git and no disk.
 
-import re
+`inheritance/test_inheritance_rules.py` holds their results to those of the command on real dbt.
+"""
+
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from textwrap import dedent
 
+from artifacts import manifest_json
 from harness import SchemaFiles
 
 from osmo.cache import Cache, digest
+from osmo.checks.runner import RULES, run_checks, skipped_rules
+from osmo.checks.survey import Survey
 from osmo.compile.compiler import Compiler
 from osmo.files import FileTree
 from osmo.graph.graph import build_graph
@@ -19,24 +25,22 @@ from osmo.lineage.build import trace_graph
 from osmo.plan.refactor import plan_project
 from osmo.plan.result import Steps
 from osmo.plugins import Plugins
-from osmo.progress import Progress
+from osmo.progress import Progress, ignore
 from osmo.project.catalog import Catalog, Table
 from osmo.project.config import DbtOptions, project_vars, read_config
 from osmo.project.history import History
 from osmo.project.listing import list_files
-from osmo.project.macros import macros_in
 from osmo.project.manifest_json import manifest_of
 from osmo.project.orphans import with_renamed_entries
 from osmo.project.project import Project
 from osmo.project.record import Record
-from osmo.project.schemas import items, read_schemas
+from osmo.project.schemas import read_schemas
 from osmo.project.snapshot import Snapshot, file_digests
-from osmo.project.static_manifest import static_manifest
+from osmo.queries.schema_diff import schema_differences
 from osmo.report.summary import summary_text
 from osmo.settings.layers import project_settings
 
 ROOT = Path("/in-memory/shop")
-_CONFIG_CALL = re.compile(r"\{\{\s*config\((.*?)\)\s*\}\}", re.DOTALL)
 
 
 class Memory(SchemaFiles):
@@ -53,6 +57,11 @@ class Memory(SchemaFiles):
         self._commits, self._is_on_branch, self._cache = [], False, Cache()
         self.write({"dbt_project.yml": f"name: shop\nprofile: shop\n{dedent(config)}", **files})
         self.commit()
+
+    def copy(self):
+        other = copy(self)
+        other.files = dict(self.files)
+        return other
 
     def write(self, files):
         """Text is dedented, bytes stay as they are, and None deletes."""
@@ -103,6 +112,18 @@ class Memory(SchemaFiles):
         self.record = self.record.updated(plan.record or Record())
         return summary_text(plan, written=True, verbose=verbose)
 
+    def is_settled(self, *selectors, **options):
+        return not self.plan(*selectors, **options).files
+
+    def check(self, *only, **settings):
+        """Run these rules or groups, or all."""
+        return run_checks(Survey(self.inheritance(**settings)), RULES, ignore, skipped_rules(RULES, (), only))
+
+    def schema_diff(self, *selectors, rename_cutoff=0):
+        inheritance = self.inheritance()
+        selected = select(inheritance.graph, Selection(selectors), ask_dbt=None)
+        return schema_differences(inheritance, selected, rename_cutoff)
+
     def _project(self, given, warn):
         tree = FileTree(ROOT, dict(sorted(self.files.items())), on_disk=False)
         listing = list_files(tree, read_config(tree))
@@ -110,47 +131,10 @@ class Memory(SchemaFiles):
         schemas = read_schemas(listing, file_digests(listing, Cache()), self._cache)
         profiles = b"shop: {target: dev, outputs: {dev: {database: db, schema: main}}}"
         snapshot = Snapshot(listing, settings, history=_Commits(self._commits, self.files), profiles=profiles)
-        return Project(snapshot, schemas, self._manifest(listing, schemas), self.record)
-
-    def _manifest(self, listing, schemas):
-        """What osmo reads of the manifest that dbt would make. `test_memory.py` holds it to dbt's own."""
-        content = {"nodes": {}, "sources": {}, "macros": {}}
-        for node in static_manifest(listing, schemas, None).nodes.values():
-            path, entry = (
-                listing.prefixes[node.package] + node.path,
-                schemas.entries.get((node.package, *node.entry_names)),
-            )
-            code = listing.text(path).strip() if node.kind == "model" else ""
-            versions = [one for _, one in items(entry and entry.data, "versions") if str(one["v"]) == node.version]
-            config = {"materialized": "view"} if node.kind == "model" else {}
-            for holder in (entry.data if entry else {}, *versions):
-                config |= holder.get("config") or {}
-            for arguments in _CONFIG_CALL.findall(code):
-                config |= eval(f"dict({arguments})", {"true": True, "false": False})
-            schema, table = node.source or "main", node.name + (node.version and f"_v{node.version}")
-            content["sources" if node.source else "nodes"][node.id] = {
-                **{"unique_id": node.id, "resource_type": node.kind, "name": node.name, "source_name": node.source},
-                **{
-                    "package_name": node.package,
-                    "original_file_path": node.path,
-                    "depends_on": {"nodes": node.parents},
-                },
-                **{"database": "db", "schema": schema, "alias": table, "relation_name": f"db.{schema}.{table}"},
-                "fqn": (node.package, node.source, node.name) if node.source else node.fqn,
-                "version": node.version or None,
-                "latest_version": node.version or None if node.latest else "another",
-                "language": "python" if path.endswith(".py") else "sql",
-                "raw_code": code,
-                "config": config | self.configs.get(node.name, {}),
-            }
-        for path in listing.having("code"):
-            package = listing.files[path].package
-            for name, source in macros_in(listing.text(path)).items():
-                own_path = path.removeprefix(listing.prefixes[package])
-                macro = {"name": name, "package_name": package, "original_file_path": own_path, "macro_sql": source}
-                content["macros"][f"macro.{package}.{name}"] = macro | {"unique_id": f"macro.{package}.{name}"}
-        metadata = {"dbt_version": self.dbt, "project_name": listing.config.name, "adapter_type": self.adapter}
-        return manifest_of({"metadata": metadata, **content})
+        manifest = manifest_of(
+            manifest_json(listing, schemas, adapter=self.adapter, dbt=self.dbt, configs=self.configs)
+        )
+        return Project(snapshot, schemas, manifest, self.record)
 
     def _catalog(self, manifest):
         nodes = (node for node in manifest.nodes.values() if node.label in (self.catalog or ()))

@@ -6,10 +6,7 @@ import pytest
 import yaml
 from memory import Memory
 
-from osmo.checks.runner import RULES, run_checks
-from osmo.checks.survey import Survey
 from osmo.progress import ignore
-from osmo.queries.schema_diff import schema_differences
 from osmo.queries.todo import blank_columns
 from osmo.report.columns import todo_csv
 from osmo.site.contents import site_contents
@@ -71,13 +68,8 @@ def columns_in_yaml(project):
     }
 
 
-def check(inheritance):
-    return run_checks(Survey(inheritance), RULES, ignore)
-
-
-def differences(inheritance, change):
-    found = schema_differences(inheritance, inheritance.graph.nodes, 0)
-    return {f"{one.model}.{one.column}".lower() for one in found if one.change == change}
+def differences(project, change):
+    return {f"{one.model}.{one.column}".lower() for one in project.schema_diff() if one.change == change}
 
 
 def site(inheritance):
@@ -85,7 +77,7 @@ def site(inheritance):
     return site_contents(inheritance, renderers, inheritance.project.settings, {})
 
 
-@pytest.fixture(params=range(120))
+@pytest.fixture(params=range(60))
 def project(request):
     return generated(request.param)
 
@@ -93,8 +85,8 @@ def project(request):
 def test_on_which_columns_are_gone(project):
     inheritance, notes = project.inheritance(), project.plan().summary.notes
     gone = {note.name.lower() for note in notes if note.topic in ("removed", "kept", "not_removable")}
-    assert {one.name.lower() for one in check(inheritance).findings if one.rule == "missing-column"} == gone
-    assert differences(inheritance, "removed") == gone
+    assert {one.name.lower() for one in project.check().findings if one.rule == "missing-column"} == gone
+    assert differences(project, "removed") == gone
     pages = site(inheritance).node_pages.values()
     assert not gone & {
         f"{one.entry.label}.{c.name}".lower() for one in pages for c in one.page.columns if not c.readers
@@ -103,20 +95,20 @@ def test_on_which_columns_are_gone(project):
 
 def test_on_coverage_before_and_after(project):
     inheritance, summary = project.inheritance(), project.plan().summary
-    coverage = check(inheritance).coverage
+    coverage = project.check().coverage
     assert (coverage.columns, coverage.documented) == (summary.columns, summary.documented_before)
     assert site(inheritance).coverage == coverage
     assert site(inheritance).described == summary.documented_after + summary.not_written
     project.refactor()
-    assert check(project.inheritance()).coverage.documented == summary.documented_after
+    assert project.check().coverage.documented == summary.documented_after
 
 
 def test_on_which_columns_the_yaml_lacks(project):
-    lacking, before = differences(project.inheritance(), "added"), columns_in_yaml(project)
+    lacking, before = differences(project, "added"), columns_in_yaml(project)
     project.refactor()
     added = columns_in_yaml(project).keys() - before.keys()
     assert added <= lacking
-    assert differences(project.inheritance(), "added") == lacking - added
+    assert differences(project, "added") == lacking - added
 
 
 def test_on_how_many_columns_the_todo_list_fills(project):

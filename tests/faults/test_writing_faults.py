@@ -118,3 +118,11 @@ def test_a_path_template_that_leaves_the_project_is_refused(project, tmp_path):
     assert "outside the project" in project.refactor(status=2).err
     assert changes(project) == " M dbt_project.yml\n"
     assert not list(tmp_path.glob("*.yml"))
+
+
+def test_a_journal_of_the_first_format_is_undone(project, result):
+    old = project.text("models/two.yml").encode()
+    journal = b"43626f3cc22fef435146759764b0edb0\x91\x83\xa4name\xaemodels/two.yml\xa3old\xc40" + old + b"\xa3new\xc0"
+    project.write({".osmo_cache/journal": journal, "models/two.yml": None})
+    assert "was killed" in project.refactor().err
+    assert project.schemas() == result

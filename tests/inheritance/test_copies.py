@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from artifacts import Parsed, ref
+from memory import Memory
 
 SCHEMA = "models/schema.yml"
 READS = f"from {ref('people')} p join {ref('shops')} s using (id)"
@@ -30,25 +31,27 @@ FILES = {
 
 
 @pytest.fixture(scope="module")
-def documented(tmp_path_factory):
-    project = Parsed.of(tmp_path_factory.mktemp("documented"), FILES)
+def documented():
+    project = Memory(FILES)
     project.refactor()
     project.commit()
     return project
 
 
 @pytest.fixture
-def clone(documented, tmp_path):
-    """Only git can show a copy here."""
-    project = documented.copy(tmp_path / "clone")
+def clone(tmp_path):
+    """A real repository, in which only git can show a copy."""
+    project = Parsed.of(tmp_path, FILES)
+    project.refactor()
+    project.commit()
     shutil.rmtree(project.root / ".osmo_cache")
     return project
 
 
-@pytest.fixture(params=["by git", "by the record"])
-def shop(request, documented, tmp_path):
-    project = documented.copy(tmp_path / "shop")
-    shutil.rmtree(project.root / (".osmo_cache" if request.param == "by git" else ".git"))
+@pytest.fixture(params=[Memory.forget_record, Memory.forget_history], ids=["by git", "by the record"])
+def shop(request, documented):
+    project = documented.copy()
+    request.param(project)
     return project
 
 
@@ -69,11 +72,11 @@ def reword(project):
 )
 def test_a_copy_follows_the_sql(shop, selected, text, tags):
     shop.replace("models/report.sql", "p.city", selected)
-    summary = shop.refactor().out
+    summary = shop.refactor()
     assert shop.description("report.city") == shop.description("last.place") == text
     assert shop.tags("last.place") == tags
     assert ('description "Where they live."' in summary) == (text != "Where they live.")
-    shop.refactor("--check")
+    assert shop.is_settled()
 
 
 def test_an_edited_copy_is_its_authors_and_is_shown_beside_a_new_expression(clone):

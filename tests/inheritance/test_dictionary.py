@@ -6,6 +6,7 @@ import json
 
 import pytest
 from artifacts import Parsed, ref
+from memory import Memory
 
 from osmo.errors import OsmoError
 from osmo.inheritance.dictionary import read_rows
@@ -30,45 +31,43 @@ FILES = {
 }
 
 
-@pytest.fixture(scope="module")
-def base(tmp_path_factory):
-    return Parsed.of(tmp_path_factory.mktemp("shop"), FILES)
-
-
 @pytest.fixture
-def shop(base, tmp_path):
-    return base.copy(tmp_path)
+def shop():
+    return Memory(FILES)
 
 
 def test_the_dictionary_is_the_farthest_ancestor(shop):
     rows = 'column,model,description,tags\nnote,,Loses.,\nstatus,,Uses {{ braces }}.,"a, b"\namount,,Net.,\n'
     shop.write({"words.csv": f"{rows}id,ordrs,Lost.,\namont,orders,Lost.,\n", "osmo.yml": "dictionary: words.csv"})
-    notices = shop.refactor().err
+    shop.refactor()
+    notices = "\n".join(shop.notices)
     assert "words.csv:5: there is no model 'ordrs'. Did you mean 'orders'?" in notices
     assert "words.csv:6: orders has no column 'amont'." in notices
     assert shop.description("again.note") == "By an author."
     assert shop.description("past_both.state") == "{% raw %}Uses {{ braces }}.{% endraw %}"
     assert shop.tags("past_both.state") == {"a", "b"}
     assert shop.description("again.amount") is None
-    assert "Nothing to change" in shop.refactor("--check").out
+    assert shop.is_settled()
 
 
 def test_copies_follow_an_edited_row_which_names_a_model_before_a_source(shop):
     shop.write({"words.csv": "column,model,description,tags\namount,orders,Doubled.,old\n"})
-    shop.refactor("--dictionary", "words.csv")
+    shop.refactor(dictionary="words.csv")
     shop.replace("words.csv", "Doubled.,old", "Twice over.,new")
-    shop.refactor("--dictionary", "words.csv")
+    shop.refactor(dictionary="words.csv")
     assert (shop.description("again.amount"), shop.tags("again.amount")) == ("Twice over.", {"new"})
     assert "Twice" not in shop.text("models/sources.yml")
 
 
 def test_two_rows_for_one_column_are_an_error(shop):
     shop.write({"words.csv": "column,description\nid,One.\nID,Two.\n"})
-    assert "words.csv:3: line 2 says otherwise" in shop.refactor("--dictionary", "words.csv", status=2).err
+    with pytest.raises(OsmoError, match=r"words\.csv:3: line 2 says otherwise"):
+        shop.plan(dictionary="words.csv")
 
 
 @pytest.mark.parametrize("name", ["todo.csv", "todo.json"])
-def test_each_row_of_the_todo_list_fills_what_it_promised(shop, name):
+def test_each_row_of_the_todo_list_fills_what_it_promised(tmp_path, name):
+    shop = Parsed.of(tmp_path, FILES)
     shop.osmo("yaml", "todo", "-o", name)
     text = shop.text(name).removeprefix("\ufeff")
     rows = json.loads(text) if name.endswith("json") else list(csv.DictReader(io.StringIO(text)))

@@ -1,5 +1,6 @@
 import pytest
-from artifacts import Parsed, ref
+from artifacts import ref
+from memory import Memory
 
 VOTES = """
     models:
@@ -32,10 +33,10 @@ FILES = {
 
 
 @pytest.fixture(scope="module")
-def shop(tmp_path_factory):
-    project = Parsed.of(tmp_path_factory.mktemp("shop"), FILES)
-    project.promise = project.refactor().out
-    project.refactor("--glossary")
+def shop():
+    project = Memory(FILES)
+    project.promise = project.refactor()
+    project.refactor(glossary=True)
     return project
 
 
@@ -58,16 +59,16 @@ def test_without_the_flag_the_summary_counts_them(shop):
     assert "--glossary would fill 2" in shop.promise
 
 
-@pytest.mark.parametrize("flags", [["--glossary"], []])
-def test_a_second_run_changes_nothing(shop, flags):
-    assert "Nothing to change" in shop.refactor("--check", *flags).out
+@pytest.mark.parametrize("glossary", [True, False])
+def test_a_second_run_changes_nothing(shop, glossary):
+    assert shop.is_settled(glossary=glossary)
 
 
-def test_what_it_filled_follows_once_all_the_authors_have_changed(shop, tmp_path):
-    project = shop.copy(tmp_path)
+def test_what_it_filled_follows_once_all_the_authors_have_changed(shop):
+    project = shop.copy()
     project.replace("models/votes.yml", "What was paid.", "Euros received.")
-    project.refactor("--glossary", "--check")
+    assert project.is_settled(glossary=True)
     assert project.description("b.paid_amount") == project.description("stranger.paid_amount") == "What was paid."
     project.replace("models/votes.yml", "What was paid.", "Euros received.")
-    project.refactor("--glossary")
+    project.refactor(glossary=True)
     assert project.description("stranger.paid_amount") == project.description("renamed.paid") == "Euros received."

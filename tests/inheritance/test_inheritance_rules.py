@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 from harness import Project
+from memory import Memory
 
 CASES = yaml.safe_load((Path(__file__).parent / "cases" / "inheritance.yml").read_text())
 FILES = {
@@ -101,14 +102,28 @@ def jinja(sql):
     return re.sub(r"<(\w+)>", r"{{ ref('\1') }}", sql)
 
 
-@pytest.fixture(scope="module")
-def shop(tmp_path_factory):
+def all_files():
     models = {f"models/{name}.sql": jinja(case["sql"]) for name, case in CASES.items() if "sql" in case}
     entries = [{"name": name, **case["entry"]} for name, case in CASES.items() if "entry" in case]
-    files = FILES | models | {"models/schema.yml": yaml.safe_dump({"models": entries}, sort_keys=False)}
-    project = Project.create(tmp_path_factory.mktemp("shop"), files)
+    return FILES | models | {"models/schema.yml": yaml.safe_dump({"models": entries}, sort_keys=False)}
+
+
+@pytest.fixture(scope="module")
+def shop():
+    project = Memory(all_files())
+    project.summary = project.refactor(verbose=True)
+    return project
+
+
+@pytest.fixture(scope="module")
+def on_dbt(tmp_path_factory):
+    project = Project.create(tmp_path_factory.mktemp("shop"), all_files())
     project.summary = project.refactor("--verbose").out
     return project
+
+
+def test_a_project_in_memory_comes_out_as_it_does_on_real_dbt(shop, on_dbt):
+    assert shop.schemas() == on_dbt.schemas()
 
 
 @pytest.mark.parametrize("model", CASES)
@@ -141,23 +156,23 @@ def test_the_summary_names_what_was_left(shop):
     assert "unparsable" in untraceable
 
 
-def test_sensitive_data_that_cannot_be_followed_is_never_an_all_clear(shop):
-    assert "in_python" in shop.summary.partition("Read sensitive data that osmo cannot follow")[2]
-    report = json.loads(shop.osmo("check", "--only", "untraced-sensitive-data", "--format", "json").out)
+def test_sensitive_data_that_cannot_be_followed_is_never_an_all_clear(on_dbt):
+    assert "in_python" in on_dbt.summary.partition("Read sensitive data that osmo cannot follow")[2]
+    report = json.loads(on_dbt.osmo("check", "--only", "untraced-sensitive-data", "--format", "json").out)
     assert {finding["name"] for finding in report["findings"]} == {"in_python", "unparsable"}
-    assert "`in_python`" in shop.refactor("--dry-run", "--format", "markdown").out
+    assert "`in_python`" in on_dbt.refactor("--dry-run", "--format", "markdown").out
 
 
-def test_a_second_run_changes_nothing_and_dbt_reads_the_same_words(shop):
-    shop.refactor("--check")
-    assert not shop.run("git", "status", "--porcelain", "dbt_packages").out
-    nodes = shop.manifest()["nodes"]
+def test_a_second_run_changes_nothing_and_dbt_reads_the_same_words(on_dbt):
+    on_dbt.refactor("--check")
+    assert not on_dbt.run("git", "status", "--porcelain", "dbt_packages").out
+    nodes = on_dbt.manifest()["nodes"]
     for name, column in nodes["model.kit.kit_model"]["columns"].items():
         assert nodes["model.shop.from_package"]["columns"][name]["description"] == column["description"]
 
 
-def test_a_block_that_the_call_would_not_reach_is_written_out(shop, tmp_path):
-    project = shop.copy(tmp_path)
+def test_a_block_that_the_call_would_not_reach_is_written_out(on_dbt, tmp_path):
+    project = on_dbt.copy(tmp_path)
     flag = "flags: {require_ref_searches_node_package_before_root: true}"
     project.write({"dbt_project.yml": project.text("dbt_project.yml") + flag})
     project.run("git", "checkout", "models")
@@ -165,8 +180,8 @@ def test_a_block_that_the_call_would_not_reach_is_written_out(shop, tmp_path):
     assert project.description("from_package.shadowed") == "Kit's."
 
 
-def test_explain_shows_the_chain_and_the_lines_to_edit(shop):
-    answer = json.loads(shop.osmo("explain", "past_ephemeral.town", "--format", "json").out)
+def test_explain_shows_the_chain_and_the_lines_to_edit(on_dbt):
+    answer = json.loads(on_dbt.osmo("explain", "past_ephemeral.town", "--format", "json").out)
     assert [hop["column"] for hop in answer["chain"]] == [
         "past_ephemeral.town",
         "passing.town",
@@ -174,7 +189,7 @@ def test_explain_shows_the_chain_and_the_lines_to_edit(shop):
         "raw.people.city",
     ]
     assert answer["edit"] == ["models/sources.yml:7"]
-    assert "its doc block at models/docs.md:1" in shop.osmo("explain", "doc_call.note").out
+    assert "its doc block at models/docs.md:1" in on_dbt.osmo("explain", "doc_call.note").out
 
 
 @pytest.mark.parametrize(
@@ -188,11 +203,11 @@ def test_explain_shows_the_chain_and_the_lines_to_edit(shop):
         ("refusing.email", "set not to inherit"),
     ],
 )
-def test_explain_says_why_a_column_is_blank(shop, column, reason):
-    assert reason in shop.osmo("explain", column).out
+def test_explain_says_why_a_column_is_blank(on_dbt, column, reason):
+    assert reason in on_dbt.osmo("explain", column).out
 
 
-def test_an_origin_that_is_not_upstream_is_an_error(shop, tmp_path):
-    project = shop.copy(tmp_path)
+def test_an_origin_that_is_not_upstream_is_an_error(on_dbt, tmp_path):
+    project = on_dbt.copy(tmp_path)
     project.replace("models/schema.yml", "raw.people.age", "raw.orders.amount")
     assert "naming_its_origin.years: origin 'raw.orders.amount'" in project.refactor(status=2).err

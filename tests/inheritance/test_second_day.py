@@ -1,9 +1,8 @@
 """Copies follow their origin, as far as git and earlier runs can tell them from an author's words."""
 
-import shutil
-
 import pytest
 from artifacts import Parsed, ref
+from memory import Memory
 
 SOURCES = "models/sources.yml"
 COLUMNS = "city, note, moved, erased, email, tier, plain"
@@ -71,25 +70,21 @@ def edit(project):
     project.write({"models/docs.md": "{% docs note %}New note.{% enddocs %}{% docs moved %}Moved.{% enddocs %}"})
 
 
-def forget(project, folder):
-    shutil.rmtree(project.root / folder)
-
-
-def uncommitted_without_cache(project):
-    forget(project, ".osmo_cache")
+def uncommitted_without_record(project):
+    project.forget_record()
     edit(project)
 
 
-def committed_without_cache(project):
+def committed_without_record(project):
     project.branch()
     edit(project)
     project.commit()
     project.commit()
-    forget(project, ".osmo_cache")
+    project.forget_record()
 
 
 def without_git(project):
-    forget(project, ".git")
+    project.forget_history()
     edit(project)
 
 
@@ -103,12 +98,12 @@ def moved_to_another_file(project):
     edit(project)
     project.write({"models/raw/_raw.yml": project.text(SOURCES), SOURCES: None})
     project.commit()
-    forget(project, ".osmo_cache")
+    project.forget_record()
 
 
 @pytest.fixture(scope="module")
-def first_day(tmp_path_factory):
-    project = Parsed.of(tmp_path_factory.mktemp("first_day"), FILES)
+def first_day():
+    project = Memory(FILES)
     project.refactor()
     project.commit()
     return project
@@ -116,12 +111,18 @@ def first_day(tmp_path_factory):
 
 @pytest.fixture(
     scope="module",
-    params=[uncommitted_without_cache, committed_without_cache, committed_on_main, without_git, moved_to_another_file],
+    params=[
+        uncommitted_without_record,
+        committed_without_record,
+        committed_on_main,
+        without_git,
+        moved_to_another_file,
+    ],
 )
-def shop(request, first_day, tmp_path_factory):
-    project = first_day.copy(tmp_path_factory.mktemp("second_day"))
+def shop(request, first_day):
+    project = first_day.copy()
     request.param(project)
-    project.summary = project.refactor("--verbose").out
+    project.summary = project.refactor(verbose=True)
     project.git_shows_the_edit = request.param not in (committed_on_main, without_git)
     return project
 
@@ -162,12 +163,17 @@ def test_the_summary_names_what_was_replaced_or_removed(shop):
 
 
 def test_a_second_run_changes_nothing(shop):
-    assert "Nothing to change" in shop.refactor("--check").out
+    assert shop.is_settled()
 
 
-def test_a_shallow_clone_changes_less_until_it_is_deepened(first_day, tmp_path):
-    origin = first_day.copy(tmp_path / "origin")
-    committed_without_cache(origin)
+def test_a_shallow_clone_changes_less_until_it_is_deepened(tmp_path):
+    origin = Parsed.of(tmp_path / "origin", FILES)
+    origin.refactor()
+    origin.commit()
+    origin.branch()
+    edit(origin)
+    origin.commit()
+    origin.commit()
     origin.run("git", "checkout", "-q", "main")
     origin.run("git", "clone", "-qbwork", "--depth=1", "--no-single-branch", origin.root.as_uri(), tmp_path / "clone")
     clone = Parsed(tmp_path / "clone")
@@ -180,8 +186,8 @@ def test_a_shallow_clone_changes_less_until_it_is_deepened(first_day, tmp_path):
     assert clone.tags("second.city") == {"new_tag", "lasting"}
 
 
-def test_a_model_left_out_today_catches_up_tomorrow(first_day, tmp_path):
-    project = first_day.copy(tmp_path)
+def test_a_model_left_out_today_catches_up_tomorrow(first_day):
+    project = first_day.copy()
     edit(project)
     project.refactor("first")
     assert project.description("second.city") == "Old city."
@@ -191,8 +197,8 @@ def test_a_model_left_out_today_catches_up_tomorrow(first_day, tmp_path):
     assert project.tags("second.city") == {"new_tag", "lasting"}
 
 
-def test_a_reworded_copy_becomes_the_origin_of_those_below(first_day, tmp_path):
-    project = first_day.copy(tmp_path)
+def test_a_reworded_copy_becomes_the_origin_of_those_below(first_day):
+    project = first_day.copy()
     before, name, after = project.text("models/schema.yml").partition("name: first")
     project.write({"models/schema.yml": before + name + after.replace("Old city.", "Reworded.", 1)})
     project.refactor()

@@ -1,9 +1,8 @@
 """Entries whose model is renamed or gone, and those that say a thing twice."""
 
-import json
-
 import pytest
-from artifacts import Parsed, ref
+from artifacts import ref
+from memory import Memory
 
 SCHEMA = "models/schema.yml"
 STAGED = "select\n  id,\n  email,\n  city,\n  age\nfrom " + ref("raw.people")
@@ -29,21 +28,20 @@ FILES = {
 
 
 @pytest.fixture(scope="module")
-def documented(tmp_path_factory):
-    project = Parsed.of(tmp_path_factory.mktemp("documented"), FILES)
+def documented():
+    project = Memory(FILES)
     project.refactor()
     project.commit()
     return project
 
 
 @pytest.fixture
-def shop(documented, tmp_path):
-    return documented.copy(tmp_path / "shop")
+def shop(documented):
+    return documented.copy()
 
 
 def errors(project):
-    report = json.loads(project.osmo("check", "--only", "lineage", "--format", "json", status=None).out)
-    return [(one["rule"], one["name"]) for one in report["findings"] if one["severity"] == "error"]
+    return [(one.rule, one.name) for one in project.check("lineage").findings if one.severity == "error"]
 
 
 def rename(project, old, new, code=None):
@@ -59,7 +57,7 @@ def test_a_renamed_model_keeps_its_entry(shop, code, is_committed):
     if is_committed:
         shop.commit()
     assert errors(shop) == [("missing-model", "staged")]
-    assert "people (was staged)" in shop.refactor().out
+    assert "people (was staged)" in shop.refactor()
     assert "# One row per person.\n  - name: people\n" in shop.text(SCHEMA)
     assert "data_tests: [unique]" in shop.text(SCHEMA)
     assert not errors(shop)
@@ -76,17 +74,17 @@ def test_a_model_may_be_renamed_again_before_the_commit(shop, name):
 
 def test_another_model_does_not_take_a_deleted_ones_entry(shop):
     rename(shop, "models/staged.sql", "other", f"select max(age) as id, 'x' as email from {ref('raw.people')}")
-    assert "staged (for its columns' tests)" in shop.refactor().out
+    assert "staged (for its columns' tests)" in shop.refactor()
     assert "data_tests" not in shop.column("other.id")
     assert errors(shop) == [("missing-model", "staged")]
-    shop.refactor("--prune")
+    shop.refactor(prune=True)
     assert shop.find("staged") == (None, {})
     assert "# One row per person." in shop.text(SCHEMA)
 
 
 def test_a_deleted_models_entry_goes_if_it_holds_only_copies(shop):
     shop.write({"models/copies_only.sql": None})
-    assert "Removed, since they no longer exist:\n  copies_only" in shop.refactor().out
+    assert "Removed, since they no longer exist:\n  copies_only" in shop.refactor()
     assert shop.find("copies_only") == (None, {})
 
 
@@ -111,9 +109,9 @@ def test_a_deleted_models_entry_goes_if_it_holds_only_copies(shop):
         ),
     ],
 )
-def test_what_is_written_twice_is_an_error_and_costs_no_text(tmp_path, schema, finding):
-    project = Parsed.of(tmp_path, FILES | {SCHEMA: schema})
-    assert "Written twice" in project.refactor("--prune").out
+def test_what_is_written_twice_is_an_error_and_costs_no_text(schema, finding):
+    project = Memory(FILES | {SCHEMA: schema})
+    assert "Written twice" in project.refactor(prune=True)
     assert "Hidden." in project.text(SCHEMA)
     assert finding in errors(project)
-    project.refactor("--prune", "--check")
+    assert project.is_settled(prune=True)

@@ -3,6 +3,11 @@
 import pytest
 import yaml
 from artifacts import Parsed, ref
+from memory import Memory
+
+from osmo.cli import yaml as commands
+from osmo.cli.options import options_from
+from osmo.plan.result import Steps
 
 SCHEMA = "models/schema.yml"
 FILES = {
@@ -95,30 +100,29 @@ CASES = {
 }
 
 
-@pytest.fixture(scope="module")
-def base(tmp_path_factory):
-    catalog = {"raw.things": TYPES, "things_again": TYPES}
-    return Parsed.of(tmp_path_factory.mktemp("shop"), FILES, catalog=catalog, repository=False)
-
-
 @pytest.fixture
-def shop(base, tmp_path):
-    return base.copy(tmp_path)
+def shop():
+    return Memory(FILES, catalog={"raw.things": TYPES, "things_again": TYPES})
+
+
+def options(flags):
+    with commands.refactor.make_context("refactor", flags.split()) as context:
+        return {"steps": Steps(under_config=context.params["fusion_compat"]), **options_from(context.params).settings}
 
 
 @pytest.mark.parametrize("flags", CASES)
 def test_flags(shop, flags):
-    shop.refactor(*flags.split())
+    shop.refactor(**options(flags))
     columns = shop.columns("things_again")
     written = {f"{name}.{key}": value for name, column in columns.items() for key, value in column.items()}
     written[ORDER] = list(columns)
     assert {place: written.get(place) for place in CASES[flags]} == CASES[flags]
     assert "# Why." in shop.text(SCHEMA)
-    shop.refactor(*flags.split(), "--check")
+    assert shop.is_settled(**options(flags))
 
 
 def test_skip_add_source_columns(shop):
-    shop.refactor("--skip-add-source-columns")
+    shop.refactor(**options("--skip-add-source-columns"))
     assert "price" in shop.columns("things_again").keys() - shop.columns("things").keys()
 
 
@@ -134,29 +138,31 @@ def test_sort_by(shop, order, names):
     shop.refactor()
     assert list(shop.columns("things_again")) == names
     assert list(shop.columns("things")) == [name for name in names if name != "gone"]
-    shop.refactor("--check")
+    assert shop.is_settled()
 
 
-def test_part_of_an_order_does_not_undo_the_whole(tmp_path):
+def test_part_of_an_order_does_not_undo_the_whole():
     files = FILES | {"osmo.yml": "sort-by: database", "models/things_again.sql": f"select * from {ref('raw.things')}"}
-    project = Parsed.of(tmp_path, files)
+    project = Memory(files)
     project.refactor()
     assert [name for name in project.columns("things_again") if name != "Name"] == ["own", "note", "gone"]
 
 
-def test_organize_moves_tags_and_meta_on_request(shop):
+def test_organize_moves_tags_and_meta_on_request(tmp_path):
+    shop = Parsed.of(tmp_path, FILES)
     shop.osmo("yaml", "organize", "--offline", "--fusion-compat", "--strip-eof-blank-lines")
     assert shop.column("things_again.own")["config"] == {"tags": ["top"], "meta": {"k": "top"}}
     assert not shop.text(SCHEMA).endswith("\n\n")
 
 
-def test_an_older_dbt_reads_tags_and_meta_at_the_top(tmp_path):
-    project = Parsed.of(tmp_path, FILES, dbt="1.8.10")
+def test_an_older_dbt_reads_tags_and_meta_at_the_top():
+    project = Memory(FILES, dbt="1.8.10")
     project.refactor()
     assert {"tags", "meta", "config"} & project.column("things_again.Name").keys() == {"tags", "meta"}
 
 
-def test_a_new_file_follows_yaml_settings_and_meets_the_formatter(shop):
+def test_a_new_file_follows_yaml_settings_and_meets_the_formatter(tmp_path):
+    shop = Parsed.of(tmp_path, FILES)
     settings = {"sequence_indent": 2, "sequence_dash_offset": 0, "explicit_start": True}
     shop.write({SCHEMA: None, "dbt-osmosis.yml": yaml.safe_dump({"yaml_settings": settings})})
     shop.refactor("things_again", "--formatter", "sed -i 1s/$/#formatted/")

@@ -5,7 +5,10 @@ import re
 
 import pytest
 import yaml
-from artifacts import Parsed, ref
+from artifacts import ref
+from memory import Memory
+
+from osmo.plan.result import Steps
 
 NAMES = ["id", "size", "paid_amount", "start_date", "plan_name", "zip_code", "note"]
 FORMS = ["{a}", "{a}", "{a}", "{b} as {a}", "max({a}) over () as {a}", "{a} + {b} as {a}", "1 as {a}"]
@@ -65,16 +68,16 @@ def authored(project):
     return found
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_nothing_is_lost_and_a_second_run_changes_nothing(tmp_path, seed):
+@pytest.mark.parametrize("seed", range(24))
+def test_nothing_is_lost_and_a_second_run_changes_nothing(seed):
     draw = random.Random(seed)
-    project = Parsed.of(tmp_path, drawn_files(draw))
-    flags = [["--glossary"], []][seed % 2] + draw.choice([[], ["--fusion-compat"], ["--no-fusion-compat"]])
+    project = Memory(drawn_files(draw))
+    options = {"glossary": seed % 2 == 0, "steps": Steps(under_config=draw.choice([None, True, False]))}
     before = authored(project)
-    project.refactor(*flags)
+    project.refactor(**options)
     assert authored(project) == before
-    assert project.refactor(*flags, "--dry-run").out == ""
+    assert project.is_settled(**options)
     project.write({"models/sources.yml": project.text("models/sources.yml").replace("own-t", "new-t")})
-    project.refactor(*flags)
+    project.refactor(**options)
     assert authored(project) == {value for value in before if not value.startswith("own-t")}
-    assert project.refactor(*flags, "--dry-run").out == ""
+    assert project.is_settled(**options)

@@ -1,7 +1,8 @@
 """Deep graphs and many files take other routes than small ones, and must give the same answers."""
 
 import yaml
-from artifacts import Parsed, ref
+from artifacts import ref
+from memory import Memory
 
 from osmo.yaml_edit import moving
 from osmo.yaml_edit.edits import Move
@@ -13,7 +14,7 @@ def schema(**models):
     return yaml.safe_dump({"models": [{"name": name, "columns": columns} for name, columns in models.items()]})
 
 
-def test_copies_and_own_words_are_told_apart_far_from_the_origin(tmp_path):
+def test_copies_and_own_words_are_told_apart_far_from_the_origin():
     chain = {f"models/m{step}.sql": f"select order_id from {ref(f'm{step - 1}')}" for step in range(1, DEPTH)}
     end = ref(f"m{DEPTH - 1}")
     old = {"description": "Old.", "tags": ["old"], "meta": {"owner": "sales", "tier": 1}}
@@ -32,7 +33,7 @@ def test_copies_and_own_words_are_told_apart_far_from_the_origin(tmp_path):
         "models/root.yml": schema(m0=[{"name": "order_id", **old}, far]),
         "models/leaves.yml": leaves,
     }
-    project = Parsed.of(tmp_path, chain | files)
+    project = Memory(chain | files)
     new = {"name": "order_id", "description": "New.", "meta": {"owner": "finance"}}
     project.write({"models/root.yml": schema(m0=[new, far])})
     project.write({f"models/{leaf}.sql": f"select order_id from {end}" for leaf in ("copied", "authored")})

@@ -7,6 +7,10 @@ import subprocess
 import pytest
 from artifacts import Parsed
 from harness import BIN, ENVIRONMENT
+from memory import Memory
+
+from osmo.errors import OsmoError
+from osmo.plan.result import Steps
 
 ROUTES = """
     vars:
@@ -54,21 +58,21 @@ SCHEMAS = {
           - {name: board, type: dashboard, owner: {name: Finance}}
     """,
 }
+FILES = {f"models/{path}.sql": "select 1 as id, 2 as other" for path in TEMPLATES} | SCHEMAS
+CONFIGS = {path.rpartition("/")[2]: {"dbt-osmosis": rule} for path, (rule, _) in TEMPLATES.items() if rule}
 
 
-@pytest.fixture(scope="module")
-def unmoved(tmp_path_factory):
-    files = {f"models/{path}.sql": "select 1 as id, 2 as other" for path in TEMPLATES} | SCHEMAS
-    configs = {path.rpartition("/")[2]: {"dbt-osmosis": rule} for path, (rule, _) in TEMPLATES.items() if rule}
-    return Parsed.of(tmp_path_factory.mktemp("unmoved"), files, config=ROUTES, configs=configs)
-
-
-@pytest.fixture(scope="module", params=["refactor", "organize"])
-def shop(request, unmoved, tmp_path_factory):
-    project = unmoved.copy(tmp_path_factory.mktemp("shop"))
-    project.command = "yaml", request.param, "--offline"
-    project.osmo(*project.command)
+@pytest.fixture(scope="module", params=[Steps(), Steps(document=False, sync=False)], ids=["refactor", "organize"])
+def shop(request):
+    project = Memory(FILES, config=ROUTES, configs=CONFIGS)
+    project.steps = request.param
+    project.refactor(steps=project.steps)
     return project
+
+
+@pytest.fixture
+def on_disk(tmp_path):
+    return Parsed.of(tmp_path, FILES, config=ROUTES, configs=CONFIGS)
 
 
 def test_each_entry_is_where_its_rule_says(shop):
@@ -82,42 +86,46 @@ def test_an_entry_moves_whole(shop):
     assert [shop.find(name)[1]["description"] for name in ("left", "right")] == ["Left.", "Right."]
 
 
-def test_other_sections_stay_and_what_is_emptied_goes(shop):
+def test_other_sections_stay_and_a_file_that_is_emptied_goes(shop):
     assert shop.text("models/mixed.yml").startswith("# Who reads it.\nexposures:")
-    assert not (shop.root / "models/old").exists()
+    assert "models/old/deep/schema.yml" not in shop.files
+
+
+def test_a_folder_that_is_emptied_goes(on_disk):
+    on_disk.osmo("yaml", "organize", "--offline")
+    assert not (on_disk.root / "models/old").exists()
+    assert not on_disk.columns("lodger")
 
 
 def test_organize_adds_no_columns(shop):
-    assert ("other" in shop.columns("plain")) == ("refactor" in shop.command)
+    assert ("other" in shop.columns("plain")) == shop.steps.document
 
 
 def test_a_second_run_changes_nothing(shop):
-    assert "Nothing to change" in shop.osmo(*shop.command, "--check").out
+    assert shop.is_settled(steps=shop.steps)
 
 
-def test_document_moves_nothing(unmoved, tmp_path):
-    project = unmoved.copy(tmp_path)
-    project.osmo("yaml", "document", "--offline")
-    assert project.find("plain")[0] == "models/old/deep/schema.yml"
-    assert project.find("far")[0] == "models/routed/deep/deeper/far.yml"
+def test_document_moves_nothing(on_disk):
+    on_disk.osmo("yaml", "document", "--offline")
+    assert on_disk.find("plain")[0] == "models/old/deep/schema.yml"
+    assert on_disk.find("far")[0] == "models/routed/deep/deeper/far.yml"
 
 
 @pytest.mark.parametrize(
     ("typed", "flags", "is_moved"), [("y\n", [], True), ("\n", [], False), ("", ["--auto-apply"], True)]
 )
-def test_a_terminal_is_asked_before_moves(unmoved, tmp_path, typed, flags, is_moved):
-    project = unmoved.copy(tmp_path)
+def test_a_terminal_is_asked_before_moves(on_disk, typed, flags, is_moved):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, typed.encode())
-    command = [BIN / "osmo", "yaml", "refactor", "--offline", *flags, *project.artifact_flags()]
+    command = [BIN / "osmo", "yaml", "refactor", "--offline", *flags, *on_disk.artifact_flags()]
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-    subprocess.run(command, cwd=project.root, env=ENVIRONMENT, timeout=60, check=True, **streams)
+    subprocess.run(command, cwd=on_disk.root, env=ENVIRONMENT, timeout=60, check=True, **streams)
     screen = os.read(keyboard, 1 << 16).decode()
     os.close(terminal)
     os.close(keyboard)
     assert ("plain: models/old/deep/schema.yml -> models/a/_plain.yml" in screen) == bool(typed)
-    assert (project.find("plain")[0] == "models/a/_plain.yml") == is_moved
-    assert "other" in project.columns("plain")
+    assert (on_disk.find("plain")[0] == "models/a/_plain.yml") == is_moved
+    assert "other" in on_disk.columns("plain")
 
 
 @pytest.mark.parametrize(
@@ -128,10 +136,10 @@ def test_a_terminal_is_asked_before_moves(unmoved, tmp_path, typed, flags, is_mo
         ("../elsewhere/x.yml", "which dbt does not read"),
     ],
 )
-def test_a_faulty_template_is_an_error(tmp_path, template, message):
-    project = Parsed.of(tmp_path, {"models/a.sql": "select 1 as id"}, configs={"a": {"dbt-osmosis": template}})
-    assert message in project.refactor(status=2).err
-    assert not project.schemas()
+def test_a_faulty_template_is_an_error(template, message):
+    project = Memory({"models/a.sql": "select 1 as id"}, configs={"a": {"dbt-osmosis": template}})
+    with pytest.raises(OsmoError, match=message):
+        project.plan()
 
 
 @pytest.mark.parametrize(
@@ -145,11 +153,11 @@ def test_a_faulty_template_is_an_error(tmp_path, template, message):
         pytest.param({"all.yml": ["a/one", "a/two"]}, "all.yml", id="a file above"),
     ],
 )
-def test_with_no_rule_a_new_entry_follows_the_habit(tmp_path, entries, target):
+def test_with_no_rule_a_new_entry_follows_the_habit(entries, target):
     files = {f"models/{path}.sql": "select 1 as id" for paths in (["b/new"], *entries.values()) for path in paths}
     for file, paths in entries.items():
         files[f"models/{file}"] = "models:\n" + "".join(f"  - name: {path[2:]}\n" for path in paths)
-    project = Parsed.of(tmp_path, files, repository=False)
+    project = Memory(files)
     project.refactor()
     assert project.find("new")[0] == f"models/{target}"
     assert project.schemas().keys() == {f"models/{file}" for file in (*entries, target)}

@@ -1,9 +1,8 @@
 """Names and types on warehouses that cannot run here, from their artifacts."""
 
-import json
-
 import pytest
-from artifacts import Parsed, ref
+from artifacts import ref
+from memory import Memory
 
 from osmo.project.data_types import is_same_type, is_widening
 
@@ -11,7 +10,7 @@ SOURCE = ref("raw.people")
 
 
 @pytest.fixture(scope="module")
-def snowflake(tmp_path_factory):
+def snowflake():
     types = {"ID": "NUMBER(38,0)", "FULL_NAME": "TEXT", "Mixed Case": "TEXT", "lower": "FLOAT", "SEEN": "TIMESTAMP_NTZ"}
     files = {
         "models/sources.yml": """
@@ -40,8 +39,8 @@ def snowflake(tmp_path_factory):
         "models/twins.sql": f'select id, full_name as "id" from {SOURCE}',
     }
     catalog = {"raw.people": types, "starred": types, "shouting": {"ID": "NUMBER(38,0)", "FULL_NAME": "TEXT"}}
-    project = Parsed.of(tmp_path_factory.mktemp("snowflake"), files, adapter="snowflake", catalog=catalog)
-    project.drift = json.loads(project.osmo("diff", "schema", "raw.people", "--offline", "--format=json", status=1).out)
+    project = Memory(files, adapter="snowflake", catalog=catalog)
+    project.drift = project.schema_diff("raw.people")
     project.refactor()
     return project
 
@@ -65,11 +64,11 @@ def test_a_type_changes_only_where_it_differs(snowflake):
 
 
 def test_diff_schema_sees_no_difference_in_spelling(snowflake):
-    assert [(one["column"], one["change"]) for one in snowflake.drift] == [("lower", "added"), ("SEEN", "retyped")]
+    assert [(one.column, one.change) for one in snowflake.drift] == [("lower", "added"), ("SEEN", "retyped")]
 
 
 @pytest.fixture(scope="module")
-def bigquery(tmp_path_factory):
+def bigquery():
     types = {"id": "INT64", "email": "STRING", "home": "STRUCT<city STRING>", "home.city": "STRING"}
     files = {
         "models/sources.yml": """
@@ -99,9 +98,8 @@ def bigquery(tmp_path_factory):
     }
     persisted = {"persist_docs": {"columns": True}}
     configs = {"kept": {"materialized": "incremental", **persisted}, "rebuilt": {"materialized": "table", **persisted}}
-    root = tmp_path_factory.mktemp("bigquery")
-    project = Parsed.of(root, files, adapter="bigquery", configs=configs, catalog={"raw.people": types})
-    project.summary = project.refactor().out
+    project = Memory(files, adapter="bigquery", configs=configs, catalog={"raw.people": types})
+    project.summary = project.refactor()
     return project
 
 
@@ -113,18 +111,18 @@ def test_fields_travel_and_go_with_their_struct(bigquery):
     assert [bigquery.column(f"people.{name}")["data_type"] for name in ("id", "home")] == ["integer", "record"]
 
 
-def test_a_column_is_not_listed_where_that_would_clear_its_policy_tags(bigquery, tmp_path):
+def test_a_column_is_not_listed_where_that_would_clear_its_policy_tags(bigquery):
     assert list(bigquery.columns("kept")) == ["id"]
     assert "email" in bigquery.columns("rebuilt")
     assert "kept.email (persist_docs would clear its policy tags)" in bigquery.summary
-    project = bigquery.copy(tmp_path)
-    project.refactor("--add-inheritance-for-specified-keys", "policy_tags")
+    project = bigquery.copy()
+    project.refactor(add_inheritance_for_specified_keys=("policy_tags",))
     assert project.column("kept.email")["policy_tags"] == ["taxonomies/1"]
 
 
 @pytest.mark.parametrize("warehouse", ["snowflake", "bigquery"])
 def test_a_second_run_changes_nothing(warehouse, request):
-    assert "Nothing to change" in request.getfixturevalue(warehouse).refactor("--check").out
+    assert request.getfixturevalue(warehouse).is_settled()
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,11 @@
 import json
 import os
 import shutil
+from pathlib import Path
 
 import pytest
+
+import osmo
 
 STARTED = "dbt was started"
 STAGING = "models/staging/stg_orders.sql"
@@ -129,3 +132,28 @@ def test_a_run_in_which_dbt_failed_is_not_repeated_from_memory(shop, dbt_script,
     for _ in range(2):
         assert "could not compile" in shop.refactor("--manifest", "target/manifest.json", env=env).err
     assert (tmp_path / "calls").read_text() == "\n\n"
+
+
+def test_two_installs_of_one_version_share_the_cache(shop, broken_dbt, tmp_path):
+    shutil.copytree(Path(osmo.__file__).parent, tmp_path / "install/osmo", copy_function=shutil.copy)
+    shutil.rmtree(shop.root / "target")
+    for install in ({"PYTHONPATH": str(tmp_path / "install")}, {}):
+        assert "dbt was started" not in shop.refactor("--check", env=broken_dbt | install).said
+
+
+def test_the_hook_takes_the_profile_from_its_flag(untouched):
+    untouched.replace("dbt_project.yml", "profile: shop\n", "")
+    untouched.osmo("hook", "--profile", "shop", "models/sources.yml", status=1)
+    assert untouched.description("stg_orders.order_id") == "The order's number."
+
+
+def test_a_rename_that_is_undone_brings_the_tests_back(shop):
+    shop.write(
+        {
+            "models/tested.sql": "select 1 as id",
+            "models/tested.yml": "models: [{name: tested, columns: [{name: id, data_tests: [unique]}]}]",
+        }
+    )
+    for name, gone, tests in (("tested", None, 1), ("other", "tested", 0), ("tested", "other", 1)):
+        shop.write({f"models/{name}.sql": "select 1 as id"} | ({f"models/{gone}.sql": None} if gone else {}))
+        assert len(json.loads(shop.osmo("impact", name, "--format", "json").out)["tests"]) == tests

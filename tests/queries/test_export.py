@@ -93,3 +93,10 @@ def test_a_link_in_the_export_is_replaced_and_a_linked_instructions_file_is_foll
     copy.osmo("graph", "export", "--instructions", "LINKED.md")
     assert copy.text("notes.txt").strip() == "Mine."
     assert "osmo start" in copy.text("AGENTS.md")
+
+
+def test_layers_follow_the_setting(copy):
+    copy.write({"osmo.yml": "layer-prefixes: {staging: [ignores_]}"})
+    copy.osmo("graph", "export")
+    nodes = json.loads(copy.text("graphify-out/graph.json"))["nodes"]
+    assert next(node["layer"] for node in nodes if node["label"] == "ignores_size") == "staging"

@@ -1,10 +1,12 @@
 """Columns that the SQL has dropped or renamed."""
 
-import json
-
 import pytest
-from artifacts import Parsed, ref
+from artifacts import ref
+from memory import Memory
 
+from osmo.plan.result import Steps
+
+DOCUMENT = Steps(move=False, sync=False)
 SOURCE = ref("raw.things")
 # By model: its entry's one other column, and why that entry outlives the column.
 DROPPED = {
@@ -100,9 +102,9 @@ FILES = {
 
 
 @pytest.fixture(scope="module")
-def edited(tmp_path_factory):
+def edited():
     configs = {"promised": {"contract": {"enforced": True}}}
-    project = Parsed.of(tmp_path_factory.mktemp("edited"), FILES, configs=configs)
+    project = Memory(FILES, configs=configs)
     project.write({f"models/{model}.sql": f"select id, {case[1]} from {SOURCE}" for model, case in RENAMED.items()})
     project.write({f"models/{model}.sql": f"select id from {SOURCE}" for model in DROPPED})
     project.write({"models/other_rows.sql": f"select id, size * 2 as doubled from {SOURCE} where id < 1"})
@@ -110,9 +112,9 @@ def edited(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def shop(edited, tmp_path_factory):
-    project = edited.copy(tmp_path_factory.mktemp("shop"))
-    project.summary = project.refactor("--verbose").out
+def shop(edited):
+    project = edited.copy()
+    project.summary = project.refactor(verbose=True)
     return project
 
 
@@ -142,8 +144,8 @@ def test_a_rename_cascades_through_stars(shop, model):
     assert shop.column(f"{model}.doubled")["data_tests"] == ["not_null"]
 
 
-def test_an_origin_renamed_and_reworded_at_once_is_followed(edited, tmp_path):
-    project = edited.copy(tmp_path)
+def test_an_origin_renamed_and_reworded_at_once_is_followed(edited):
+    project = edited.copy()
     project.replace("models/renamed.yml", "twice, description: My words.", "doubled, description: New words.")
     project.refactor()
     assert project.description("star_of_star.doubled") == "New words."
@@ -165,39 +167,40 @@ def test_a_contract_keeps_its_shape(shop):
 
 
 def test_a_second_run_changes_nothing(shop):
-    assert "Nothing to change" in shop.refactor("--check").out
+    assert shop.is_settled()
 
 
-def test_prune_removes_the_rest_but_spares_a_contract(shop, tmp_path):
-    project = shop.copy(tmp_path)
-    project.refactor("--prune")
+def test_prune_removes_the_rest_but_spares_a_contract(shop):
+    project = shop.copy()
+    project.refactor(prune=True)
     assert {name for model in DROPPED for name in project.columns(model)} == {"id"}
     assert "Ask finance" in project.text("models/dropped.yml")
     assert "gone" in project.columns("promised")
-    project.refactor("--prune", "--check")
+    assert project.is_settled(prune=True)
 
 
-def test_document_removes_and_renames_nothing(edited, tmp_path):
-    project = edited.copy(tmp_path)
-    project.osmo("yaml", "document", "--offline", "--prune")
+def test_document_removes_and_renames_nothing(edited):
+    project = edited.copy()
+    project.refactor(steps=DOCUMENT, prune=True)
     assert list(project.columns("bare")) == ["id", "size"]
     assert list(project.columns("same_expression")) == ["id", "twice"]
     assert project.description("open_ended.size") == "How big."
-    project.osmo("yaml", "document", "--offline", "--check")
+    assert project.is_settled(steps=DOCUMENT)
 
 
-@pytest.mark.parametrize(("branch", "names"), [("work", ["id", "doubled"]), ("main", ["id", "doubled", "twice"])])
-def test_a_committed_rename_shows_until_it_is_part_of_the_base(edited, tmp_path, branch, names):
-    project = edited.copy(tmp_path)
-    project.branch(branch)
+@pytest.mark.parametrize(("is_on_branch", "names"), [(True, ["id", "doubled"]), (False, ["id", "doubled", "twice"])])
+def test_a_committed_rename_shows_until_it_is_part_of_the_base(edited, is_on_branch, names):
+    project = edited.copy()
+    if is_on_branch:
+        project.branch()
     project.commit()
     project.refactor()
     assert list(project.columns("same_expression")) == names
 
 
 @pytest.mark.parametrize("name", ["twice", "times_two"])
-def test_a_rename_may_be_undone_or_done_again_before_it_is_committed(shop, tmp_path, name):
-    project = shop.copy(tmp_path)
+def test_a_rename_may_be_undone_or_done_again_before_it_is_committed(shop, name):
+    project = shop.copy()
     project.replace("models/same_expression.sql", "doubled", name)
     project.refactor()
     assert list(project.columns("same_expression")) == ["id", name]
@@ -205,13 +208,9 @@ def test_a_rename_may_be_undone_or_done_again_before_it_is_committed(shop, tmp_p
 
 
 def test_diff_schema_tells_the_same(edited):
-    def changes(*flags):
-        found = json.loads(edited.osmo("diff", "schema", "--offline", "--format", "json", *flags, status=1).out)
-        return [(one["column"], one["change"], one["severity"]) for one in found]
+    def changes(*selectors, **options):
+        return [(one.column, one.change, one.severity) for one in edited.schema_diff(*selectors, **options)]
 
     assert changes("same_column") == [("bulk", "renamed", "safe")]
-    assert changes("same_column", "--no-detect-column-renames") == [
-        ("extent", "removed", "moderate"),
-        ("bulk", "added", "safe"),
-    ]
-    assert changes("--severity", "breaking") == [("extra", "added", "breaking"), ("gone", "removed", "breaking")]
+    assert changes("same_column", rename_cutoff=None) == [("extent", "removed", "moderate"), ("bulk", "added", "safe")]
+    assert changes("promised") == [("extra", "added", "breaking"), ("gone", "removed", "breaking")]

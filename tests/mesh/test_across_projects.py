@@ -146,3 +146,17 @@ def test_a_sensitive_tag_goes_all_the_way_round_a_cycle(top, analytics, core):
 
 def _ancestors(project):
     return json.loads(project.text("graphify-out/lineage.json"))["ancestors"]
+
+
+def test_a_read_only_file_in_one_project_stops_the_writing_of_all(top, analytics, core):
+    core.write({"models/products.sql": "select 1 as id, 2 as price"})
+    before = core.schemas(), analytics.schemas()
+    (analytics.root / "models/_sources.yml").chmod(0o444)
+    assert "Nothing was written" in top.refactor("--search-root", ".", status=2).err
+    assert (core.schemas(), analytics.schemas()) == before
+
+
+def test_diff_schema_covers_every_project(top, analytics, core):
+    core.write({"models/products.sql": "select 1 as id, 2 as price"})
+    found = json.loads(top.osmo("diff", "schema", "--offline", "--search-root", ".", "--format", "json", status=1).out)
+    assert {"price", "customer_id"} <= {one["column"] for one in found}
