@@ -1,4 +1,4 @@
-"""Describe a dbt column once, and carry its description, tags and meta to every model that it reaches.
+"""Describe a dbt column once, and propagate its description, tags and meta along column-level lineage.
 
 with osmo.open("path/to/project") as workspace:
     print(workspace.explain("orders.customer_id").description)
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from osmo.queries.lineage import LineageResult as LineageResult
     from osmo.workspace.workspace import Workspace as Workspace
 
-# The names above are imported when they are first used, so that a command pays only for the code that it runs.
+# The names above are imported on first use, so that a command loads only the code that it runs.
 _MODULES = ("workspace.workspace", "checks.findings", "queries.explain", "queries.impact", "queries.lineage")
 _NAMES = ("CheckResult", "Explanation", "Impact", "LineageResult", "Plan", "Selection", "Steps", "Workspace")
 _Path = str | PathLike[str]
@@ -47,7 +47,7 @@ def open(
     settings: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
 ) -> Workspace:
-    """Open a dbt project. The arguments mean what the flags of the same names do, and `settings` is as in osmo.yml."""
+    """Open a dbt project. Each argument works like the flag of the same name; `settings` takes osmo.yml's keys."""
     from msgspec.structs import replace
 
     from osmo.project.config import DbtOptions
@@ -55,14 +55,14 @@ def open(
     from osmo.workspace.discovery import Options
     from osmo.workspace.workspace import Workspace
 
-    def real(path: _Path | None) -> Path | None:
+    def resolved(path: _Path | None) -> Path | None:
         return None if path is None else Path(path).resolve()
 
-    paths = {"profiles_dir": real(profiles_dir), "manifest": real(manifest), "catalog": real(catalog)}
+    paths = {"profiles_dir": resolved(profiles_dir), "manifest": resolved(manifest), "catalog": resolved(catalog)}
     dbt = replace(DbtOptions(profile=profile, target=target, vars=dict(vars or {}), offline=offline), **paths)
     others, roots = (tuple(Path(path).resolve() for path in given) for given in (projects, search_roots))
     given = own_settings(dict(settings or {}), "settings", "project")
-    return Workspace(Options(real(project_dir), dbt, given, others, roots), progress)
+    return Workspace(Options(resolved(project_dir), dbt, given, others, roots), progress)
 
 
 def __getattr__(name: str) -> Any:

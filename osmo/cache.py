@@ -1,4 +1,4 @@
-"""Results that only save time. Each is stored under a digest of its inputs, and is found only while they match."""
+"""Cache results under a digest of their inputs. An entry is found only while the inputs match, and only saves time."""
 
 import contextlib
 import functools
@@ -17,7 +17,7 @@ from osmo.files import FileTree, replace_file
 FOLDER = ".osmo_cache"
 T = TypeVar("T")
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=repr)
-# msgpack holds neither a number beyond 64 bits nor a file name that is not UTF-8.
+# msgpack cannot encode an integer beyond 64 bits or a file name that is not UTF-8.
 _UNENCODABLE = (OverflowError, UnicodeError)
 
 
@@ -31,13 +31,13 @@ def digest(*values: object) -> str:
 
 @functools.cache
 def version() -> str:
-    """A digest of osmo's source, since two commits that pre-commit installs may carry one version number."""
+    """Return a digest of osmo's source, since pre-commit may install two commits with the same version number."""
     tree = FileTree(Path(__file__).parent)
     return digest([zlib.crc32(tree.read(path)) for path in tree.paths_below(".") if path.endswith(".py")])[:12]
 
 
 class Table(Generic[T]):
-    """Values of one type by name. A name holds one value, with the key that it was computed for."""
+    """Cached values of one type. Each name holds one value, along with the key that it was computed for."""
 
     def __init__(self, shape: type[T], packed: dict[str, tuple[str, Raw]], fallback: "Table[T] | None") -> None:
         self.packed, self.is_changed = packed, False
@@ -66,7 +66,7 @@ class Table(Generic[T]):
 
 
 class Cache:
-    """Tables that are read when first used, and written by `save`. With no folder, they live in memory alone."""
+    """A set of tables that are read on first use and written by `save`. Without a folder, they stay in memory."""
 
     def __init__(self, folder: Path | None = None, fallback: "Cache | None" = None, scope: str = "") -> None:
         self.folder, self.fallback, self._scope = folder, fallback, scope
@@ -75,11 +75,11 @@ class Cache:
 
     @classmethod
     def at(cls, root: Path) -> "Cache":
-        """Each version of osmo has a folder of its own, so that two of them do not evict each other."""
+        """Open a project's cache. Each version of osmo has its own folder, so that two do not evict each other."""
         return cls(root / FOLDER / "cache" / version())
 
     def within(self, name: str, *, commit: str = "") -> "Cache":
-        """The cache of another project or, with a `commit`, of this one at that commit."""
+        """Return the cache of another project or, with `commit`, of this project at that commit."""
         if name not in self._inner or self._inner[name]._scope != commit:
             self._inner[name] = Cache(self.folder and self.folder / name, self if commit else None, commit)
         return self._inner[name]
@@ -91,7 +91,7 @@ class Cache:
         return self._tables[name]
 
     def save(self) -> None:
-        """A cache that cannot be written only costs time, so this never fails."""
+        """Write the changed tables. Errors are ignored, since a missing cache only costs time."""
         for name, table in self._tables.items():
             if table.is_changed and self.folder:
                 with contextlib.suppress(OSError, *_UNENCODABLE):
@@ -102,7 +102,7 @@ class Cache:
 
 
 def is_cacheable(data: object) -> bool:
-    """False for data that msgpack would change, such as dates."""
+    """Return whether data survives a round trip through msgpack. Dates, for example, do not."""
     try:
         return bool(msgspec.msgpack.decode(msgspec.msgpack.encode(data)) == data)
     except (OverflowError, TypeError, UnicodeError):
@@ -110,7 +110,7 @@ def is_cacheable(data: object) -> bool:
 
 
 def read_checked(path: Path, shape: type[T], scope: str = "") -> T | None:
-    """None if the file is missing or damaged, or was written for another scope."""
+    """Return the stored value, or None if the file is missing, damaged or written for another scope."""
     try:
         stored = memoryview(path.read_bytes())
         return msgspec.msgpack.decode(stored[32:], type=shape) if stored[:32] == _header(stored[32:], scope) else None
@@ -124,16 +124,16 @@ def write_checked(path: Path, value: object, scope: str = "") -> None:
 
 
 def create_folder(folder: Path) -> Path:
-    """Create a folder in `.osmo_cache`, which ignores itself in git."""
+    """Create a folder inside `.osmo_cache`, and the .gitignore that keeps the cache out of git."""
     top = next(place for place in (folder, *folder.parents) if place.name == FOLDER)
     own = top / "cache" / version()
     if folder.is_relative_to(own) and not own.exists():
-        # The latest other version stays, since pre-commit may run it.
+        # Keep the most recent other version's cache, since pre-commit may run that version.
         for old in sorted(own.parent.glob("*"), key=lambda other: other.stat().st_mtime)[:-1]:
             shutil.rmtree(old, ignore_errors=True)
     folder.mkdir(parents=True, exist_ok=True)
     ignore = top / ".gitignore"
-    # A full disk leaves the file empty.
+    # An earlier write to a full disk may have left the file empty.
     if not ignore.is_file() or not ignore.stat().st_size:
         ignore.write_text("*\n")
     return folder

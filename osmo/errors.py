@@ -2,11 +2,11 @@ from collections.abc import Iterable
 
 
 class OsmoError(Exception):
-    """An expected failure, told in a line or two: the place, the cause and the remedy."""
+    """An expected failure. Its message gives the place, the cause and the remedy in a line or two."""
 
 
 def suggestion(name: str, choices: Iterable[str]) -> str:
-    """A sentence that names the nearest choice, with a space before it; empty if none is near."""
+    """Return " Did you mean ...?" for the closest choice, or an empty string if none is close."""
     from rapidfuzz import fuzz, process
 
     nearest = process.extractOne(name, sorted(choices), scorer=fuzz.ratio, processor=str.lower, score_cutoff=50)

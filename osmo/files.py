@@ -1,4 +1,4 @@
-"""Read a project's files through one interface, and replace a file in one step."""
+"""Read a project's files through one interface, and replace files atomically."""
 
 import contextlib
 import os
@@ -11,17 +11,17 @@ from pathlib import Path
 from osmo.errors import OsmoError
 
 MAX_BYTES = 50_000_000
-# Changes whenever a file does, and ends with its size. It is empty if there is no such file.
+# A stamp changes whenever its file does. Its last item is the size, and it is empty if the file is missing.
 Stamp = tuple[int, ...]
-_NO_INPUTS = (".git", "__pycache__")
+_IGNORED = (".git", "__pycache__")
 
 
 @dataclass(frozen=True, eq=False)
 class FileTree:
-    """The files below a folder, by their paths from it.
+    """The files below a folder, addressed by relative path.
 
-    The work tree has no `texts`. A commit, or an editor with unsaved changes, is the work tree with other texts for
-    some files. A tree that is not `on_disk` has only its texts.
+    `texts` overrides the files on disk. It is empty for the work tree, and holds the files that differ for a commit or
+    for an editor's unsaved changes. A tree that is not `on_disk` consists of its `texts` alone.
     """
 
     root: Path
@@ -42,14 +42,14 @@ class FileTree:
         return read_bytes(f"{self.root}/{path}", path) if self._is_on_disk(path) else self.text(path).encode()
 
     def text(self, path: str, name: str = "") -> str:
-        """An error calls the file by `name`, if one is given."""
+        """Return a file's text. Error messages call the file `name`, if that is given."""
         text = read_text(self.root / path, name or path) if self._is_on_disk(path) else self.texts.get(path)
         if text is None:
             raise OsmoError(f"{name or path}: No such file or directory.")
         return text
 
     def first_lines(self, path: str) -> Iterator[str]:
-        """Read no more lines than are asked for, since a seed can be of any size."""
+        """Yield a file's lines lazily, since a seed can be of any size."""
         if self._is_on_disk(path):
             with (self.root / path).open(encoding="utf-8-sig", newline="") as file:
                 yield from file
@@ -57,11 +57,10 @@ class FileTree:
             yield from self.text(path).removeprefix("\ufeff").splitlines(keepends=True)
 
     def paths_below(self, top: str, skipped: Collection[str] = ()) -> list[str]:
-        """The files in a folder at any depth, without those in the `skipped` folders."""
         found, start = [], str(self.root / top)
         for place, folders, names in os.walk(start) if self.on_disk else ():
             prefix = f"{top}{place[len(start) :].replace(os.sep, '/')}/".removeprefix("./")
-            folders[:] = sorted(name for name in folders if name not in _NO_INPUTS and prefix + name not in skipped)
+            folders[:] = sorted(name for name in folders if name not in _IGNORED and prefix + name not in skipped)
             found += [prefix + name for name in sorted(names)]
         if not self.texts:
             return found
@@ -70,7 +69,6 @@ class FileTree:
         return [path for path in dict.fromkeys(found) if self.texts.get(path, "") is not None]
 
     def folders_with(self, top: str, name: str) -> list[str]:
-        """The folders directly below `top` that hold a file of this name."""
         folders = {file.parent.name for file in (self.root / top).glob(f"*/{name}")} if self.on_disk else set()
         folders |= {path[len(top) + 1 :].partition("/")[0] for path in self.texts if path.startswith(f"{top}/")}
         return [f"{top}/{folder}" for folder in sorted(folders) if self.stamp(f"{top}/{folder}/{name}")]
@@ -88,7 +86,7 @@ def stamp(path: str | Path) -> Stamp:
 
 
 def expanded(path: str | Path) -> Path:
-    """As in a shell, a `~name` that is no user's stays as it is."""
+    """Expand a leading `~`. As in a shell, `~name` stays unchanged if there is no such user."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises instead
 
 
@@ -109,7 +107,7 @@ def read_bytes(path: str | Path, name: str | None = None) -> bytes:
 
 
 def read_text(path: Path, name: str | None = None) -> str:
-    """A file's text, with its BOM and line ends intact."""
+    """Read a UTF-8 file, keeping its BOM and line endings."""
     try:
         return read_bytes(path, name).decode()
     except UnicodeDecodeError as error:
@@ -118,19 +116,19 @@ def read_text(path: Path, name: str | None = None) -> str:
 
 
 def write_beside(path: Path, temporary: Path, body: bytes) -> None:
-    """Write the file that is to replace `path`, with the same permissions and owner."""
+    """Write the temporary file that will replace `path`, with the same permissions and owner."""
     temporary.parent.mkdir(parents=True, exist_ok=True)
     temporary.write_bytes(body)
     if path.exists():
         shutil.copymode(path, temporary)
-        # Root in a container would otherwise take the file from its owner.
+        # Otherwise, running as root in a container would change the file's owner.
         if hasattr(os, "chown"):
             with contextlib.suppress(OSError):
                 os.chown(temporary, path.stat().st_uid, path.stat().st_gid)
 
 
 def replace_file(path: Path, body: bytes) -> None:
-    """A reader finds either the old file or the new one, even if the disk is full."""
+    """Replace a file atomically, so that a reader finds either the old or the new one, even if the disk is full."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         write_beside(path, temporary, body)

@@ -1,4 +1,4 @@
-"""Work spread over the cores, in processes that start only when there is enough of it."""
+"""Spread work over the CPU cores. The worker processes start only when there is enough work."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

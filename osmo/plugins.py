@@ -1,4 +1,4 @@
-"""The hooks that plugins implement, and the plugins of the entry-point group `osmo`."""
+"""Declare the plugin hooks, and load the plugins of the entry-point group `osmo`."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -32,10 +32,10 @@ class Hooks:
 
 class Plugins:
     def __init__(self, plugins: Mapping[str, object] | None = None) -> None:
-        # Each plugin has a manager of its own, so that a failure can be put down to it.
+        # Each plugin has its own manager, so that an error can name the plugin that failed.
         self._managers = {name: pluggy.PluginManager("osmo") for name in sorted(plugins or ())}
         for name, plugin in (plugins or {}).items():
-            with _blamed_on(name):
+            with _reporting_failure(name):
                 self._managers[name].add_hookspecs(Hooks)
                 self._managers[name].register(plugin)
                 self._managers[name].check_pending()
@@ -44,10 +44,10 @@ class Plugins:
         return bool(self._managers)
 
     def call(self, hook: str, into: type[Any], **arguments: object) -> list[Any]:
-        """Each plugin's answer as a list or a dict, in the order of the plugins' names."""
+        """Call a hook and return each plugin's result as a list or a dict, ordered by plugin name."""
         answers: list[Any] = []
         for name, manager in self._managers.items():
-            with _blamed_on(name):
+            with _reporting_failure(name):
                 answers += map(into, getattr(manager.hook, hook)(**arguments))
         return answers
 
@@ -61,13 +61,13 @@ def installed_plugins() -> Plugins:
 
     plugins = {}
     for entry_point in entry_points(group="osmo"):
-        with _blamed_on(entry_point.name):
+        with _reporting_failure(entry_point.name):
             plugins[entry_point.name] = entry_point.load()
     return Plugins(plugins)
 
 
 @contextmanager
-def _blamed_on(plugin: str) -> Iterator[None]:
+def _reporting_failure(plugin: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # A plugin can raise anything.

@@ -1,4 +1,4 @@
-"""Numbers and lists, as a sentence has them."""
+"""Format numbers, lists and tables for messages."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def percent(part: int, whole: int) -> str:
-    """Rounded down, so that 100% means all."""
+    """Format a percentage, rounded down so that 100% means all."""
     return f"{part * 1000 // whole / 10 if whole else 100:g}%"
 
 
@@ -25,14 +25,14 @@ def listing(names: Sequence[str], most: int, separator: str = ", ") -> str:
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Indented lines in which the cells stand in columns. A column with nothing in it takes no room."""
+    """Format rows as indented lines with aligned columns. An empty column takes no space."""
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     padded = ((cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width) for row in rows)
     return [f"  {'  '.join(cells)}".rstrip() for cells in padded]
 
 
 def where_they_part(first: str, second: str) -> tuple[str, str]:
-    """Long texts are cut short, so they must begin near the difference."""
+    """Drop most of a long common start from two texts, so that the difference still shows when they are shortened."""
     shared, shorter = 0, min(len(first), len(second))
     while shared < shorter and first[shared] == second[shared]:
         shared += 1

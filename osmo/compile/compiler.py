@@ -1,4 +1,4 @@
-"""Each model's SQL, from the cheapest place that is right: the cache, the manifest, osmo's renderer or dbt."""
+"""Get each model's SQL from the cheapest correct source: the cache, the manifest, osmo's renderer or dbt."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -15,7 +15,7 @@ from osmo.project.spelling import name_key
 if TYPE_CHECKING:
     from osmo.compile.renderer import Renderer
 
-# The user's dbt may have answered these otherwise than this run would, and its artifacts do not tell.
+# These inputs may have differed when the user's dbt compiled, and its artifacts do not record them.
 _UNRECORDED: frozenset[Use] = frozenset(("incremental", "target", "environment", "yaml", "data"))
 
 
@@ -36,7 +36,7 @@ class Compiled(Struct, frozen=True, array_like=True):
     sql: str = ""
     problem: str = ""
     asked: Asked = ()
-    # The SQL is from an earlier `dbt compile`, and its macros may give other columns by now.
+    # Whether the SQL is from an earlier `dbt compile`, so that its macros may give other columns by now.
     is_dated: bool = False
 
 
@@ -52,8 +52,8 @@ class Branches(Struct, frozen=True, array_like=True):
 R = TypeVar("R", Compiled, Branches)
 
 
-class _Asking(dict[RelationKey, str]):
-    """Answers a macro's questions about columns, and keeps a digest of each answer."""
+class _ColumnLookup(dict[RelationKey, str]):
+    """Looks up a relation's columns for a macro, and records a digest of each result."""
 
     def __init__(self, columns_of: ColumnsOf) -> None:
         self._columns_of = columns_of
@@ -64,20 +64,20 @@ class _Asking(dict[RelationKey, str]):
 
 
 class DbtCompiler:
-    """What the compiler may ask of dbt. This class stands for no dbt at all, and `osmo.dbt` has the real one."""
+    """The compiler's interface to dbt. This base class acts as if dbt were missing; `osmo.dbt` has the real one."""
 
-    # Why dbt compiles nothing. It is empty as long as it does.
+    # The reason why dbt cannot compile anything. It is empty while dbt works.
     failure = "it needs dbt to compile"
 
     def compile(
         self, node: Node, columns_of: Callable[[RelationKey], Columns], others: Iterable[Node]
     ) -> tuple[str, str] | None:
-        """The node's SQL, or else why it has none. The `others` may be asked for next."""
+        """Return (SQL, problem) for a node, or None if dbt is unusable. `others` may be requested next."""
         return None
 
     @cached_property
     def users_sql(self) -> Mapping[str, str]:
-        """What the user's own dbt compiled with the warehouse at hand, by `code_key`."""
+        """Return the SQL that the user's own dbt compiled while connected to the warehouse, by `code_key`."""
         return {}
 
 
@@ -90,9 +90,9 @@ class Compiler:
         known = _if_current(self._compiled.get(node.id, key), columns_of)
         if not known:
             known = self._adopted(node, columns_of, catalog) or self._rendered(node, columns_of)
-            # dbt could do no better without a connection.
-            is_answered = "data" in node.uses and self._earlier_sql(node)
-            if not known and start_dbt and not is_answered:
+            # Without a connection, dbt could not improve on the earlier SQL.
+            has_earlier_sql = "data" in node.uses and self._earlier_sql(node)
+            if not known and start_dbt and not has_earlier_sql:
                 known = self._with_dbt(node, columns_of)
             if known:
                 self._compiled.put(node.id, key, known)
@@ -103,9 +103,9 @@ class Compiler:
         return Compiled(sql, "" if sql else problem, is_dated=True)
 
     def branches(self, node: Node, columns_of: ColumnsOf) -> Branches:
-        table, key, asking = self._cache.table("branches", Branches), self._key(node), _Asking(columns_of)
+        table, key, lookup = self._cache.table("branches", Branches), self._key(node), _ColumnLookup(columns_of)
         known = _if_current(table.get(node.id, key), columns_of)
-        return known or table.put(node.id, key, Branches(*self.renderer.branches(node, asking), tuple(asking.items())))
+        return known or table.put(node.id, key, Branches(*self.renderer.branches(node, lookup), tuple(lookup.items())))
 
     @cached_property
     def renderer(self) -> "Renderer":
@@ -119,9 +119,9 @@ class Compiler:
 
     def _key(self, node: Node) -> str:
         project = self._project
-        # Any relation that is named by other means than a parent's `ref` may come or go with any node.
-        looks_around = node.uses & {"graph", "warehouse"} or len(node.references) > len(node.parents)
-        shared = looks_around and self._relation_names, "graph" in node.uses and self._graph_digest
+        # A model that finds relations other than through its parents is affected when any node is added or removed.
+        reads_others = node.uses & {"graph", "warehouse"} or len(node.references) > len(node.parents)
+        shared = reads_others and self._relation_names, "graph" in node.uses and self._graph_digest
         given = project.options.manifest and (node.compiled_code, True), "yaml" in node.uses and self._yaml_digest
         return digest(project.fingerprint.settings, _code_inputs(node, project.manifest), node.config, shared, given)
 
@@ -141,34 +141,34 @@ class Compiler:
         )
 
     def _adopted(self, node: Node, columns_of: ColumnsOf, catalog: Catalog) -> Compiled | None:
-        """The SQL that the manifest came with."""
+        """Reuse the compiled SQL in the manifest, if it is valid for this run."""
         if not node.compiled_code:
             return None
         nodes = self._project.manifest.nodes
         parents = [nodes[parent] for parent in node.parents if parent in nodes] if "columns" in node.uses else []
         adopted = Compiled(node.compiled_code, asked=tuple((one.key, digest(columns_of(one.key))) for one in parents))
         if self._project.options.manifest:
-            # The SQL of a second `dbt run` is not the model's full-refresh SQL, if that can be had.
+            # A second `dbt run` compiles the incremental SQL, so prefer to render the full-refresh SQL.
             return ("incremental" in node.uses and self._rendered(node, columns_of)) or adopted
-        if node.uses & _UNRECORDED or (parents and not _was_in_step(node, parents, columns_of, catalog)):
+        if node.uses & _UNRECORDED or (parents and not _saw_current_columns(node, parents, columns_of, catalog)):
             return None
-        # The warehouse may have been in another state then, so osmo renders what it can. It has no `graph`.
+        # The warehouse may have changed since, so render the model if possible. osmo's renderer has no `graph`.
         may_differ = node.uses & {"warehouse", "command"} and "graph" not in node.uses
         return (may_differ and self._rendered(node, columns_of)) or adopted
 
     def _rendered(self, node: Node, columns_of: ColumnsOf) -> Compiled | None:
         if not node.raw_code:
             return None
-        asking = _Asking(columns_of)
-        rendered = self.renderer.render(node, asking)
+        lookup = _ColumnLookup(columns_of)
+        rendered = self.renderer.render(node, lookup)
         if not rendered or not rendered.is_exact:
             return None
-        return Compiled(rendered.sql or "", "" if rendered.sql is not None else NEEDS_WAREHOUSE, tuple(asking.items()))
+        return Compiled(rendered.sql or "", "" if rendered.sql is not None else NEEDS_WAREHOUSE, tuple(lookup.items()))
 
     def _with_dbt(self, node: Node, columns_of: ColumnsOf) -> Compiled | None:
-        asking = _Asking(columns_of)
-        answer = self._dbt.compile(node, asking, filter(self._needs_dbt, self._project.manifest.nodes.values()))
-        return answer and Compiled(*answer, tuple(asking.items()))
+        lookup = _ColumnLookup(columns_of)
+        answer = self._dbt.compile(node, lookup, filter(self._needs_dbt, self._project.manifest.nodes.values()))
+        return answer and Compiled(*answer, tuple(lookup.items()))
 
     def _needs_dbt(self, node: Node) -> bool:
         is_known = not node.raw_code or self._compiled.get(node.id, self._key(node))
@@ -185,7 +185,7 @@ def code_key(node: Node, manifest: Manifest) -> str:
 
 
 def _code_inputs(node: Node, manifest: Manifest) -> object:
-    """Everything in a manifest that a node's SQL is compiled from."""
+    """Return everything in the manifest that a node's SQL is compiled from."""
     related = [node, *(manifest.nodes[parent] for parent in node.parents if parent in manifest.nodes)]
     return node.id, node.raw_code, node.macros, [(one.relation_name, one.identifier) for one in related]
 
@@ -194,8 +194,8 @@ def _if_current(known: R | None, columns_of: ColumnsOf) -> R | None:
     return known if known and all(digest(columns_of(asked)) == then for asked, then in known.asked) else None
 
 
-def _was_in_step(node: Node, parents: list[Node], columns_of: ColumnsOf, catalog: Catalog) -> bool:
-    """Whether the user's dbt, which asks the warehouse, saw the columns that the parents' code gives."""
+def _saw_current_columns(node: Node, parents: list[Node], columns_of: ColumnsOf, catalog: Catalog) -> bool:
+    """Return whether the user's dbt saw the same columns in the warehouse as the parents' code gives."""
     for parent in (parent for parent in parents if not parent.ephemeral):
         table = catalog.table(parent)
         names = {name_key(name) for name, _ in columns_of(parent.key).columns}

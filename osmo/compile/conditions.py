@@ -1,7 +1,7 @@
-"""Find the Jinja conditions that another run of dbt could decide otherwise, and force them either way.
+"""Find the Jinja conditions that could go the other way in another dbt run, and force them either way.
 
-Such a condition rests on a var, the target, the environment or `is_incremental()`, perhaps by way of `set`, a macro's
-argument or its result. Any other, such as `loop.last`, comes out the same in every run.
+Such a condition depends on a var, the target, the environment or `is_incremental()`, possibly through `set`, a macro's
+argument or its result. Any other condition, such as `loop.last`, is the same in every run.
 """
 
 from collections.abc import Mapping
@@ -21,20 +21,20 @@ _OPPOSITES = {"ne": "eq", "notin": "in"}
 
 
 class _Varying(NamedTuple):
-    """An argument that may differ from run to run, on its way into a call."""
+    """A wrapper that marks a call's argument as one that may differ between runs."""
 
     value: Any
 
 
 class Conditions:
-    """Watches one rendering."""
+    """Records and forces the outcomes of conditions during one rendering."""
 
     def __init__(self, forced: Mapping[str, bool]) -> None:
         self.outcomes: set[tuple[str, bool]] = set()
         self._forced = forced
-        # Grows whenever something that may differ is read, so an expression varies if it grew meanwhile.
+        # Counts reads of values that may differ between runs. An expression varies if evaluating it raises the count.
         self._reads = 0
-        # For each macro that is running, its variables that vary.
+        # For each macro on the call stack, the variables that may differ between runs.
         self.variables: list[set[str]] = [set()]
 
     def begin(self, names: tuple[str, ...]) -> int:
@@ -101,7 +101,7 @@ class _Watcher(NodeTransformer):
         return node
 
     def visit_Macro(self, node: nodes.Macro) -> nodes.Node:
-        """A default such as `enabled=var('x')` is no argument of any call."""
+        """Watch the defaults too, since one such as `enabled=var('x')` is not an argument of any call."""
         defaults = zip(node.args[len(node.args) - len(node.defaults) :], node.defaults, strict=True)
         watched = [self._watched("assign", default, (name.name,)) for name, default in defaults]
         node.defaults = []
@@ -117,7 +117,7 @@ class _Watcher(NodeTransformer):
         return node
 
     def _condition(self, test: Any) -> Any:
-        """Each part by itself, so that a part which stands in several places is forced alike in all."""
+        """Watch each operand separately, so that one that appears in several conditions is forced alike in all."""
         if isinstance(test, nodes.And | nodes.Or):
             test.left, test.right = self._condition(test.left), self._condition(test.right)
             return test

@@ -1,4 +1,4 @@
-"""What dbt offers to one node's Jinja beside the macros: `ref`, `var`, `adapter` and the rest."""
+"""Provide dbt's Jinja context for one node, apart from the macros: `ref`, `var`, `adapter` and so on."""
 
 import datetime
 import itertools
@@ -19,7 +19,7 @@ from osmo.project.catalog import Columns
 from osmo.project.manifest import UNREAD_CONFIG, Node, RelationKey, relation_key
 
 _UNSET: Any = object()
-# Also in dbt's context. Any other name is undefined there too.
+# dbt's context also has these names, which osmo does not implement. Any other name is undefined in dbt too.
 _ONLY_IN_DBT = (
     "column compiled_code context_macro_stack dbt_metadata_envs debug defer_relation diff_of_two_dicts function graph "
     "invocation_args_dict invocation_id load_agate_table load_result local_md5 metric post_hooks pre_hooks "
@@ -42,7 +42,7 @@ _MODULES = {
 
 
 class Context:
-    """Serves one rendering, and notes what it asked for."""
+    """The context for one rendering. It records the parents and configs that the Jinja uses."""
 
     def __init__(
         self, node: Node, view: ProjectView, templates: Templates, columns_of: Callable[[RelationKey], Columns]
@@ -52,7 +52,7 @@ class Context:
         self._quote = "`" if self._adapter in _BACKTICKS else '"'
         self.parents: dict[str, None] = {}
         self.configs: list[object] = []
-        # False once an answer was a guess: good enough to trace, but dbt's SQL could differ.
+        # This turns False once a value is guessed. The SQL is then good enough to trace, but dbt's could differ.
         self.is_exact = True
         builtins = self._builtins()
         packages = node.package, view.manifest.project
@@ -74,7 +74,7 @@ class Context:
             "target": _Target(self._view.target, self._guess),
             "flags": Stub(FULL_REFRESH=False, WHICH="compile", STORE_FAILURES=False, EMPTY=False),
             "execute": True,
-            # dbt's own macro comes first, and gives the same. A manifest may lack it.
+            # dbt's own macro takes precedence and gives the same result, but a manifest may lack it.
             "is_incremental": _constant(False),
             "adapter": self._adapter_object(),
             "api": Stub(
@@ -154,7 +154,7 @@ class Context:
         return relation if quote is not None and options.keys() <= {"type"} else self._guess(relation)
 
     def _existing_relation(self, database: str, schema: str, identifier: str) -> Relation | None:
-        """As for a full refresh, in which a model does not find its own table."""
+        """Look up a relation as in a full refresh, where a model does not find its own table."""
         key = relation_key(database, schema, identifier)
         is_there = key in self._view.tables and key != key_of(self._node)
         return self._new_relation(database, schema, identifier) if is_there else None
@@ -168,7 +168,7 @@ class Context:
         return name if self._adapter == "bigquery" else sized if self._adapter in _TYPE_LABELS else self._guess(sized)
 
     def _config(self, name: str, default: object = None) -> Any:
-        """osmo keeps no empty values of a node's config, so it cannot tell them from missing ones."""
+        """Read a config value. osmo drops empty values from a config, so it cannot tell them from missing ones."""
         if name in self._node.config:
             return self._node.config[name]
         return default if not default and name not in UNREAD_CONFIG else self._guess(default)

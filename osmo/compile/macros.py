@@ -17,8 +17,6 @@ class Return(Exception):
 
 
 class Templates:
-    """Compiles each piece of Jinja once."""
-
     def __init__(self, environment: Environment, prepare: Callable[[nodes.Template], object] | None = None) -> None:
         self.environment, self._prepare = environment, prepare
         self._compiled: dict[str, Template] = {}
@@ -27,7 +25,7 @@ class Templates:
         if source not in self._compiled:
             tree = self.environment.parse(source)
             if is_macro:
-                # Under its own name, a macro that calls itself would not catch its `return`.
+                # Rename the macro, or a recursive call would bypass the wrapper that catches its `return`.
                 next(tree.find_all(nodes.Macro)).name = _NAME
             if self._prepare:
                 self._prepare(tree)
@@ -47,7 +45,7 @@ class Templates:
 
 
 class Macro:
-    """Compiled at its first call, since a template looks up every name that it holds."""
+    """A macro that is compiled on its first call, since a template looks up every name in it, used or not."""
 
     def __init__(self, source: str, namespace: "Namespace") -> None:
         self._source, self._namespace = source, namespace
@@ -66,7 +64,6 @@ class Macro:
 
 
 def parameters_of(callee: object) -> tuple[str, ...] | None:
-    """None for anything but a macro."""
     return tuple(callee._definition().arguments) if isinstance(callee, Macro) else None
 
 
@@ -91,7 +88,7 @@ class _Package(Mapping[str, Macro]):
 
 
 class Namespace(Mapping[str, Any]):
-    """The names that one node's Jinja sees. A macro sees the same, whichever package it is from."""
+    """The names that one node's Jinja sees. Macros see the same names, whichever package they come from."""
 
     def __init__(
         self,
@@ -101,7 +98,7 @@ class Namespace(Mapping[str, Any]):
         packages: tuple[str, str],
         builtins: dict[str, Any],
     ) -> None:
-        """`packages` are the node's own and the root project."""
+        """`packages` holds the node's own package and the root project."""
         self.templates, self._adapter, self._root = templates, adapter, packages[1]
         internal = internal_packages(adapter)
         self._packages = {name: _Package([own], self) for name, own in sources.items() if name not in internal}

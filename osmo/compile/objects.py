@@ -1,4 +1,4 @@
-"""Stand-ins for the objects that dbt gives to Jinja. Whatever they lack stops the rendering."""
+"""Stubs for the objects that dbt gives to Jinja. Using anything that a stub lacks stops the rendering."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn
@@ -18,7 +18,7 @@ class QueriesWarehouse(Exception):
 
 
 class Refused(Exception):
-    """The Jinja raises an error of its own, so dbt would not build the model like this."""
+    """The Jinja raises its own compiler error, so dbt would not build the model this way."""
 
 
 class Stub:
@@ -46,7 +46,7 @@ class Stub:
 
 
 class Relation(Stub, Mapping[str, Any]):
-    """dbt_utils knows a relation by its being a mapping with this metadata."""
+    """A relation. dbt_utils recognizes one by checking for a mapping with this metadata."""
 
     def __init__(self, parts: tuple[str | None, ...], text: str, *, is_cte: bool = False) -> None:
         database, schema, identifier = parts
@@ -87,7 +87,7 @@ def key_of(relation: object) -> RelationKey:
 
 
 def column(name: str, data_type: str, quote: str, guess: Any) -> Stub:
-    """Each adapter spells and sizes types in its own way, so `guess` is called where a macro looks at one."""
+    """Build a column stub. Adapters spell and size types differently, so a macro that reads one triggers `guess`."""
     dtype = data_type or "text"
 
     class Column(Stub):

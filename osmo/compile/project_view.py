@@ -28,7 +28,7 @@ class ProjectView:
 
     @cached_property
     def target(self) -> dict[str, Any]:
-        """Those fields that are known without dbt."""
+        """Return the fields of `target` that are known without dbt."""
         return (read_target(self._snapshot) if self._root else {}) | {"type": self.manifest.adapter}
 
     @cached_property
@@ -38,7 +38,7 @@ class ProjectView:
 
     @cached_property
     def relation_quote(self) -> str | None:
-        """The mark around each part of a relation's name; None where the project has its own rules for that."""
+        """Return the quote character for the parts of a relation name, or None if it is custom or unknown."""
         names = (node.relation_name for node in self.manifest.nodes.values() if node.kind == "model")
         first = next(filter(None, names), "")[:1]
         if not first or not self._root or self._root.data.get("quoting"):
@@ -46,7 +46,6 @@ class ProjectView:
         return first if first in '"`' else ""
 
     def find(self, reader: Node, source: str, name: str, package: str | None, version: object) -> Node | None:
-        """The node that a `ref` or `source` names."""
         found = [
             node
             for node in self._named.get((source, name), ())
@@ -63,7 +62,7 @@ class ProjectView:
         return self._scopes[package]
 
     def env_var(self, name: str) -> tuple[str | None, bool]:
-        """The value, and whether dbt is sure to see the same. Whether it reads `.env` depends on its version."""
+        """Return the value, and whether dbt is sure to see the same. Only some dbt versions read `.env`."""
         if name in self._snapshot.environment:
             return masked({name: self._snapshot.environment[name]})[name], not name.startswith("DBT_ENV_SECRET")
         return None, name not in self._snapshot.dotenv

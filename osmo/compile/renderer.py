@@ -19,15 +19,15 @@ from osmo.project.snapshot import Snapshot
 ColumnsOf = Callable[[RelationKey], Columns]
 E = TypeVar("E", bound=SandboxedEnvironment)
 _PLAIN_CALLS = {"ref", "source", "config", "var", "this", "is_incremental"}
-# Once each condition has gone both ways, they are tried in combination until there are this many renderings.
+# After each condition has gone both ways, combinations are tried until there are this many renderings.
 _COMBINATIONS = 8
 _MOST_RENDERINGS = 200
 
 
 class Rendered(NamedTuple):
-    # None if it takes a query to the warehouse.
+    # This is None if rendering needs a warehouse query.
     sql: str | None
-    # Whether dbt would give the same. If not, the SQL may still be traced and compared with another rendering.
+    # Whether dbt would give the same SQL. If not, it can still be traced and compared with another rendering.
     is_exact: bool
     parents: tuple[str, ...]
     config: str
@@ -38,18 +38,18 @@ class Renderer:
         self._view = ProjectView(manifest, snapshot)
 
     def render(self, node: Node, columns_of: ColumnsOf) -> Rendered | None:
-        """None where only dbt can tell."""
+        """Render a model, or return None if only dbt can."""
         context = Context(node, self._view, _templates(), columns_of)
         try:
             sql = _templates().render(node.raw_code, context.names)
         except QueriesWarehouse:
             sql = None
-        except Exception:  # A macro can raise anything, and dbt words it better.
+        except Exception:  # A macro can raise anything, and dbt gives a better error message.
             return None
         return Rendered(sql, context.is_exact, tuple(context.parents), repr(context.configs))
 
     def is_plain(self, node: Node) -> bool:
-        """Whether it calls no macro, so that parsing and compiling it take the same path."""
+        """Return whether a model calls no macro, so that parsing and compiling take the same path through it."""
         own = self._view.macros
         is_overridden = any(
             _PLAIN_CALLS & own.get(name, {}).keys() for name in (node.package, self._view.manifest.project)
@@ -61,7 +61,7 @@ class Renderer:
         return names <= _PLAIN_CALLS and not is_overridden
 
     def branches(self, node: Node, columns_of: ColumnsOf) -> tuple[list[str], bool]:
-        """The SQL for each way in which its conditions can go, and whether all of them could be rendered."""
+        """Return the SQL for each outcome of a model's conditions, and whether all could be rendered."""
         environment, templates = _watching()
         waiting: list[dict[str, bool]] = [{}]
         tried: set[frozenset[tuple[str, bool]]] = set()
@@ -89,7 +89,7 @@ class Renderer:
 
 def _environment(kind: type[E]) -> E:
     environment = kind(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
-    # In a model's text these only mark a value.
+    # In a model's SQL, these filters only mark a value and do not convert it.
     environment.filters.update(dict.fromkeys(("as_bool", "as_text", "as_number", "as_native"), lambda value: value))
     environment.filters["is_list"] = lambda value: isinstance(value, list)
     return environment

@@ -14,18 +14,18 @@ from osmo.project.manifest import Manifest, Node, RelationKey, release_line
 from osmo.project.manifest_json import read_manifest
 from osmo.project.project import Project
 
-# Windows allows a command 32,767 characters.
+# Windows limits a command line to 32,767 characters.
 _BATCH = 200
 _FLAGS = ("--no-introspect", "--no-populate-cache", "--indirect-selection", "empty")
-_UNSAFE = "only dbt's own `dbt compile` can answer its macros"
+_UNSAFE = "only dbt's own `dbt compile` can run its macros"
 
 
 class InstalledDbtCompiler(DbtCompiler):
     def __init__(self, project: Project, dbt: Dbt, target: TargetFolder, warn: Warn) -> None:
         self._project, self._dbt, self._target, self._warn = project, dbt, target, warn
         self._by_command: dict[str, tuple[str, str]] = {}
-        lack = "dbt is not on the PATH" if project.config.data else "only its manifest is here"
-        self.failure = "" if dbt.available else f"it needs dbt to compile, and {lack}"
+        reason = "dbt is not on the PATH" if project.config.data else "only the project's manifest is available"
+        self.failure = "" if dbt.available else f"it needs dbt to compile, and {reason}"
 
     def compile(
         self, node: Node, columns_of: Callable[[RelationKey], Columns], others: Iterable[Node]
@@ -36,7 +36,7 @@ class InstalledDbtCompiler(DbtCompiler):
             try:
                 return self._dbt.compile(node.id, columns_of)
             except NoWorker:
-                # Each command parses the project, so one must serve all the models that will need it.
+                # Each command parses the whole project, so compile all the models that need dbt at once.
                 waiting = (node, *(other for other in others if other.id not in self._by_command))
                 self._by_command |= _compile_by_command(self._dbt, self._project.manifest, waiting)
                 return self._by_command[node.id]
@@ -51,13 +51,13 @@ class InstalledDbtCompiler(DbtCompiler):
 
 
 def _compile_by_command(dbt: Dbt, manifest: Manifest, nodes: Iterable[Node]) -> dict[str, tuple[str, str]]:
-    """Each node's SQL, or else why it has none.
+    """Return (SQL, problem) for each node, using `dbt compile`.
 
-    Not every dbt honours the flags that forbid a connection, so a model that could ask for one is left out.
+    Some dbt versions ignore the flags that forbid a connection, so models that might open one are left out.
     """
     results = {node.id: ("", _UNSAFE) for node in nodes}
     safe = [manifest.nodes[node] for node in results if _is_safe(manifest.nodes[node], manifest.nodes)]
-    # dbt 2's analysis would fetch the sources' columns.
+    # dbt 2's static analysis would fetch the sources' columns from the warehouse.
     flags = (*_FLAGS, "--static-analysis", "off") if release_line(manifest.dbt_version) >= (2,) else _FLAGS
     batches = [safe[first : first + _BATCH] for first in range(0, len(safe), _BATCH)]
     while batches:
@@ -67,11 +67,11 @@ def _compile_by_command(dbt: Dbt, manifest: Manifest, nodes: Iterable[Node]) -> 
                 compiled = read_manifest(target / "manifest.json").nodes
         except CommandError as error:
             output = error.output.replace("\\", "/")
-            blamed = {node.id for node in batch if any(part.path in output for part in _inlined(node, manifest.nodes))}
-            if not blamed:
+            failed = {node.id for node in batch if any(part.path in output for part in _inlined(node, manifest.nodes))}
+            if not failed:
                 raise
-            results |= dict.fromkeys(blamed, ("", str(error)))
-            if rest := [node for node in batch if node.id not in blamed]:
+            results |= dict.fromkeys(failed, ("", str(error)))
+            if rest := [node for node in batch if node.id not in failed]:
                 batches.append(rest)
         else:
             results |= {node.id: (compiled[node.id].compiled_code, "") for node in batch if node.id in compiled}
@@ -84,7 +84,7 @@ def _is_safe(node: Node, nodes: Mapping[str, Node]) -> bool:
 
 
 def _inlined(node: Node, nodes: Mapping[str, Node]) -> list[Node]:
-    """The node, and the ephemeral models that dbt compiles into it."""
+    """Return the node and the ephemeral models that dbt inlines into it."""
     parts, seen = [node], {node.id}
     for part in parts:
         parts += [nodes[id] for id in part.parents if id in nodes and nodes[id].ephemeral and id not in seen]

@@ -1,5 +1,3 @@
-"""Turn dbt's many-line errors into one line that says what to do."""
-
 import re
 from collections.abc import Mapping
 
@@ -36,9 +34,9 @@ _SECRET_VALUE = re.compile(
 )
 
 
-def complaint(error: str, stand_ins: Mapping[str, str]) -> str:
-    """`stand_ins` has, for each value that must not be shown, what to show in its place."""
-    # dbt quotes the lines around a YAML error, and those of profiles.yml hold passwords.
+def summarize_error(error: str, replacements: Mapping[str, str]) -> str:
+    """Turn dbt's error into one line that says what to do. `replacements` maps values to hide to what to show."""
+    # dbt quotes the lines around a YAML error, and in profiles.yml those may contain passwords.
     lines = (
         line.strip() for line in error.splitlines() if not re.match(r"\s*(\d+\s*\||-{5,}|> (in|called by) )", line)
     )
@@ -46,8 +44,8 @@ def complaint(error: str, stand_ins: Mapping[str, str]) -> str:
     for pattern, remedy in _REMEDIES:
         if found := re.search(pattern, text):
             return found.expand(remedy)
-    for value in sorted((value for value in stand_ins if len(value) > 3), key=len, reverse=True):
-        spelt = r"\s+".join(map(re.escape, value.split()))
-        text = stand_ins[value].join(re.split(rf"(?<![^\W_]){spelt}(?![^\W_])", text)) if spelt else text
+    for value in sorted((value for value in replacements if len(value) > 3), key=len, reverse=True):
+        regex = r"\s+".join(map(re.escape, value.split()))
+        text = replacements[value].join(re.split(rf"(?<![^\W_]){regex}(?![^\W_])", text)) if regex else text
     text = _SECRET_VALUE.sub(r"\1*****", text)
     return text if len(text) <= _MAX_LENGTH else text[:_MAX_LENGTH] + "..."

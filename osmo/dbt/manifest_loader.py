@@ -1,4 +1,4 @@
-"""Find a manifest that is true to the files, at the least cost: the cached one, the user's, or dbt's."""
+"""Get a manifest that matches the files from the cheapest source: the cache, the user's target folder, or dbt."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -24,9 +24,9 @@ from osmo.project.snapshot import Fingerprint, Snapshot, file_digests, variable_
 class Parsed(Struct, frozen=True):
     manifest: Manifest
     fingerprint: Fingerprint
-    # The digest of each model's file when its node was made.
+    # The digest of each model's file at the time when its node was built.
     models: dict[str, str]
-    # Environment variables that dbt read under names that no file spells out.
+    # The environment variables that dbt read, including those whose names appear in no file.
     variables: list[str]
 
 
@@ -39,20 +39,20 @@ class ManifestLoader:
 
     @property
     def last(self) -> Manifest | None:
-        """The last manifest that dbt gave to osmo or to the user, however old."""
+        """Return the last manifest that dbt wrote for osmo or for the user, however old it is."""
         with suppress(OsmoError):
             cached = self._cache.table("manifest", Parsed).get("last")
             return cached.manifest if cached else self._target.manifest
         return None
 
     def manifest(self, *, detailed: bool) -> Parsed:
-        """Unless `detailed`, the tests and exposures in the result may be out of date."""
-        self._dbt.learn(self._named_variables())
+        """Load the manifest. Unless `detailed` is set, its tests and exposures may be out of date."""
+        self._dbt.add_variables(self._named_variables())
         if self._options.manifest:
-            return self._trusted(self._options.manifest)
+            return self._from_path(self._options.manifest)
         table = self._cache.table("manifest", Parsed)
         cached = table.get("last")
-        self._dbt.learn(cached.variables if cached else ())
+        self._dbt.add_variables(cached.variables if cached else ())
         is_current = bool(cached and self._is_current(cached, detailed))
         parsed = self._patched(cached) if cached and is_current else None
         if not parsed and (adopted := self._adopted(cached)):
@@ -61,31 +61,30 @@ class ManifestLoader:
             try:
                 parsed = (cached and is_current and self._edits_from_dbt(cached)) or self._from_dbt()
             except DbtError as error:
-                return self._make_do(cached, error)
+                return self._without_dbt(cached, error)
         return parsed if parsed is cached else table.put("last", "", parsed)
 
-    def variables(self, learnt: list[str]) -> list[str]:
-        """The names of the environment variables that matter."""
-        return sorted({*learnt, *self._named_variables(), *variable_names(self._snapshot.profiles)})
+    def variables(self, read_by_dbt: list[str]) -> list[str]:
+        return sorted({*read_by_dbt, *self._named_variables(), *variable_names(self._snapshot.profiles)})
 
     def _named_variables(self) -> set[str]:
         return {name for content in self._digests.values() for name in content.variables}
 
-    def _fingerprint(self, learnt: list[str]) -> Fingerprint:
+    def _fingerprint(self, read_by_dbt: list[str]) -> Fingerprint:
         def digests(*paths: str) -> list[tuple[str, str]]:
             return [(path, self._digests[path].digest) for path in paths]
 
         having = self._listing.having
-        # A token that is renewed every hour changes nothing, as dbt is only given its mask.
-        environment = masked({name: self._snapshot.variables.get(name) for name in self.variables(learnt)})
+        # dbt only sees a credential's mask, so a token that is renewed every hour keeps the same fingerprint.
+        environment = masked({name: self._snapshot.variables.get(name) for name in self.variables(read_by_dbt)})
         return Fingerprint(
             settings=digest(digests(*having("config")), self._snapshot.profiles, self._options.choices, environment),
             nodes=digest(digests(*having("code")), having("model", "seed"), self.schemas.outline.nodes),
             details=digest(self.schemas.outline.details),
         )
 
-    def _parsed(self, manifest: Manifest, models: dict[str, str], learnt: list[str] | None = None) -> Parsed:
-        return Parsed(manifest, self._fingerprint(learnt or []), models, learnt or [])
+    def _parsed(self, manifest: Manifest, models: dict[str, str], read_by_dbt: list[str] | None = None) -> Parsed:
+        return Parsed(manifest, self._fingerprint(read_by_dbt or []), models, read_by_dbt or [])
 
     def _model_digests(self) -> dict[str, str]:
         return {path: self._digests[path].digest for path in self._listing.having("model")}
@@ -96,10 +95,10 @@ class ManifestLoader:
         return is_same and self._is_same_dbt(cached.manifest)
 
     def _is_same_dbt(self, manifest: Manifest) -> bool:
-        """Where tags and meta go depends on the version."""
+        """Compare dbt versions, since the version decides where tags and meta are written."""
         return self._dbt.installation.line in ((), release_line(manifest.dbt_version))
 
-    def _trusted(self, path: Path) -> Parsed:
+    def _from_path(self, path: Path) -> Parsed:
         table, key = self._cache.table("given-manifest", Manifest), digest(str(path), stamp(path))
         manifest = table.get("given", key)
         if manifest is None:
@@ -113,13 +112,13 @@ class ManifestLoader:
         return self._parsed(manifest, {})
 
     def _adopted(self, cached: Parsed | None) -> Parsed | None:
-        """The user's manifest is not looked at if it is older than the cached one: what outdated that outdates it."""
+        """Use the user's manifest if it fits. One that is older than the outdated cached one is outdated too."""
         written = stamp(self._target.path)
         if not written or (cached and written[0] <= cached.manifest.generated_at * 1e9):
             return None
-        self._dbt.learn(self._target.variables)
+        self._dbt.add_variables(self._target.variables)
         manifest = self._target.manifest
-        if not manifest or not self._is_same_dbt(manifest) or not self._target.fits() or self._lags(manifest):
+        if not manifest or not self._is_same_dbt(manifest) or not self._target.fits() or self._is_incomplete(manifest):
             return None
         models = {path: content for path, content in self._model_digests().items() if self._target.is_unedited(path)}
         return self._parsed(manifest, models, self._target.variables)
@@ -128,7 +127,7 @@ class ManifestLoader:
         return self._listing.prefixes.get(package, f"{package}://") + path
 
     def _patched(self, parsed: Parsed, *, force: bool = False) -> Parsed | None:
-        """With the models that were edited since brought up to date; None if that takes dbt."""
+        """Update the models that were edited since the parse. Return None if dbt must parse them."""
         models = self._model_digests()
         edited = {path for path, content in models.items() if parsed.models.get(path) != content}
         if not edited:
@@ -140,7 +139,7 @@ class ManifestLoader:
                 edited.remove(path)
                 if (code := self._listing.text(path).strip()) != node.raw_code.strip():
                     changes.append((node, code))
-        # What is left are disabled models, which an edit may have enabled.
+        # The remaining paths are disabled models, which the edit may have enabled.
         if edited and not force:
             return None
         if changes:
@@ -155,7 +154,7 @@ class ManifestLoader:
         return replace(parsed, manifest=replace(parsed.manifest, nodes=nodes), models=models)
 
     def _parents_after_edit(self, manifest: Manifest, old: Node, new: Node) -> tuple[str, ...] | None:
-        """None if the edit may have changed more of the node, so that dbt must parse it."""
+        """Return the new parents, or None if the edit may have changed more, so that dbt must parse the model."""
         from osmo.compile.renderer import Renderer
 
         renderer = Renderer(manifest, self._snapshot)
@@ -163,42 +162,42 @@ class ManifestLoader:
         return now.parents if then and now and then.is_exact and now.is_exact and then.config == now.config else None
 
     def _from_dbt(self) -> Parsed:
-        manifest, learnt = self._dbt.parse()
-        if self._lags(manifest) and self._dbt.forget_partial_parse():
-            manifest, learnt = self._dbt.parse()
-        return self._parsed(manifest, self._model_digests(), learnt)
+        manifest, read_by_dbt = self._dbt.parse()
+        if self._is_incomplete(manifest) and self._dbt.forget_partial_parse():
+            manifest, read_by_dbt = self._dbt.parse()
+        return self._parsed(manifest, self._model_digests(), read_by_dbt)
 
-    def _lags(self, manifest: Manifest) -> bool:
-        """When a node comes back, dbt's partial parsing gives it neither its entry nor its tests again."""
+    def _is_incomplete(self, manifest: Manifest) -> bool:
+        """Detect a faulty partial parse: dbt does not restore the entry or tests of a node that reappears."""
         bare = (node for node in manifest.nodes.values() if node.kind in ("model", "seed") and not node.patch_path)
         entries = self.schemas.entries
         return manifest.has_lost_tests or any((node.package, *node.entry_names) in entries for node in bare)
 
     def _edits_from_dbt(self, cached: Parsed) -> Parsed | None:
-        """Where only models' SQL has changed, take only those from dbt. None if other nodes may differ too."""
+        """Take only the edited models from dbt's parse. Return None if other nodes may have changed too."""
         models, nodes = self._model_digests(), cached.manifest.nodes
         paths = {path for path, content in models.items() if cached.models.get(path) != content}
         edited = {node.id: path for node in nodes.values() if (path := self._path(node.package, node.path)) in paths}
         if set(edited.values()) != paths:
             return None
-        fresh, learnt = self._dbt.parse(list(edited))
+        fresh, read_by_dbt = self._dbt.parse(list(edited))
         if not all(node in fresh.nodes and _placement(fresh.nodes[node]) == _placement(nodes[node]) for node in edited):
             return None
         nodes = _without_dependent_sql(nodes) | {node: fresh.nodes[node] for node in edited}
         manifest = replace(cached.manifest, nodes=nodes, generated_at=fresh.generated_at)
         # The tests and exposures are still those of the earlier parse.
-        fingerprint = replace(self._fingerprint(learnt), details=cached.fingerprint.details)
-        return Parsed(manifest, fingerprint, models, learnt)
+        fingerprint = replace(self._fingerprint(read_by_dbt), details=cached.fingerprint.details)
+        return Parsed(manifest, fingerprint, models, read_by_dbt)
 
-    def _make_do(self, cached: Parsed | None, error: DbtError) -> Parsed:
-        """With no dbt at all, an old manifest still serves for the models that it knows."""
+    def _without_dbt(self, cached: Parsed | None, error: DbtError) -> Parsed:
+        """If dbt is not installed, fall back to an old manifest, which still serves for the models in it."""
         if self._dbt.available:
             raise error
-        theirs = self._target.manifest
-        known = [parsed for parsed in (cached, theirs and self._parsed(theirs, {})) if parsed]
+        from_target = self._target.manifest
+        known = [parsed for parsed in (cached, from_target and self._parsed(from_target, {})) if parsed]
         if not known or any(self._options.choices):
             raise DbtError(
-                "dbt is not on the PATH and no manifest fits. Activate the environment that has dbt, "
+                "dbt is not on the PATH and no manifest matches this run. Activate the environment that has dbt, "
                 "install dbt-osmo[dbt] with your adapter, or pass --manifest."
             )
         self._progress.notice(
@@ -230,11 +229,11 @@ class ManifestLoader:
 
 
 def _placement(node: Node) -> tuple[object, ...]:
-    """What the SQL and the tests of other nodes take from this one."""
+    """Return the properties of a node that other nodes' SQL and tests depend on."""
     return node.relation_name, node.identifier, node.ephemeral
 
 
 def _without_dependent_sql(nodes: dict[str, Node]) -> dict[str, Node]:
-    """SQL that was compiled from other nodes' columns or configs holds only until one of them is edited."""
+    """Drop SQL that was compiled from other nodes' columns or configs, since an edit may have made it stale."""
     dependent = (node for node in nodes.values() if node.compiled_code and node.uses & {"columns", "graph"})
     return nodes | {node.id: replace(node, compiled_code="") for node in dependent}

@@ -16,14 +16,14 @@ class DbtError(OsmoError):
 
 
 class NoWorker(DbtError):
-    """This dbt is no Python library of the 1.x line, so only its command line is of use."""
+    """This dbt cannot be imported as a dbt 1.x library, so only its command line can be used."""
 
 
 class Worker:
     def __init__(
-        self, command: list[str], root: Path, environment: dict[str, str], complaint: Callable[[str], str]
+        self, command: list[str], root: Path, environment: dict[str, str], summarize_error: Callable[[str], str]
     ) -> None:
-        self._complaint = complaint
+        self._summarize_error = summarize_error
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
         try:
             self._process = subprocess.Popen(
@@ -36,13 +36,13 @@ class Worker:
 
     def send(self, message: object) -> None:
         assert self._process.stdin
-        # A worker that has ended tells why through `receive`.
+        # If the worker has exited, `receive` reports why.
         with suppress(OSError):
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
 
     def receive(self, timeout: float | None = None) -> dict[str, Any]:
-        """The next answer; with a timeout, the last."""
+        """Return the next reply. With a timeout, wait for the process to exit and return its final reply."""
         assert self._process.stdout
         try:
             line = self._process.communicate(timeout=timeout)[0] if timeout else self._process.stdout.readline()
@@ -52,12 +52,12 @@ class Worker:
             status = self._process.wait()
             self._log.seek(0)
             last = self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise DbtError(f"dbt stopped with status {status}. {self._complaint(last)}".strip())
+            raise DbtError(f"dbt stopped with status {status}. {self._summarize_error(last)}".strip())
         answer: dict[str, Any] = json.loads(line)
         if "unsupported" in answer:
             raise NoWorker
         if "error" in answer:
-            raise DbtError(self._complaint(answer["error"]))
+            raise DbtError(self._summarize_error(answer["error"]))
         return answer
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Lay out on disk a project whose files differ from the work tree's, so that dbt can parse it."""
+"""Copy a project whose files differ from the work tree's to disk, so that dbt can parse it."""
 
 import os
 import shutil
@@ -7,8 +7,8 @@ from pathlib import Path
 from osmo.project.listing import Listing
 
 
-def lay_out(listing: Listing, folder: Path) -> Path:
-    """Return the copy's root. Files and packages that are as in the work tree become links to it."""
+def write_copy(listing: Listing, folder: Path) -> Path:
+    """Write the copy and return its root. Unchanged files and packages become symlinks to the work tree."""
     tree = listing.tree
     # A resource path may begin with `..`.
     depth = max(path.count("../") for path in listing.files)
@@ -34,6 +34,6 @@ def _link(target: Path, place: Path) -> None:
     try:
         place.symlink_to(target, target_is_directory=target.is_dir())
     except OSError:
-        # Windows grants links only to some users.
+        # Windows lets only some users create symlinks.
         copy = shutil.copytree if target.is_dir() else shutil.copy2
         copy(target, place)

@@ -12,10 +12,10 @@ from functools import cached_property
 from pathlib import Path
 
 from osmo.cache import Cache, create_folder
-from osmo.dbt.errors import complaint
+from osmo.dbt.errors import summarize_error
 from osmo.dbt.installation import Installation
 from osmo.dbt.process import DbtError, NoWorker, Worker
-from osmo.dbt.project_copy import lay_out
+from osmo.dbt.project_copy import write_copy
 from osmo.progress import Progress
 from osmo.project.catalog import Columns
 from osmo.project.config import profiles_dir
@@ -25,7 +25,7 @@ from osmo.project.manifest_json import read_manifest
 from osmo.project.snapshot import Snapshot, variable_names
 
 PARTIAL_PARSE = "partial_parse.msgpack"
-# The user's values for these would change what dbt says or writes, or send it to the user's own files.
+# The user's values for these variables would change dbt's output, or point dbt at the user's own files.
 _DROPPED = re.compile(
     r"DBT_(ENGINE_)?(SEND_ANONYMOUS_USAGE_STATS|USE_COLORS|DEBUG|QUIET|LOG_\w+|WRITE_\w+|WARN_ERROR\w*|DEFER|EMPTY"
     r"|PARTIAL_PARSE_FILE_\w+)"
@@ -48,7 +48,7 @@ class Dbt:
         # Whether dbt started from a saved parse; None until it has started.
         self._is_partial: bool | None = None
         self.installation = Installation()
-        # Whether the run rests on something that may differ next time, though no file or variable does.
+        # Whether the result depends on something that can change while all files and variables stay the same.
         self.is_volatile = False
 
     @property
@@ -57,35 +57,35 @@ class Dbt:
 
     @property
     def credentials(self) -> list[str]:
-        """The values that the project could put into its SQL or its manifest, and must not."""
-        # Of a project that is known by its manifest alone, no file tells which variables it reads.
+        """Return the secret values that the project could leak into its SQL or its manifest."""
+        # If only a project's manifest is available, no file shows which variables it reads.
         read = self._read_variables() if self._config.data else os.environ
         given = (*read.items(), *texts_in(self._options.vars))
         return [value for name, value in given if is_credential(name, value)]
 
-    def learn(self, variables: Iterable[str]) -> None:
-        """The project reads these environment variables. Parsing and compiling get a mask for a credential."""
+    def add_variables(self, variables: Iterable[str]) -> None:
+        """Note that the project reads these environment variables. Credentials are masked to parse and compile."""
         self._variables.update(variables)
 
     def parse(self, only: Sequence[str] = ()) -> tuple[Manifest, list[str]]:
-        """The manifest, which may lack all but the nodes in `only`, and the environment variables that dbt read."""
+        """Return the manifest and the environment variables that dbt read. With `only`, it may lack other nodes."""
         try:
             return self._parse(only)
         except DbtError:
-            # dbt's partial parsing can fail, and go on failing, where a full parse passes.
+            # dbt's partial parsing can fail repeatedly where a full parse succeeds.
             if not self.forget_partial_parse():
                 raise
         return self._parse(only)
 
     def forget_partial_parse(self) -> bool:
-        """Make the next parse a full one. False if the last one was."""
+        """Force the next parse to be a full one. Return whether the last one was partial."""
         self.stop_worker()
         was_partial, self._is_partial = bool(self._is_partial), False
         (self._target / PARTIAL_PARSE).unlink(missing_ok=True)
         return was_partial
 
     def _parse(self, only: Sequence[str]) -> tuple[Manifest, list[str]]:
-        withheld = self.credentials
+        already_masked = self.credentials
         with self._scratch() as folder:
             try:
                 worker = self._session()
@@ -94,20 +94,20 @@ class Dbt:
             except NoWorker:
                 with self.run("parse") as (target, _):
                     return read_manifest(target / "manifest.json", self._config.name), []
-            self.learn(variables)
-            if self.credentials == withheld:
+            self.add_variables(variables)
+            if self.credentials == already_masked:
                 return read_manifest(folder / "manifest.json", self._config.name), variables
-        # No file spells out this credential's name, so dbt has seen and saved its value.
+        # dbt read a credential that no file names, so it was not masked. Discard the saved parse that holds it.
         self.forget_partial_parse()
         return self._parse(only)
 
     def compile(self, node: str, columns_of: Callable[[RelationKey], Columns]) -> tuple[str, str]:
-        """A node's SQL, or else why it has none."""
+        """Return (SQL, problem) for a node. The problem says why there is no SQL."""
         worker = self._session()
         worker.send({"node": node})
         while "ask" in (answer := worker.receive()):
             worker.send(columns_of(tuple(answer["ask"])))
-        return answer.get("sql", ""), self.complaint(answer["problem"]) if "problem" in answer else ""
+        return answer.get("sql", ""), self.summarize_error(answer["problem"]) if "problem" in answer else ""
 
     def select(self, selectors: Sequence[str]) -> set[str]:
         self._progress.step("Asking dbt for the selection")
@@ -126,7 +126,7 @@ class Dbt:
             raise NoWorker
         command = [self.installation.python, str(Path(__file__).with_name("worker.py")), job]
         command += [*self._arguments(self._target, connecting), "--log-level", "none", "--log-level-file", "none"]
-        worker = Worker(command, self._project_dir, self._environment(connecting), self.complaint)
+        worker = Worker(command, self._project_dir, self._environment(connecting), self.summarize_error)
         self._open.callback(worker.close)
         return worker
 
@@ -134,9 +134,9 @@ class Dbt:
     def run(
         self, *arguments: str, connecting: bool = False, timeout: float | None = None
     ) -> Iterator[tuple[Path, str]]:
-        """A dbt command's target folder and output. The folder goes with the block, as its log may hold anything."""
+        """Run dbt and yield its target folder and output. The folder is then deleted: its log may hold secrets."""
         if not self.available:
-            raise DbtError(f"This needs `dbt {arguments[0]}`, and dbt is not on the PATH.")
+            raise DbtError(f"This needs `dbt {arguments[0]}`, but dbt is not on the PATH.")
         with self._scratch() as target:
             _copy(self._target / PARTIAL_PARSE, target)
             command = [*self.installation.program, *arguments, *self._arguments(target, connecting)]
@@ -154,25 +154,25 @@ class Dbt:
                 raise DbtError(f"no answer in {timeout:.0f} seconds") from None
             except OSError as error:
                 raise DbtError(f"{command[0]} does not start ({error.strerror}). Reinstall dbt.") from None
-            said = (done.stdout + done.stderr).decode(errors="replace")
+            printed = (done.stdout + done.stderr).decode(errors="replace")
             if done.returncode:
-                cause = self.complaint(said[max(said.lower().find("error"), 0) :])
-                raise CommandError(cause or f"dbt stopped with status {done.returncode}.", said)
+                cause = self.summarize_error(printed[max(printed.lower().find("error"), 0) :])
+                raise CommandError(cause or f"dbt stopped with status {done.returncode}.", printed)
             if not connecting:
                 _copy(target / PARTIAL_PARSE, self._target)
-            yield target, said
+            yield target, printed
 
-    def complaint(self, error: str) -> str:
+    def summarize_error(self, error: str) -> str:
         profiles = self._snapshot.profiles
         variables = self._read_variables(*variable_names(profiles))
         hidden = [value for name, value in os.environ.items() if is_credential(name, value)]
         hidden += [*self.credentials, *credentials_in(profiles.decode(errors="replace"))]
-        stand_ins = {value: f"<var {name}>" for name, value in texts_in(self._options.vars)}
-        stand_ins |= {value: f"${name}" for name, value in variables.items()}
-        return complaint(error, stand_ins | dict.fromkeys(hidden, MASK))
+        replacements = {value: f"<var {name}>" for name, value in texts_in(self._options.vars)}
+        replacements |= {value: f"${name}" for name, value in variables.items()}
+        return summarize_error(error, replacements | dict.fromkeys(hidden, MASK))
 
     def stop_worker(self) -> None:
-        """Free the memory of the process that parses and compiles. It starts again if it is needed."""
+        """Stop the process that parses and compiles, to free its memory. It restarts when it is needed."""
         if self._worker:
             self._worker.close()
         self._worker = None
@@ -190,9 +190,11 @@ class Dbt:
 
     @cached_property
     def _project_dir(self) -> Path:
-        """dbt reads only from disk, so it gets a copy of any project that is not the work tree."""
+        """Return the folder to run dbt in. dbt reads only from disk, so anything but the work tree is copied."""
         listing = self._snapshot.listing
-        return lay_out(listing, self._open.enter_context(self._scratch())) if listing.tree.texts else self._config.root
+        return (
+            write_copy(listing, self._open.enter_context(self._scratch())) if listing.tree.texts else self._config.root
+        )
 
     @contextmanager
     def _scratch(self) -> Iterator[Path]:
@@ -203,7 +205,7 @@ class Dbt:
         if self._worker is None:
             if self.available:
                 self._progress.step(f"Parsing {self._config.name} with dbt")
-            # dbt checks this file against the project before it trusts it. It holds the variables' real values.
+            # Reusing a saved parse is safe, since dbt validates it, unless it would hold unmasked credentials.
             if self.available and self._is_partial is None:
                 work_tree = self._cache.fallback.folder if self._cache.fallback else None
                 for folder in (work_tree / "dbt" if work_tree else self._config.target, self._config.target):

@@ -1,7 +1,7 @@
-"""Whether the manifest in the user's target folder fits this run. A file's time is no evidence that it does.
+"""Decide whether the manifest in the user's target folder matches this run. File times cannot show that it does.
 
-The evidence is in dbt's partial_parse.msgpack: a checksum of each file, of the vars and the target that were asked
-for, and the environment variables that dbt read.
+The evidence is in dbt's partial_parse.msgpack, which holds a checksum of each file, a checksum of the requested vars
+and target, and the environment variables that dbt read.
 """
 
 import pprint
@@ -73,7 +73,7 @@ class TargetFolder:
         return manifest if manifest.project == self._config.name else None
 
     def fits(self) -> bool:
-        """Whether dbt would make the same manifest now, apart from the models whose SQL has been edited."""
+        """Return whether dbt would produce the same manifest now, apart from models whose SQL was edited."""
         saved, manifest = self._saved, self.manifest
         if not saved or not manifest:
             return False
@@ -84,7 +84,7 @@ class TargetFolder:
         )
 
     def is_unedited(self, path: str) -> bool:
-        """Versions of dbt differ in the white space that they count."""
+        """Compare a file with dbt's checksum in two ways, since dbt versions treat white space differently."""
         file = self._saved.files.get(self._file_id(path)) if self._saved else None
         if not file:
             return False
@@ -92,7 +92,7 @@ class TargetFolder:
         return file.checksum.checksum == _hash(text.strip()) or file.checksum.checksum == _hash(" ".join(text.split()))
 
     def compiled_sql(self, settings: str) -> dict[str, str]:
-        """What the user's dbt compiled with the warehouse at hand, by `code_key`. Nothing if it had other vars."""
+        """Return the SQL that the user's dbt compiled while connected, by `code_key`, unless it used other vars."""
         key = digest(stamp(self.path), stamp(self._config.target / PARTIAL_PARSE), settings)
         table = self._cache.table("users-sql", dict[str, str])
         known = table.get("all", key)
@@ -124,13 +124,13 @@ class TargetFolder:
 
     def _is_same_run(self, saved: _SavedParse, manifest: Manifest) -> bool:
         parsed = saved.nodes | saved.sources
-        is_its_own = all(
+        is_same_parse = all(
             parsed.get(node.id, _Parsed()).created_at == node.parsed_at for node in manifest.nodes.values()
         )
         profile, target, variables = self._options.choices
         asked = "\0".join((pprint.pformat(variables), profile or "", target or "", manifest.dbt_version))
         return (
-            is_its_own
+            is_same_parse
             and saved.state_check.vars_hash.checksum == _hash(asked)
             and all(self._snapshot.environment.get(name, _UNSET) == value for name, value in saved.env_vars.items())
             and saved.state_check.project_env_vars_hash.checksum in self._project_variable_hashes()
@@ -143,7 +143,7 @@ class TargetFolder:
         return (_hash("".join(subset)) for size in sizes for subset in combinations(pairs, size))
 
     def _is_same_target(self, manifest: Manifest) -> bool:
-        """dbt's hash of the profile takes the adapter to work out, so this goes by what the target decides."""
+        """Compare the target's database and schema, since dbt's profile hash cannot be had without the adapter."""
         root = self._config.root
         edited = stamp(profiles_dir(root, self._options) / "profiles.yml")
         if edited and edited[0] > manifest.generated_at * 1e9:
@@ -161,7 +161,7 @@ class TargetFolder:
         )
 
     def _has_same_files(self, saved: _SavedParse, manifest: Manifest) -> bool:
-        """Seeds and doc blocks are always read afresh, so only their names count."""
+        """Compare the files with dbt's. Seeds and doc blocks are always reread, so their contents do not count."""
         listing = self._listing
         projects = {
             name: _hash(listing.text(f"{prefix}{PROJECT_FILE}").replace("\r\n", "\n"))
@@ -181,7 +181,6 @@ class TargetFolder:
         )
 
     def _is_read(self, path: str) -> bool:
-        """Whether dbt reads a file of this kind in this folder."""
         file = self._listing.files[path]
         own_path = path.removeprefix(self._listing.prefixes[file.package])
         kinds = {"csv": ("seed",), "py": ("model",), "sql": ("model", "snapshot", "macro", "analysis", "test")}

@@ -46,12 +46,12 @@ class _Artifact(Struct):
 
 
 class Warehouse:
-    """The query has a process of its own, so it runs while osmo does other work."""
+    """The catalog query, which runs in its own process while osmo does other work."""
 
     def __init__(
         self, snapshot: Snapshot, saved: Callable[[], Catalog], cache: Cache, dbt: Dbt, progress: Progress
     ) -> None:
-        """`saved` gives the answer that the last run kept."""
+        """`saved` returns the catalog that the last run stored."""
         self._options, self._saved, self._cache, self._dbt = snapshot.options, saved, cache, dbt
         self._users_catalog, self._progress = snapshot.options.artifacts(snapshot.config) / "catalog.json", progress
         self._worker: Worker | None = None
@@ -61,7 +61,7 @@ class Warehouse:
         self._nodes: list[Node] = []
 
     def connect(self) -> None:
-        """Call it first, since loading dbt takes longer than the query."""
+        """Start the worker. Call this early, since loading dbt takes longer than the query."""
         if not self._options.offline and not self._options.catalog:
             self._start()
 
@@ -75,7 +75,7 @@ class Warehouse:
 
     def ask(self, project: Project) -> None:
         nodes = project.manifest.nodes.values()
-        # Managed sources want their whole schemas. An empty database is the profile's.
+        # Managed sources need every table of their schemas. An empty database means the profile's database.
         schemas = [source_schema(project, name, rule) for name, rule in managed_sources(project.settings).items()]
         everywhere = (project.settings, *map(project.settings_of, nodes))
         sized = any(settings.string_length or settings.numeric_precision_and_scale for settings in everywhere)
@@ -104,12 +104,12 @@ class Warehouse:
 
     @property
     def answer_to_keep(self) -> Catalog | None:
-        """What later offline runs should go by, if the warehouse itself has answered."""
+        """Return the catalog to store for later offline runs, if it came from the warehouse itself."""
         return self.answer if self.answer.current and not self._given else None
 
     @cached_property
     def last_known(self) -> Catalog:
-        """The newer of the last answer and the user's catalog, so that going offline undoes nothing."""
+        """Return the newer of the stored catalog and the user's, so that an offline run undoes no online run."""
         if self._given:
             return self._given
         last = replace(self._saved(), current=False)
@@ -117,8 +117,8 @@ class Warehouse:
             key = digest(str(self._users_catalog), written, [(node.id, node.key) for node in self._nodes])
             table = self._cache.table("catalog", Catalog)
             try:
-                theirs = table.get("user's", key) or table.put("user's", key, self._read(self._users_catalog))
-                return replace(theirs, database=last.database)
+                from_target = table.get("user's", key) or table.put("user's", key, self._read(self._users_catalog))
+                return replace(from_target, database=last.database)
             except OsmoError as error:
                 self._progress.notice(str(error))
         return last
@@ -136,7 +136,7 @@ class Warehouse:
         if self._worker or self._by_command:
             self._progress.step("Asking the warehouse for columns and types")
             try:
-                live = self._asked()
+                live = self._query_result()
             except DbtError as error:
                 self._failure = str(error)
             self._worker = None
@@ -148,13 +148,13 @@ class Warehouse:
             )
         return live and replace(live, current=True, taken_at=time.time())
 
-    def _asked(self) -> Catalog:
+    def _query_result(self) -> Catalog:
         if self._worker:
             with suppress(NoWorker):
                 answer = self._worker.receive(TIMEOUT)
-                self._failure = self._dbt.complaint(answer["errors"][0]) if answer["errors"] else ""
+                self._failure = self._dbt.summarize_error(answer["errors"][0]) if answer["errors"] else ""
                 return Catalog(_tables(answer["rows"]), database=answer["database"])
-        # Neither command compiles.
+        # Neither command compiles the models.
         command = "parse --write-catalog" if release_line(self._version) >= (2,) else "docs generate --no-compile"
         with self._dbt.run(*command.split(), connecting=True, timeout=TIMEOUT) as (target, _):
             if not (target / "catalog.json").is_file():
@@ -163,7 +163,7 @@ class Warehouse:
 
     def _read(self, path: Path) -> Catalog:
         artifact = read_json(path, _Artifact, "Run `dbt docs generate` to write a catalog.")
-        # By id first: a catalog from production names other schemas than the target here.
+        # Match by node id first, because a production catalog names other schemas than the current target.
         keys = {node.id: node.key for node in self._nodes}
         rows = []
         for node, relation in (artifact.nodes | artifact.sources).items():
@@ -183,6 +183,6 @@ def _tables(rows: Iterable[Any]) -> dict[RelationKey, Table]:
     for (database, schema, name, comment), columns in grouped.items():
         columns.sort(key=lambda column: float(column[0] or 0))
         types = {str(column): str(data_type or "") for _, column, data_type, _ in columns}
-        comments = {str(column): str(said) for _, column, _, said in columns if said}
+        comments = {str(column): str(text) for _, column, _, text in columns if text}
         tables[relation_key(database, schema, name)] = Table(str(name), str(comment or ""), types, comments)
     return tables

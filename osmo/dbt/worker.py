@@ -1,6 +1,6 @@
-"""Runs under the interpreter of the user's dbt 1.x, and answers one JSON line with another.
+"""This script runs under the interpreter of the user's dbt 1.x, and answers each JSON line with another.
 
-Every private dbt name that osmo uses is in this file. It imports nothing of osmo, and must run on Python 3.8.
+Every private dbt name that osmo uses is in this file. It imports nothing from osmo, and must run on Python 3.8.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-# dbt, adapters and macros all print, so the answers get a descriptor of their own.
+# dbt, adapters and macros all print to stdout, so the replies use their own file descriptor.
 ANSWERS = os.fdopen(os.dup(1), "w", encoding="utf-8") if __name__ == "__main__" else sys.stdout
 
 
@@ -52,7 +52,7 @@ def parse(context: Any) -> Any:
 
 
 def write_manifest(config: Any, manifest: Any, path: str, only: list[str]) -> None:
-    """With `only`, the manifest holds no more than those nodes and the macros, which saves a second."""
+    """Write the manifest. With `only`, include just those nodes and the macros, which saves about a second."""
     if only:
         manifest = copy.copy(manifest)
         manifest.nodes = {name: manifest.nodes[name] for name in only if name in manifest.nodes}
@@ -61,8 +61,8 @@ def write_manifest(config: Any, manifest: Any, path: str, only: list[str]) -> No
     send(variables=sorted({*manifest.env_vars, *config.project_env_vars}))
 
 
-def cut_off(adapter: Any, manifest: Any, current: SimpleNamespace) -> None:
-    """Answer a macro's questions about relations from what osmo knows, and refuse it any connection."""
+def keep_offline(adapter: Any, manifest: Any, current: SimpleNamespace) -> None:
+    """Patch the adapter to answer relation lookups from what osmo knows, and to refuse any connection."""
 
     def key(*parts: str | None) -> tuple[str, ...]:
         return tuple((part or "").strip('"`').lower() for part in parts)
@@ -72,7 +72,7 @@ def cut_off(adapter: Any, manifest: Any, current: SimpleNamespace) -> None:
 
     def get_relation(database: str, schema: str, identifier: str, *args: Any, **options: Any) -> Any:
         asked, node = key(database, schema, identifier), current.node
-        # A model that cannot find itself is not incremental.
+        # Hiding the model's own table makes `is_incremental()` false.
         if asked not in known or asked == key(node.database, node.schema, node.identifier):
             return None
         quoting = adapter.config.quoting
@@ -97,18 +97,18 @@ def compile_node(config: Any, manifest: Any, node: Any) -> None:
 
     try:
         send(sql=get_rendered(node.raw_code, generate_runtime_model_context(node, config, manifest), node))
-    except Exception as error:  # A macro can raise anything, and must cost one model only.
+    except Exception as error:  # A macro can raise anything, and that must fail only this model.
         send(problem=explain(error))
 
 
 def compile_templates_once() -> None:
-    """dbt turns a model's Jinja into Python to parse it, and again to compile it. That is a third of its time."""
+    """Cache templates. dbt compiles a model's Jinja to parse it and again to compile it, in a third of its time."""
     from jinja2 import Environment
 
     compile_template = Environment.compile
     compiled: dict[tuple[type, str], Any] = {}
 
-    def remembered(environment: Any, source: Any, *args: Any, **options: Any) -> Any:
+    def compile_cached(environment: Any, source: Any, *args: Any, **options: Any) -> Any:
         if args or options or not isinstance(source, str):
             return compile_template(environment, source, *args, **options)
         key = type(environment), source
@@ -116,17 +116,17 @@ def compile_templates_once() -> None:
             compiled[key] = compile_template(environment, source)
         return compiled[key]
 
-    Environment.compile = remembered  # type: ignore[assignment,method-assign]
+    Environment.compile = compile_cached  # type: ignore[assignment,method-assign]
 
 
 def serve_project(context: Any) -> None:
     from dbt.adapters.factory import get_adapter
 
     compile_templates_once()
-    # dbt does not read a YAML file again while its time is the same, and a restored file may have its old one.
+    # dbt skips a YAML file whose mtime is unchanged, and a restored file may have its old mtime.
     os.path.getmtime = lambda filename: max(os.stat(filename).st_mtime, os.stat(filename).st_ctime)  # noqa: PTH116
     config, manifest, current = context.obj["runtime_config"], parse(context), SimpleNamespace(node=None)
-    cut_off(get_adapter(config), manifest, current)
+    keep_offline(get_adapter(config), manifest, current)
     while True:
         request = receive()
         if "manifest" in request:
@@ -135,7 +135,7 @@ def serve_project(context: Any) -> None:
             current.node = manifest.nodes[request["node"]]
             compile_node(config, manifest, current.node)
         else:
-            send(problem="dbt does not know it")
+            send(problem="it is not in dbt's manifest")
 
 
 def serve_catalog(context: Any) -> None:
@@ -151,7 +151,7 @@ def serve_catalog(context: Any) -> None:
     # Connecting would leave an empty database behind.
     if path and ":" not in path[2:] and not path.startswith("md:") and not Path(path).exists():
         raise FileNotFoundError(f"{Path(path).name} does not exist")
-    # The project's own comment may call a package, whose macros are not loaded.
+    # The project's query comment may call a package's macros, which are not loaded here.
     config.query_comment = type(config.query_comment)()
     register_adapter(config, get_mp_context())
     adapter = get_adapter(config)
@@ -174,7 +174,7 @@ def serve_catalog(context: Any) -> None:
     ]
     with adapter.connection_named("osmo"):
         if credentials.type == "duckdb":
-            # In 1.8 its catalog macro needs a connection that is already open.
+            # In dbt-duckdb 1.8, the catalog macro needs a connection that is already open.
             adapter.execute("select 1")
         rows, errors = read_catalog(adapter, wanted, request["whole"])
         if request["sized"]:
@@ -188,7 +188,7 @@ def read_catalog(adapter: Any, wanted: list[Any], whole: bool) -> tuple[list[lis
     try:
         relations = None if whole else {adapter.Relation.create_from(adapter.config, one) for one in wanted}
         table, errors = adapter.get_filtered_catalog(wanted, schemas, relations)
-    except Exception as error:  # An adapter may refuse all the databases for the sake of one.
+    except Exception as error:  # An adapter may fail the query for all databases because of one.
         databases = {database for database, _ in schemas}
         if len(databases) < 2:
             return [], [error]
@@ -200,7 +200,7 @@ def read_catalog(adapter: Any, wanted: list[Any], whole: bool) -> tuple[list[lis
 
 
 def add_sizes(adapter: Any, rows: list[list[Any]]) -> None:
-    """Snowflake's and Redshift's catalogs leave sizes out, so ask for each relation."""
+    """Add type sizes by querying each relation, since catalogs such as Snowflake's and Redshift's omit them."""
     if adapter.type() not in ("snowflake", "redshift", "sqlserver", "fabric", "synapse"):
         return
     quoted = {"database": True, "schema": True, "identifier": True}
@@ -215,7 +215,7 @@ def add_sizes(adapter: Any, rows: list[list[Any]]) -> None:
 
 def main(job: str, *arguments: str) -> None:
     os.dup2(2, 1)
-    # Nearly all that dbt allocates lives until it ends.
+    # Almost everything that dbt allocates lives until exit, so garbage collection rarely pays.
     gc.set_threshold(500_000, 50, 1000)
     try:
         import click
@@ -236,6 +236,6 @@ def main(job: str, *arguments: str) -> None:
 
 
 if __name__ == "__main__":
-    # This file's neighbours must not shadow the modules that dbt imports.
+    # The other modules in this folder must not shadow the ones that dbt imports.
     sys.path[:] = [path for path in sys.path if Path(path) != Path(__file__).parent]
     main(*sys.argv[1:])

@@ -1,4 +1,4 @@
-"""The nodes whose code or YAML some changed files hold."""
+"""Find the nodes whose code or YAML is in a set of changed files."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -15,7 +15,7 @@ from osmo.project.schemas import entries_of
 from osmo.yaml_edit.edits import Location
 from osmo.yaml_edit.reading import load_if_valid
 
-# The last part of a dotted name after `from`, `join` or a comma, in which Jinja may give the other parts.
+# Matches the last part of a dotted name after `from`, `join` or a comma. The other parts may be Jinja.
 _TABLE = re.compile(r"""(?:\bfrom|\bjoin|,)\s+(?:(?:\{\{[^}]*+\}\}|[\w"`\[\]-])++\.)++["`\[]?(\w++)""")
 _AFTER_DOT = re.compile(r"""\.["`\[]?(\w+)""")
 K = TypeVar("K")
@@ -33,11 +33,11 @@ def affected(graph: Graph, changed: Collection[Path]) -> set[str]:
 
 
 def naming_outright(graph: Graph, nodes: Collection[str]) -> set[str]:
-    """The nodes whose code or macros may read one of these by its table's name, with no `ref` or `source`."""
+    """Return the nodes whose code or macros may read one of `nodes` by table name, without `ref` or `source`."""
     tables = {graph.nodes[node].key[2] for node in nodes}
 
     def names_one(code: str) -> bool:
-        # Looking for the names is several times quicker than looking for where tables stand.
+        # The first search is several times faster than the second, and rules out most code.
         text = code.lower()
         return not tables.isdisjoint(_AFTER_DOT.findall(text)) and not tables.isdisjoint(_TABLE.findall(text))
 
@@ -50,7 +50,7 @@ def naming_outright(graph: Graph, nodes: Collection[str]) -> set[str]:
 
 
 def own_paths(project: Project, files: Collection[Path]) -> set[str]:
-    """Those of the files that lie in a project or in a package that it links to, as paths from its root."""
+    """Return the files that are in a project or in a package linked into it, as paths from the project root."""
     folders = ((prefix, (project.root / prefix).resolve()) for prefix in project.listing.prefixes.values())
     return {
         prefix + file.relative_to(real).as_posix()
@@ -85,7 +85,7 @@ def _touched(project: Project, paths: set[str]) -> Iterator[Node]:
 
 
 def _differing(then: Mapping[K, object], now: Mapping[K, object]) -> set[K]:
-    """What changed; or all, for a file that is passed unchanged, as by `pre-commit run --all-files`."""
+    """Return the keys that changed, or all keys for an unchanged file, as `pre-commit run --all-files` passes."""
     return {key for key in then.keys() | now.keys() if then.get(key) != now.get(key)} or set(now)
 
 

@@ -22,11 +22,10 @@ class Graph:
     parents: dict[str, tuple[str, ...]]
     # The edges, as (parent, child), that no `ref` or `source` declares.
     undeclared: Mapping[tuple[str, str], Reason] = field(default_factory=dict)
-    # The project that the command runs in, whose nodes are preferred where a name could mean several.
+    # The project that the command runs in. Its nodes are preferred when a name is ambiguous.
     home: Project | None = None
 
     def joined(self, edges: Mapping[tuple[str, str], Reason]) -> "Graph":
-        """The same graph with more edges."""
         new = {edge: reason for edge, reason in edges.items() if edge[0] not in self.parents[edge[1]]}
         parents = dict(self.parents)
         for parent, child in new:
@@ -34,7 +33,7 @@ class Graph:
         return replace(self, parents=parents, undeclared={**self.undeclared, **new}) if new else self
 
     def joined_without_cycles(self, edges: Mapping[tuple[str, str], Reason]) -> "Graph":
-        """A model may read what the last run left in a table downstream of it. That gives no edge."""
+        """Add the edges that close no cycle. A model may read what the last run left in a downstream table."""
         graph = self.joined(edges)
         if graph is not self and any(graph.rank[parent] > graph.rank[child] for parent, child in edges):
             return self.joined(
@@ -52,12 +51,12 @@ class Graph:
 
     @cached_property
     def levels(self) -> list[list[str]]:
-        """Every node, each in a later level than its parents. A cycle is entered at a source, if it has one."""
+        """Group the nodes into levels, each node after its parents. A cycle starts at a source, if it has one."""
         waiting = {node: len(parents) for node, parents in self.parents.items()}
         level = sorted(node for node, parents_left in waiting.items() if not parents_left)
         levels = []
         while waiting:
-            level = level or [self._way_into_cycle(waiting)]
+            level = level or [self._cycle_start(waiting)]
             levels.append(level)
             for node in level:
                 del waiting[node]
@@ -79,7 +78,7 @@ class Graph:
 
     @cached_property
     def ancestry(self) -> dict[str, int]:
-        """Each node's ancestors as bits, by rank: on a deep graph, sets would take the square of its size."""
+        """Map each node to a bit mask of its ancestors' ranks. On a deep graph, sets would take quadratic space."""
         masks: dict[str, int] = {}
         for node in self.order:
             mask = 0
@@ -93,18 +92,17 @@ class Graph:
         return self.undeclared.get((parent, child), "declared")
 
     def mask(self, nodes: Iterable[str]) -> int:
-        """These nodes as bits, by rank."""
         return sum(1 << self.rank[node] for node in set(nodes))
 
     def is_ancestor(self, ancestor: str, node: str) -> bool:
         return ancestor in self.nodes and bool(self.ancestry[node] >> self.rank[ancestor] & 1)
 
     def label(self, node: str) -> str:
-        """A node's short name. Anything that is no node, such as the dictionary, goes by what it is given."""
+        """Return a node's short name. Anything that is not a node, such as the dictionary, is returned as is."""
         return self.nodes[node].label if node in self.nodes else node
 
     def project_name(self, node: str) -> str:
-        """The stub that dbt Mesh or dbt-loom leaves for a model has no file, and belongs to another project."""
+        """Return the name of a node's project. A dbt Mesh or dbt-loom stub has no file and belongs to another."""
         return self.project_of[node].name if self.nodes[node].path else self.nodes[node].package
 
     def ancestors(self, nodes: Iterable[str], depth: int | None = None) -> set[str]:
@@ -114,7 +112,7 @@ class Graph:
         return reachable(nodes, self.children.__getitem__, depth)
 
     def projects_above(self, project: Project) -> set[Project]:
-        """The other projects whose nodes this one reads, directly or through a third."""
+        """Return the other projects whose nodes this project reads, directly or indirectly."""
         return reachable([project], self._parent_projects.__getitem__)
 
     @cached_property
@@ -124,7 +122,7 @@ class Graph:
             parents[project].update(self.project_of[parent] for parent in self.parents[node])
         return parents
 
-    def _way_into_cycle(self, waiting: Mapping[str, int]) -> str:
+    def _cycle_start(self, waiting: Mapping[str, int]) -> str:
         node, path = min(waiting), dict[str, None]()
         while node not in path:
             path[node] = None
@@ -138,7 +136,7 @@ def build_graph(projects: Sequence[Project]) -> Graph:
     project_of = {}
     for project in projects:
         for node in project.manifest.nodes.values():
-            # Another project's model may also be here as a stub or an installed package; its own project knows best.
+            # Another project's model may also appear here as a stub or in a package. Prefer its own project's node.
             if node.id not in nodes or node.package == project.name or (node.path and not nodes[node.id].path):
                 nodes[node.id], project_of[node.id] = node, project
     parents = {node.id: tuple(p for p in node.parents if p in nodes and p != node.id) for node in nodes.values()}
@@ -147,7 +145,7 @@ def build_graph(projects: Sequence[Project]) -> Graph:
 
 
 def _conditional_edges(graph: Graph) -> dict[tuple[str, str], Reason]:
-    """dbt records only the `ref` and `source` calls in the Jinja branches that it takes."""
+    """Find the edges in Jinja branches that dbt did not take, whose `ref` and `source` calls it does not record."""
     named: dict[tuple[Project, str, str], list[str]] = {}
     edges: dict[tuple[str, str], Reason] = {}
     for node in (node for node in graph.nodes.values() if node.references and node.may_branch):
@@ -164,7 +162,7 @@ def _conditional_edges(graph: Graph) -> dict[tuple[str, str], Reason]:
 
 class UpstreamIndex:
     def __init__(self, graph: Graph, facts_of: Callable[[str], Iterable[str]]) -> None:
-        """`facts_of` is called once for a node, and only when one of its descendants is asked about."""
+        """`facts_of` is called at most once per node, when one of the node's descendants is first looked up."""
         self._graph, self._facts_of = graph, facts_of
         self._indexed = 0
         self._holders: dict[str, list[int]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""The groups that a node belongs to: its layer, such as staging or marts, and its community."""
+"""Assign each node to a layer, such as staging or marts, and to a community of related nodes."""
 
 from collections import Counter, defaultdict
 
@@ -8,7 +8,7 @@ from osmo.settings.declarations import Settings
 
 
 def layer_of(node: Node, settings: Settings) -> str:
-    """The layer that the model's name shows, or else its folder. It is empty if neither shows one."""
+    """Return the layer that a model's name indicates, or else its folder. The result is empty if neither does."""
     return layer_by_name(node, settings) or layer_by_folder(node, settings) or _by_short_folder(node, settings)
 
 
@@ -22,24 +22,24 @@ def layer_by_folder(node: Node, settings: Settings) -> str:
 
 
 def layer_label(node: Node, settings: Settings) -> str:
-    """The layer as the site and the export show it, where every node has one."""
+    """Return the layer as the docs site and the export show it, where every node must have one."""
     layer = layer_of(node, settings) if node.kind == "model" else node.kind
     return "mart" if layer in ("", "marts") else layer
 
 
 def _by_short_folder(node: Node, settings: Settings) -> str:
-    """Some teams name a folder for its prefix, as in `models/stg`."""
+    """Find the layer from a folder that is named after the layer's prefix, such as `models/stg`."""
     layers = settings.layer_prefixes.items()
     return next((layer for folder in _folders(node) for layer, prefixes in layers if f"{folder}_" in prefixes), "")
 
 
 def _folders(node: Node) -> list[str]:
-    """The innermost first."""
+    """List the folders in a node's path, innermost first."""
     return node.path.lower().split("/")[-2::-1]
 
 
 def communities(graph: Graph) -> dict[str, str]:
-    """Each node's community: its dbt group, or else its first tag, its cluster or its layer."""
+    """Map each node to its community: its dbt group, or else its first tag, its cluster or its layer."""
     named = {node.id: str(node.config.get("group") or next(iter(node.tags), "")) for node in graph.nodes.values()}
     named |= _clusters(graph, {node for node, name in named.items() if not name})
     return {
@@ -49,7 +49,7 @@ def communities(graph: Graph) -> dict[str, str]:
 
 
 def _clusters(graph: Graph, nodes: set[str]) -> dict[str, str]:
-    """Clusters by the Louvain method, each named for its best-connected model."""
+    """Cluster nodes by the Louvain method, and name each cluster after its best-connected model."""
     edges = [(parent, node) for node in sorted(nodes) for parent in sorted(graph.parents[node]) if parent in nodes]
     degrees = Counter(end for edge in edges for end in edge)
     clusters = {node: node for node in sorted(degrees)}
@@ -61,7 +61,7 @@ def _clusters(graph: Graph, nodes: set[str]) -> dict[str, str]:
 
 
 def _merges(edges: list[tuple[str, str]]) -> dict[str, str]:
-    """Move each end to the neighbouring group that raises modularity most, until none moves. Empty if none did."""
+    """Move nodes to the neighbouring group that raises modularity most, until none moves. Return {} if none merged."""
     neighbours: dict[str, list[str]] = defaultdict(list)
     for one, other in edges:
         neighbours[one].append(other)

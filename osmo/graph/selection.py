@@ -1,4 +1,4 @@
-"""Which nodes the user means: dbt's common selectors, and paths as a shell or a hook gives them."""
+"""Resolve node selections: dbt's common selectors, and file paths from a shell or the pre-commit hook."""
 
 from __future__ import annotations
 
@@ -26,12 +26,12 @@ _METHOD = re.compile(r"([a-z_.]{2,}):(.*)")
 class Selection(Struct, frozen=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    # Leading parts of the fqn, without the project's name. These narrow what `include` gives.
+    # Prefixes of the fqn, without the project name. They narrow what `include` selects.
     fqns: tuple[str, ...] = ()
 
 
 def select(graph: Graph, selection: Selection, ask_dbt: Callable[[list[str]], set[str]]) -> set[str]:
-    """`ask_dbt` gives the nodes for selectors that only dbt understands, such as `state:modified`."""
+    """Return the selected node ids. `ask_dbt` resolves selectors that only dbt knows, such as `state:modified`."""
     finder = _Finder(graph, ask_dbt)
     chosen = finder.union(selection.include) if selection.include else set(graph.nodes)
     if selection.fqns:
@@ -45,7 +45,7 @@ def names_of(node: Node) -> set[str]:
 
 
 def find_node(graph: Graph, name: str) -> Node:
-    """The one node of this name. A model comes before a source, and the latest version before the others."""
+    """Return the one node with this name. Prefer a model to a source, and the latest version to older ones."""
     wanted = name.removeprefix("source:").lower()
     found = [node for node in graph.nodes.values() if wanted in map(str.lower, names_of(node))]
     if not found:
@@ -64,7 +64,7 @@ def find_node(graph: Graph, name: str) -> Node:
 
 
 def find_subject(graph: Graph, subject: str) -> tuple[Node, str]:
-    """The node and column of `MODEL.COLUMN`, where either part may hold dots. The column is empty if none is named."""
+    """Split `MODEL.COLUMN` into a node and a column name, which may be empty. Either part may contain dots."""
     names = {name.lower() for node in graph.nodes.values() for name in names_of(node)}
     parts = subject.split(".")
     for length in range(len(parts), 0, -1):
@@ -135,7 +135,7 @@ class _Finder:
             )
         path = value if method == "path" else core
         found = self._by_path(path) or (self._by_name(core) if method != "path" else set())
-        # A hook passes every changed file, and many belong to no node.
+        # The pre-commit hook passes every changed file, and many of them belong to no node.
         if found or _is_path(path):
             return found
         raise _unknown(self._graph, path)
@@ -154,14 +154,14 @@ class _Finder:
     def _by_path(self, path: str) -> set[str]:
         for base in (Path.cwd(), *(project.root for project in self._graph.projects)):
             is_pattern = "*" in path and "/" in path and not Path(path).is_absolute()
-            # pathlib refuses ** beside other characters.
+            # pathlib rejects ** next to other characters.
             pattern = re.sub(r"(?<=[^/])\*{2,}|\*{2,}(?=[^/])", "*", path)
             places = [
                 place for place in (base.glob(pattern) if is_pattern else [base / path]) if os.path.lexists(place)
             ]
-            # A symlinked file is known by the link's place, and a symlinked project by its real one.
+            # A symlinked file is indexed under the link's path, and a symlinked project under its real path.
             spelt = {str(real) for place in places for real in (place.resolve(), place.parent.resolve() / place.name)}
-            if found := {node for place in spelt for node in self._placed.get(place, ())}:
+            if found := {node for place in spelt for node in self._nodes_by_path.get(place, ())}:
                 return found
         return set()
 
@@ -174,8 +174,7 @@ class _Finder:
         return named
 
     @cached_property
-    def _placed(self) -> dict[str, set[str]]:
-        """The nodes of each file, and of each folder above it."""
+    def _nodes_by_path(self) -> dict[str, set[str]]:
         placed = defaultdict(set)
         for node in self._graph.nodes.values():
             project = self._graph.project_of[node.id]

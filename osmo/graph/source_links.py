@@ -1,4 +1,4 @@
-"""Join projects where one declares as a source the table that another builds."""
+"""Link each source to the node that builds its table, within a project or across projects."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def producers_by_table(graph: Graph) -> dict[RelationKey, list[Node]]:
 
 
 def stitched(graph: Graph, settings: Settings, links: Sequence[Link], warn: Warn) -> Graph:
-    """Each project's own `links:` hold for its part of the graph; those that are given here have the last word."""
+    """Return the graph with its sources linked. Each project's own `links:` apply first, and `links` override them."""
     edges: SourceLinks = {}
     conflicts = {}
     producers = producers_by_table(graph) if settings.stitch else {}
@@ -38,7 +38,7 @@ def stitched(graph: Graph, settings: Settings, links: Sequence[Link], warn: Warn
             conflicts[source.id] = found
     for project in graph.projects:
         for link in (link for link in project.settings.links if link not in links):
-            # It may well name a project that this run does not read.
+            # The link may name a project that this run does not read.
             with suppress(OsmoError):
                 _apply(link, graph, edges, by_last_part=False)
     for link in links:
@@ -55,7 +55,7 @@ def stitched(graph: Graph, settings: Settings, links: Sequence[Link], warn: Warn
 
 
 def _apply(link: Link, graph: Graph, edges: SourceLinks, *, by_last_part: bool) -> None:
-    parent, child = (_end(name, graph, by_last_part) for name in (link.parent, link.child))
+    parent, child = (_resolve_end(name, graph, by_last_part) for name in (link.parent, link.child))
     if parent == child:
         raise OsmoError(f"'{link.parent}' and '{link.child}' both name {parent}. Give their full ids.")
     if not (link.remove or link.suppress):
@@ -66,16 +66,16 @@ def _apply(link: Link, graph: Graph, edges: SourceLinks, *, by_last_part: bool) 
         edges.pop((parent, child), None)
 
 
-def _end(name: str, graph: Graph, by_last_part: bool) -> str:
-    """A full id, an id without its type, or anything whose last part names exactly one node."""
+def _resolve_end(name: str, graph: Graph, by_last_part: bool) -> str:
+    """Resolve one end of a link: a full id, an id without its resource type, or a name whose last part is unique."""
     if name in graph.nodes:
         return name
     nodes = graph.nodes.values()
     found = [node.id for node in nodes if name == node.id.partition(".")[2]]
-    # With no version, as in a `ref`, it means the latest.
+    # As in a `ref`, a name without a version means the latest version.
     current = [node for node in nodes if node.latest and not node.source]
     found = found or [n.id for n in current if name.removeprefix(f"{n.kind}.") == f"{n.package}.{n.name}"]
-    # A full id of a project that this run does not read must not fall to a namesake here.
+    # A full id from a project that this run does not read must not match a node of the same name here.
     if not (name.partition(".")[0] in get_args(NodeKind) and name.count(".") > 1):
         found = found or [node.id for node in nodes if node.id.endswith(f".{name}")]
         if by_last_part or "." not in name:

@@ -1,4 +1,4 @@
-"""What can be reached from a place in a graph, whether its places are nodes, columns, projects or files."""
+"""Traverse a directed graph, whether its vertices are nodes, columns, projects or files."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
@@ -13,7 +13,7 @@ def generations(
     depth: int | None = None,
     order: Callable[[Iterable[Any]], list[T]] = sorted,
 ) -> Iterator[list[T]]:
-    """The places one step from the start, then those two steps from it, and so on. Each comes once."""
+    """Yield the vertices one step from the start, then those two steps away, and so on. Each appears once."""
     generation = list(start)
     seen = set(generation)
     for _ in count() if depth is None else range(depth):
@@ -25,17 +25,17 @@ def generations(
 
 
 def reachable(start: Iterable[T], following: Callable[[T], Iterable[T]], depth: int | None = None) -> set[T]:
-    """Everything that the start leads to, without the start itself."""
+    """Return every vertex that can be reached from `start`, excluding `start` itself."""
     return {one for generation in generations(start, following, depth, list) for one in generation}
 
 
 def reach_masks(own: Mapping[T, int], edges: Mapping[T, Iterable[T]]) -> dict[T, int]:
-    """Each place's own bits, with those of all that it leads to. It is quickest when `own` lists the latter first.
+    """Combine each vertex's own bits with those of every vertex that it reaches.
 
-    On a deep graph, a set for each place would take the square of the graph's size.
+    This is fastest when `own` lists the reached vertices first. On a deep graph, sets would take quadratic space.
     """
     masks = dict(own)
-    # A cycle takes more than one round.
+    # A cycle needs more than one pass.
     changed = True
     while changed:
         changed = False
@@ -47,13 +47,12 @@ def reach_masks(own: Mapping[T, int], edges: Mapping[T, Iterable[T]]) -> dict[T,
 
 
 def reach_counts(order: Sequence[str], edges: Mapping[str, Iterable[str]]) -> dict[str, int]:
-    """How many other nodes each node leads to."""
     masks = reach_masks({node: 1 << place for place, node in enumerate(order)}, edges)
     return {node: mask.bit_count() - 1 for node, mask in masks.items()}
 
 
 def ranks_in(mask: int) -> Iterator[int]:
-    """The positions of a mask's bits, the highest first."""
+    """Yield the positions of a mask's set bits, highest first."""
     while mask:
         rank = mask.bit_length() - 1
         yield rank

@@ -1,4 +1,4 @@
-"""What the hook `osmo_draft` is told about a node. Plugins import these types from here."""
+"""The input of the `osmo_draft` hook. Plugins import these types from here."""
 
 from msgspec import Struct
 
@@ -7,7 +7,7 @@ class BlankColumn(Struct, frozen=True):
     name: str
     data_type: str
     expression: str
-    # The descriptions of the columns that feed it, by "model.column".
+    # The descriptions of its input columns, keyed by "model.column".
     inputs: dict[str, str]
 
 
@@ -15,6 +15,6 @@ class DraftRequest(Struct, frozen=True):
     node: str
     kind: str
     description: str
-    # As written, not as compiled: compiling can put query results and environment values into it.
+    # The raw SQL, because compiled SQL can contain query results and environment values.
     sql: str
     columns: list[BlankColumn]

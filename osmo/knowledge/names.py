@@ -1,5 +1,3 @@
-"""The column names that matchers choose from."""
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
@@ -15,7 +13,7 @@ class Names:
         return iter(self.all)
 
     def alike(self, name: str, key: Callable[[str], Hashable]) -> list[str]:
-        """The names for which `key` gives what it gives for `name`. Pass one function each time: it is indexed once."""
+        """Return the names with the same `key` as `name`. Reuse one `key` function, since each is indexed once."""
         if key not in self._indexes:
             index = self._indexes[key] = defaultdict(list)
             for known in self.all:

@@ -20,7 +20,7 @@ class Table(Struct, frozen=True, array_like=True, dict=True):
     comments: dict[str, str]
 
     def stored_name(self, column: str) -> str:
-        """The name as the warehouse spells it, or as given if the table has no such column."""
+        """Return the column name as the warehouse spells it, or as given if the table has no such column."""
         return column if column in self.types else self._names.get(name_key(column), column)
 
     def type_of(self, column: str) -> str:
@@ -33,10 +33,10 @@ class Table(Struct, frozen=True, array_like=True, dict=True):
 
 class Catalog(Struct, frozen=True):
     tables: dict[RelationKey, Table] = field(default_factory=dict)
-    # Whether this is the warehouse as it is now. An older one adds to the YAML, and never takes from it.
+    # Whether this shows the warehouse as it is now. An older catalog may add to the YAML, but never remove from it.
     current: bool = False
     taken_at: float = 0
-    # The profile's own database.
+    # The default database of the profile.
     database: str = ""
 
     def table(self, node: Node) -> Table | None:

@@ -1,4 +1,4 @@
-"""A dbt project's folder, as its dbt_project.yml lays it out, and how dbt is to be called on it."""
+"""Read a project's layout from dbt_project.yml, and hold the options for calling dbt."""
 
 import os
 import re
@@ -27,7 +27,7 @@ _ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*['"](\w+)['"]\s*(?:,\s*['"](.*?)['"
 
 
 class DbtOptions(Struct, frozen=True, kw_only=True):
-    """What the user asked of dbt and the warehouse."""
+    """The user's options for dbt and the warehouse."""
 
     profiles_dir: Path | None = None
     profile: str | None = None
@@ -39,11 +39,11 @@ class DbtOptions(Struct, frozen=True, kw_only=True):
 
     @property
     def choices(self) -> tuple[str | None, str | None, dict[str, Any]]:
-        """The profile, target and vars that were asked for, by a flag or by dbt's variables."""
+        """Return the profile, target and vars that were requested by flag or by dbt's environment variables."""
         return self.profile or dbt_variable("PROFILE"), self.target or dbt_variable("TARGET"), self.vars
 
     def artifacts(self, config: "ProjectConfig") -> Path:
-        """The folder with the manifest, the catalog and the run results of the user's own dbt."""
+        """Return the folder with the manifest, catalog and run results of the user's own dbt runs."""
         return self.manifest.parent if self.manifest else config.target
 
 
@@ -79,15 +79,14 @@ class ProjectConfig(Struct, frozen=True):
         return _plain_path(self.data.get("packages-install-path") or "dbt_packages")
 
     def own_path(self, path: str) -> str:
-        """A path from the root in its plainest spelling. An empty one stays empty."""
+        """Normalize a path relative to the project root. An empty path stays empty."""
         return path and Path(os.path.relpath(self.root / path, self.root)).as_posix()
 
     def holds(self, path: str) -> bool:
-        """Whether a path from the root lies in one of the resource paths."""
         return any(top == "." or path.startswith(f"{top}/") for top in self.resource_paths)
 
     def metas(self, kind: str, fqn: tuple[str, ...]) -> list[dict[str, Any]]:
-        """The `+meta` of each level of the project file that applies to a node, outermost first."""
+        """Return the `+meta` of each level of dbt_project.yml that applies to a node, outermost first."""
         level = mapping(self.data.get(f"{kind}s"))
         levels = [level]
         for part in fqn:
@@ -100,7 +99,7 @@ def mapping(value: object) -> dict[Any, Any]:
 
 
 def package_vars(packages: Mapping[str, ProjectConfig], project: str, package: str) -> dict[str, Any]:
-    """The vars that the project files give to one package's Jinja. The root project's come last, and so win."""
+    """Return the vars that one package's Jinja sees. The root project's vars override the package's own."""
     own, root = (packages[name].vars if name in packages else {} for name in (package, project))
     return own | mapping(own.get(package)) | root | mapping(root.get(package))
 
@@ -114,7 +113,7 @@ def dbt_variable(name: str) -> str | None:
 
 
 def read_config(tree: FileTree, prefix: str = "") -> ProjectConfig:
-    """With a `prefix`, the config of the package in that folder."""
+    """Read the project's config or, with `prefix`, the config of the package in that folder."""
 
     def read(name: str) -> tuple[str, str]:
         shown = os.path.relpath(tree.root / prefix / name)
@@ -130,7 +129,7 @@ def nearest_root(start: Path) -> Path | None:
 
 
 def find_root(project_dir: Path | None) -> Path | None:
-    """The project that dbt would run on from here."""
+    """Return the root of the project that dbt would run on from the current folder."""
     named = project_dir or dbt_variable("PROJECT_DIR")
     if not named:
         return nearest_root(Path.cwd())
@@ -144,7 +143,7 @@ def profiles_dir(root: Path, options: DbtOptions) -> Path:
     if named := options.profiles_dir or dbt_variable("PROFILES_DIR"):
         return expanded(named).resolve()
     here = Path.cwd()
-    # Another project's profiles say nothing about this one.
+    # When osmo runs from inside another project, prefer this project's profiles.yml to that one's.
     places = (root, here) if nearest_root(here) not in (None, root) else (here, root)
     return next((place for place in places if (place / "profiles.yml").is_file()), Path.home() / ".dbt")
 
@@ -157,10 +156,10 @@ def _as_mapping(text: str, name: str) -> dict[str, Any]:
     return data or {}
 
 
-def filled(value: object) -> str:
-    """With the environment's values in place of plain calls of `env_var`. Other Jinja stays."""
+def with_env_vars(value: object) -> str:
+    """Replace simple `env_var` calls with their values, and leave other Jinja unchanged."""
     return _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(value))
 
 
 def _plain_path(path: object) -> str:
-    return Path(os.path.normpath(filled(path))).as_posix()
+    return Path(os.path.normpath(with_env_vars(path))).as_posix()

@@ -1,4 +1,4 @@
-"""Keep credentials out of what is cached, written or shown. They are known by their names or their looks."""
+"""Keep credentials out of everything that is cached, written or shown. They are recognized by name or by value."""
 
 import json
 import os
@@ -18,7 +18,7 @@ _SECRET_NAME = re.compile(
     r"|hmac|hash|hashing|crypto|ssh|sas|service)_?key|(?:^|_)(?:conn|connection)_?(?:str|string)"
     r"|(?:^|_)(?:db|database|jdbc|odbc|connection|postgres|postgresql|mysql|mongo|mongodb|redis|warehouse)_?ur[il]"
 )
-# A name with such a word says where or how a secret is kept, or is about something else: TOKEN_SCHEMA.
+# A name with one of these words, like TOKEN_SCHEMA, describes how a secret is kept or is about something else.
 _OTHER_WORDS = frozenset(
     "schema dataset table tables column columns field fields name prefix suffix through days enabled "  # noqa: SIM905
     "type method".split()
@@ -27,11 +27,11 @@ _SECRET_VALUE = re.compile(
     r"://[^/\s]*:[^/\s]+@|(?i:password|pwd|secret|token|sig|signature|key)=[^\s;&]{6}"
     r"|-----BEGIN |\bAKIA\w{16}|^eyJ[\w-]+\."
 )
-# Letters of both cases, digits, and more than a name would hold: a mark within a word, or great length.
+# A random-looking value has both letter cases and digits, and either contains a symbol or is very long.
 _RANDOM = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?:(?=.*[-+=!#%^&*~])[^\s/.,:()]{12,}|[^\W_]{24,})")
-# Such a value is a switch, whatever its name: USE_TOKEN=false.
+# These values are switches whatever the variable's name, as in USE_TOKEN=false.
 _SWITCH = re.compile(r"true|false|yes|no|on|off|none|\d?", re.IGNORECASE)
-# Such a value, as `postgres` is, stands in other text by chance.
+# Short or ordinary values, such as `postgres`, also appear in other text by chance.
 _COMMON = re.compile(r"[a-z_]{,12}|.{,5}")
 _ASSIGNMENT = re.compile(r"""(\w+)['"]?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,}]*))""")
 
@@ -51,7 +51,7 @@ def masked(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def texts_in(values: Mapping[Any, Any]) -> Iterator[tuple[str, str]]:
-    """Each text among some vars, at any depth, with the name that it stands under."""
+    """Yield (name, value as text) for each scalar in some vars, at any depth."""
     for name, value in values.items():
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, dict):
@@ -69,15 +69,15 @@ def _masked(name: str, value: Any) -> Any:
 
 
 def credentials_in(text: str) -> list[str]:
-    """The values that a profiles.yml gives to passwords and their like."""
+    """Return the passwords and other credentials in the text of a profiles.yml."""
     assignments = ((name, "".join(value)) for name, *value in _ASSIGNMENT.findall(text))
     return [value for name, value in assignments if is_credential(name, value)]
 
 
 def redacted(artifact: bytes, credentials: Iterable[str]) -> bytes:
-    """JSON that the user's own dbt wrote, with the real values at hand."""
+    """Mask credentials in a JSON artifact that the user's own dbt wrote with the real values."""
     for value in sorted(credentials, key=len, reverse=True):
         if not _COMMON.fullmatch(value) and not value.isdigit():
-            for spelt in {json.dumps(value, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)}:
-                artifact = artifact.replace(os.fsencode(spelt), MASK.encode())
+            for encoded in {json.dumps(value, ensure_ascii=is_ascii)[1:-1] for is_ascii in (True, False)}:
+                artifact = artifact.replace(os.fsencode(encoded), MASK.encode())
     return artifact

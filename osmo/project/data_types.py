@@ -1,4 +1,4 @@
-"""When two spellings name one type."""
+"""Compare and format data types across their different spellings."""
 
 import math
 import re
@@ -22,7 +22,7 @@ _SPELLINGS = {
     "binary": "blob|bytea|bytes|varbinary",
     "struct": "record|row",
 }
-# Types that one warehouse does not tell apart.
+# Types that a given warehouse treats as the same.
 _MERGED = {
     "snowflake": {
         "numeric": "integer|bigint|smallint|tinyint|byteint",
@@ -38,7 +38,7 @@ _MERGED = {
     "spark": {"real": "float", "tinyint": "byte"},
 }
 _INTEGERS = ("tinyint", "smallint", "integer", "bigint", "hugeint")
-# Here a bare decimal is a type of its own, with a default size, so a decimal is never written bare.
+# On these adapters a bare decimal has a default size, so a decimal is always written with its size.
 SIZED_DECIMALS = frozenset(("duckdb", "databricks", "spark", "trino", "athena", "clickhouse"))
 _FAMILIES = (
     (*_INTEGERS, "numeric", "bignumeric", "real", "float", "double"),
@@ -51,25 +51,25 @@ _WORDS = re.compile("|".join(rf"\b{spelling}\b" for spelling in sorted(_CANONICA
 
 @cache
 def is_same_type(written: str, actual: str, adapter: str) -> bool:
-    """A size counts only where both give one."""
+    """Return whether two spellings name the same type. Sizes are compared only if both have one."""
     sizes = [[(size.lower(), scale or "0") for size, scale in _SIZE.findall(name)] for name in (written, actual)]
     if all(sizes) and sizes[0] != sizes[1]:
         return False
-    # Snowflake's integers are numerics, but only those without decimals.
+    # On Snowflake, an integer matches a numeric only if the scale is 0.
     if _canonical(written, "") in _INTEGERS and any(scale != "0" for _, scale in sizes[1]):
         return False
     mine, theirs = _canonical(written, adapter), _canonical(actual, adapter)
-    # `struct` and `array` stand for any one.
+    # A bare `struct` or `array` matches any struct or array.
     return mine == theirs or (
         mine in ("struct", "array") and (theirs.startswith(mine) or (mine, theirs[-2:]) == ("array", "[]"))
     )
 
 
 def is_widening(written: str, actual: str, adapter: str) -> bool | None:
-    """Whether the actual type holds every value of the written one; None if they are of different families."""
+    """Return whether the actual type holds every value of the written one, or None if their families differ."""
     old, new = _canonical(written, adapter), _canonical(actual, adapter)
     if old == new:
-        return all(before <= after for before, after in zip(_room(written), _room(actual), strict=False))
+        return all(before <= after for before, after in zip(_capacity(written), _capacity(actual), strict=False))
     family = next((family for family in _FAMILIES if old in family and new in family), None)
     return family.index(old) < family.index(new) if family else None
 
@@ -80,21 +80,21 @@ def has_size(name: str) -> bool:
 
 @cache
 def spelt(actual: str, *, numeric_size: bool, string_size: bool) -> str:
-    """The type to write: bare, unless its kind of size is asked for."""
+    """Return the type to write. Numeric and string types lose their size unless it is requested."""
     kind = _canonical(actual, "")
     is_bare = (kind == "numeric" and not numeric_size) or (kind in ("text", "char") and not string_size)
     return _SIZE.sub("", actual) if is_bare else actual
 
 
 def recased(name: str, *, upper: bool) -> str:
-    """Quoted parts, such as an enum's values, keep their case."""
+    """Change a type's letter case, except in quoted parts such as an enum's values."""
     return re.sub(
         r"""('[^']*'|"[^"]*")|[^'"]+""", lambda part: part[1] or (part[0].upper() if upper else part[0].lower()), name
     )
 
 
-def _room(name: str) -> list[float]:
-    """The digits or characters that fit before and after the point."""
+def _capacity(name: str) -> list[float]:
+    """Return how many digits or characters fit before and after the decimal point."""
     sizes = [(int(size) if size.isdigit() else math.inf, int(scale or 0)) for size, scale in _SIZE.findall(name)]
     return [room for size, scale in sizes for room in (size - scale, scale)]
 

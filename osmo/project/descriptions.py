@@ -1,4 +1,4 @@
-"""What a node's description is now. The YAML may be newer than the manifest."""
+"""Read a node's current description. The YAML may be newer than the manifest."""
 
 from osmo.project.doc_blocks import escaped, has_jinja
 from osmo.project.manifest import Node
@@ -8,7 +8,7 @@ from osmo.project.yaml_columns import version_of
 
 
 def written_description(project: Project, node: Node) -> str:
-    """Unrendered. A version's own comes before its model's."""
+    """Return the unrendered description. A model version's own description takes precedence over the model's."""
     entry = project.entry(node)
     if not entry:
         return "" if project.is_readable(node) else escaped(node.description)
@@ -18,7 +18,7 @@ def written_description(project: Project, node: Node) -> str:
 
 
 def rendered_description(redactor: Redactor, written: str, package: str, by_dbt: str) -> str:
-    """A description for readers. Doc blocks are filled in, and for any other Jinja the rendering `by_dbt` serves."""
+    """Render a description for display. Doc blocks are inlined; for other Jinja, use dbt's rendering `by_dbt`."""
     if "{" in written:
         blocks = redactor.project.blocks
         inlined = blocks.inlined(written, package)

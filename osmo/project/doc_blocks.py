@@ -17,7 +17,7 @@ def blocks_in(markdown: str) -> dict[str, str]:
 
 
 def escaped(text: str) -> str:
-    """Jinja that renders to exactly this text."""
+    """Return Jinja that renders to exactly this text."""
     if not _OPENER.search(text):
         return text
     return _OPENER.sub("{{ '{' }}", text) if "endraw" in text else f"{{% raw %}}{text}{{% endraw %}}"
@@ -28,7 +28,7 @@ def unescaped(text: str) -> str:
 
 
 def has_jinja(text: str) -> bool:
-    """Whether any of it must be rendered, rather than only unescaped."""
+    """Return whether the text contains Jinja that must be rendered, as opposed to only unescaped."""
     return "{" in text and bool(_OPENER.search(_LITERAL.sub("", text)))
 
 
@@ -50,11 +50,11 @@ class DocBlocks:
         return texts
 
     def text(self, name: str, reader: str, package: str | None = None) -> str | None:
-        """The block that `doc()` gives to a node of the package `reader`, unrendered."""
+        """Return the unrendered block that `doc()` resolves to for a node in the package `reader`."""
         return self._texts.get(name, {}).get(package or self._owner(name, reader))
 
     def place(self, name: str, reader: str, package: str | None = None) -> tuple[str, int] | None:
-        """The file and line of that block."""
+        """Return the file and line of the block that `doc()` resolves to."""
         for path in self._listing.having("docs"):
             if self._listing.files[path].package == (package or self._owner(name, reader)):
                 text = self._listing.text(path)
@@ -68,7 +68,7 @@ class DocBlocks:
         return next((owner for owner in (*order, *found) if owner in found), "")
 
     def rendered(self, text: str, reader: str) -> str:
-        """Other Jinja than `doc()` stays as it is."""
+        """Resolve `doc()` calls and escapes, and leave other Jinja unchanged."""
         return unescaped(self.inlined(text, reader))
 
     def inlined(self, text: str, reader: str) -> str:

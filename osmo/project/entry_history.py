@@ -1,4 +1,4 @@
-"""How the entries in a project's YAML have changed since the base commit."""
+"""Track how the entries in a project's schema files have changed since the base commit."""
 
 from collections import defaultdict
 from typing import Any
@@ -12,21 +12,21 @@ from osmo.project.yaml_columns import columns_at, item_name, text_fact
 # The package, then the names that `entries_of` gives.
 Key = tuple[str, ...]
 Entries = dict[Key, dict[str, Any]]
-# The facts of each column, by its name in lower case.
+# The facts (description, tags and meta values) of each column, by lower-case column name.
 Facts = dict[str, set[str]]
 
 
 class EntryHistory:
     def __init__(self, project: Project) -> None:
         self._project, self._history = project, project.history
-        # For each entry that changed: each revision after which it did, the latest first, with what it said there.
+        # For each changed entry, the revisions after which it changed, latest first, with its facts at each.
         self.versions: dict[Key, list[tuple[int, Facts]]] = defaultdict(list)
-        # Each fact that some column or doc block had and lost, with the last revision that had it.
+        # Each fact that a column or doc block has lost, with the last revision that had it.
         self.dropped: dict[str, int] = {}
         self._walk_back()
 
     def since(self, key: Key, column: str, fact: str = "") -> int | None:
-        """The revision from which a column has had this fact, or been listed at all. None if no commit has it."""
+        """Return the revision since which a column has had this fact, or been listed. None means uncommitted."""
         lacking = (
             revision
             for revision, facts in self.versions.get(key, ())
@@ -36,7 +36,7 @@ class EntryHistory:
         return first if first < len(self._history.steps) else None
 
     def facts_at(self, key: Key, column: str, revision: int) -> set[str]:
-        """For an entry that has changed since that revision."""
+        """Return a column's facts at a revision. The entry must have changed since that revision."""
         later = [facts for place, facts in self.versions.get(key, ()) if place >= revision]
         return later[-1].get(name_key(column), set()) if later else set()
 

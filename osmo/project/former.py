@@ -1,6 +1,6 @@
-"""A project as it was at an earlier commit, worked out without dbt: today's, with the changed files taken back.
+"""Reconstruct a project at an earlier commit without dbt, by reverting the changed files in the current project.
 
-Configs, packages and the names of tables stay today's.
+Configs, packages and table names keep their current values.
 """
 
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ Texts = Mapping[str, str | None]
 
 
 def former_project(now: Project, texts: Texts) -> Project:
-    """`texts` has what each changed file held; None where there was no such file."""
+    """Return the project with each file in `texts` reverted to that text. None means that the file did not exist."""
     if not texts:
         return now
     listing = _with_former_vars(now.listing.with_texts(texts), texts)
@@ -87,7 +87,7 @@ def _former_nodes(
 
 
 def _gone_node(node_id: str, kind: NodeKind, name: str, package: str, path: str, example: Node | None) -> Node:
-    """Where its table was is not known, and any name will do that no other table has."""
+    """Build a node that no longer exists. Its real table is unknown, so any name that no other table has will do."""
     database, schema = (example.database, example.schema) if example else ("", "")
     quote = next((mark for mark in '"`' if example and example.relation_name.endswith(mark)), "")
     table = node_id.replace(".", "__") if kind == "source" else name
@@ -107,7 +107,7 @@ def _gone_node(node_id: str, kind: NodeKind, name: str, package: str, path: str,
 
 
 def _with_parents(node: Node, current: Mapping[str, Node], named: Mapping[tuple[str, str], list[str]]) -> Node:
-    """Those that its code spelled out then, and those that today's code reads without spelling them out."""
+    """Set a node's parents: those that its old code names, plus those that its current code reads without naming."""
     today = current.get(node.id)
     if today and today.raw_code.split() == node.raw_code.split() and today.macros == node.macros:
         return today if today.path == node.path else structs.replace(today, path=node.path)

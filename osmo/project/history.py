@@ -7,14 +7,14 @@ from functools import cached_property
 
 from osmo.yaml_edit.reading import load_if_valid
 
-# For each file that a commit changed, the id of the text that it had before. The id is empty if there was no file.
+# For each file that a commit changed, the blob id of its previous text. The id is empty for a new file.
 Step = dict[str, str]
 
 
 class History:
-    """A revision is a commit's place in `commits`: 0 is the base, and `head` is the last.
+    """An empty history. `GitHistory` fills in `commits`, `steps` and `texts` from git.
 
-    This class has no commits. `GitHistory` fills in `commits`, `steps` and `texts` from git.
+    A revision is a commit's index in `commits`: 0 is the base, and `head` is the last.
     """
 
     @cached_property
@@ -23,15 +23,15 @@ class History:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """What changed after each revision. The last step leads to the work tree."""
+        """Return the files that changed after each revision. The last step leads to the work tree."""
         return []
 
     def texts(self, blobs: Sequence[str]) -> Mapping[str, str]:
-        """The text of each of these ids. One that a partial clone lacks is empty."""
+        """Return the text of each blob. A blob that is missing from a partial clone is empty."""
         return dict.fromkeys(blobs, "")
 
     def yaml(self, blobs: Sequence[str]) -> Mapping[str, object]:
-        """The same as data, which is None where a text is not valid YAML."""
+        """Return the parsed data of each blob, or None for one that is not valid YAML."""
         texts = self.texts(blobs)
         return {blob: load_if_valid(texts[blob]) for blob in blobs}
 
@@ -43,7 +43,7 @@ class History:
         return self.texts([blob])[blob]
 
     def changes(self, revision: int) -> dict[str, str | None]:
-        """The texts that files had at a revision, where they may differ from the work tree's. None is no file."""
+        """Return the text at a revision of each file that has changed since. None means that it did not exist."""
         blobs = {}
         for path, (revisions, olds) in self._by_path.items():
             if (place := bisect_left(revisions, revision)) < len(revisions):

@@ -1,4 +1,4 @@
-"""The files that dbt reads, found as dbt finds them."""
+"""List the files that dbt reads, by the same rules as dbt."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from osmo.files import FileTree, Stamp
 from osmo.project.config import PROJECT_FILE, ProjectConfig, read_config
 from osmo.settings.layers import SETTINGS_FILES
 
-# "code" is any SQL or Python but a SQL model's: macros, snapshots, tests, analyses and Python models.
+# "code" is any SQL or Python file except a SQL model: macros, snapshots, tests, analyses and Python models.
 Role = Literal["model", "seed", "schema", "docs", "code", "config"]
 CONFIG_FILES = (PROJECT_FILE, "packages.yml", "dependencies.yml", "vars.yml", "catalogs.yml", ".dbtignore")
 _ROLES: dict[str, Role] = {"yml": "schema", "yaml": "schema", "md": "docs", "csv": "seed", "sql": "code", "py": "code"}
@@ -32,7 +32,7 @@ class ListedFile(Struct, frozen=True, array_like=True, gc=False):
 class Listing(Struct, frozen=True):
     tree: FileTree
     config: ProjectConfig
-    # By path from the root, with forward slashes.
+    # The keys are paths from the project root, with forward slashes.
     files: dict[str, ListedFile]
     # The folder of each package, as a prefix for its paths. The root project's is empty.
     prefixes: dict[str, str]
@@ -49,12 +49,12 @@ class Listing(Struct, frozen=True):
         return max(owners, key=lambda name: len(self.prefixes[name]))
 
     def role_of(self, path: str) -> Role | None:
-        """What dbt would take a file at this path for, whether or not there is one."""
+        """Return the role that dbt would give to a file at this path, whether or not the file exists."""
         package = self.package_of(path)
         return _role_finder(self.packages[package])(path.removeprefix(self.prefixes[package]))
 
     def with_texts(self, texts: Mapping[str, str | None]) -> "Listing":
-        """The same listing with other texts for some files, without a new search. None removes a file."""
+        """Return a copy with other texts for some files, without searching the disk again. None removes a file."""
         tree = self.tree.with_texts(texts)
         files = {path: file for path, file in self.files.items() if texts.get(path, "") is not None}
         for path, text in texts.items():

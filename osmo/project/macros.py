@@ -1,4 +1,4 @@
-"""Which macros some code may call. dbt's own record leaves out calls that only happen under `execute`."""
+"""Find the macros that Jinja code may call. dbt's own record omits calls that happen only under `execute`."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from osmo.project.listing import Listing
 from osmo.project.manifest import MacroSources, Node, Use
 
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
-# An end that a quote follows is taken to be within a string, as in `{{ config(post_hook="{{ this }}") }}`.
+# A closing delimiter followed by a quote is assumed to be in a string, as in `{{ config(post_hook="{{ this }}") }}`.
 _JINJA = re.compile(r"""\{[{%](?:[^}%]++|[}%](?!\})|[}%]\}(?=\s*['"]))*+""")
 _CALL = re.compile(r"""\b(\w++)(?:['"]\])?+\s*+\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
 _VAR = re.compile(r"""\bvar\s*\(\s*\\?['"](\w+)""")
@@ -30,7 +30,7 @@ _BY_CALL: dict[str, Use] = {
     "is_incremental": "incremental",
     "should_full_refresh": "incremental",
 }
-# Each pattern stands with a plain word, which is much faster to look for.
+# Each pattern comes with a plain substring, which is much faster to search for and is tried first.
 _BY_PATTERN: list[tuple[Use, str, str]] = [
     ("graph", "graph", r"\bgraph\s*[.\[]"),
     ("yaml", "model", r"""\bmodel\s*(?:\.\s*|\[\s*['"]|\.get\(\s*['"])(?:columns|description|meta)\b"""),
@@ -51,7 +51,7 @@ _DOCUMENTED = re.compile(r"""[.'"](?:columns|description)\b""")
 
 
 class Usage(NamedTuple):
-    """What a piece of Jinja does."""
+    """The macros, nodes, vars and other inputs that a piece of Jinja uses."""
 
     digest: str
     macros: frozenset[str]
@@ -68,17 +68,17 @@ class MacroIndex:
             for macro, (_, source) in sorted(own.items()):
                 for name in _names_of(macro):
                     self._bodies[name].append(source)
-        # osmo answers this one itself, so what dbt would do for it is of no account.
+        # osmo implements this call itself, so dbt's implementation is irrelevant.
         self._bodies[_COLUMNS] = []
         self._of_macro: dict[str, Usage] = {}
-        self._through: dict[frozenset[str], Usage] = {}
+        self._indirect: dict[frozenset[str], Usage] = {}
 
     def usage(self, code: str) -> Usage:
-        """What the code does by itself and through the macros that it reaches. The digest is of those macros."""
-        own = self._read(code)
-        if own.macros not in self._through:
-            self._through[own.macros] = self._reached(own.macros)
-        digest, macros, uses, references, variables = self._through[own.macros]
+        """Return what the code uses, directly or through macros. The digest covers those macros."""
+        own = self._direct_usage(code)
+        if own.macros not in self._indirect:
+            self._indirect[own.macros] = self._reached(own.macros)
+        digest, macros, uses, references, variables = self._indirect[own.macros]
         return Usage(digest, macros, own.uses | uses, own.references | references, own.vars | variables)
 
     def with_code(self, node: Node, code: str) -> Node:
@@ -86,18 +86,17 @@ class MacroIndex:
         return replace(node, raw_code=code, macros=usage.digest, uses=usage.uses, references=usage.references)
 
     def callers(self, nodes: Collection[Node], macros: Collection[str]) -> set[str]:
-        """Those of the nodes that call any of these macros, directly or through others."""
+        """Return the ids of the nodes that call any of these macros, directly or indirectly."""
         names = {name for macro in macros for name in _names_of(macro)}
-        # A macro that has just been deleted is in no index, and is found by its name alone.
+        # A macro that was just deleted is not in the index, so search for its name.
         mentions = re.compile(rf"\b(?:{'|'.join(names)})\s*[('\"]").search
         names |= {name for name, bodies in self._bodies.items() if any(map(mentions, bodies))}
-        # Nodes with one digest reach the same macros.
+        # Nodes with the same digest reach the same macros.
         examples = {node.macros: node.raw_code for node in nodes}
         reaching = {key for key, code in examples.items() if names & self.usage(code).macros}
         return {node.id for node in nodes if node.macros in reaching or mentions(node.raw_code)}
 
-    def _read(self, code: str) -> Usage:
-        """What the code does by itself."""
+    def _direct_usage(self, code: str) -> Usage:
         jinja = " ".join(_JINJA.findall(_COMMENT.sub("", code)))
         names = {called or dispatched for called, dispatched in _CALL.findall(jinja)}
         uses = {use for name, use in _BY_CALL.items() if name in names}
@@ -118,7 +117,7 @@ class MacroIndex:
         for name in waiting:
             if name not in self._of_macro:
                 source = "\n".join(self._bodies[name])
-                self._of_macro[name] = self._read(source)._replace(digest=digest(source))
+                self._of_macro[name] = self._direct_usage(source)._replace(digest=digest(source))
             waiting += self._of_macro[name].macros - seen
             seen |= self._of_macro[name].macros
         reached = [self._of_macro[name] for name in sorted(seen)]
@@ -132,12 +131,12 @@ class MacroIndex:
 
 
 def _names_of(macro: str) -> set[str]:
-    """`duckdb__star` answers a call to `star`."""
+    """Return the names that call a macro. For example, a call to `star` may dispatch to `duckdb__star`."""
     return {macro, macro.partition("__")[2] or macro}
 
 
 def with_macros_of(macros: MacroSources, listing: Listing, paths: Collection[str]) -> MacroSources:
-    """The same, with what these files hold in place of what they held."""
+    """Return `macros` with the macros of these files replaced by what the files contain in `listing`."""
     macros = dict(macros)
     for package, prefix in listing.prefixes.items():
         own = macros.get(package, {})
@@ -150,10 +149,8 @@ def with_macros_of(macros: MacroSources, listing: Listing, paths: Collection[str
 
 
 def snapshots_in(code: str) -> dict[str, str]:
-    """The code of each snapshot in a file, by name."""
     return dict(_SNAPSHOT.findall(code))
 
 
 def macros_in(code: str) -> dict[str, str]:
-    """The source of each macro in a file, by name."""
     return {found[1]: found[0] for found in _MACRO.finditer(_COMMENT.sub("", code))}

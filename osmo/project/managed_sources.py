@@ -1,4 +1,4 @@
-"""Sources that the settings ask for: each table of their schema becomes a node, before any YAML names it."""
+"""Add a node for each table in the schema of a source from the `sources` setting, before any YAML declares it."""
 
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -24,7 +24,7 @@ def with_managed_sources(project: Project, catalog: Catalog, warn: Warn) -> Proj
 def _missing_tables(project: Project, catalog: Catalog, source: str, rule: ManagedSource, warn: Warn) -> list[Node]:
     database, schema = source_schema(project, source, rule)
     database = database or catalog.database
-    # From the YAML as well as the manifest, since a disabled table is declared too.
+    # Check the YAML as well as the manifest, since a disabled table also counts as declared.
     declared = {node.identifier.lower() for node in project.manifest.nodes.values() if node.source == source}
     for data in project.schemas.data.values():
         for holder in (holder for _, holder in items(data, "sources") if holder.get("name") == source):
@@ -34,7 +34,7 @@ def _missing_tables(project: Project, catalog: Catalog, source: str, rule: Manag
     place = relation_key(database, schema, "")[:2]
     tables = {key: table for key, table in sorted(catalog.tables.items()) if key[:2] == place}
     if not tables:
-        warn(f"The source '{source}' gained no tables: the warehouse shows none in {database}.{schema}.")
+        warn(f"No tables were added to the source '{source}': the warehouse has none in {database}.{schema}.")
     built = {node.key for node in project.manifest.nodes.values() if node.kind in ("model", "snapshot")}
     return [
         _node(project, source, (database, schema), key, table)

@@ -1,4 +1,4 @@
-"""What osmo keeps of a dbt manifest."""
+"""The parts of a dbt manifest that osmo keeps."""
 
 import re
 from typing import Any, Literal
@@ -8,30 +8,30 @@ from msgspec import Raw, Struct, field
 
 NodeKind = Literal["model", "seed", "snapshot", "source"]
 RelationKey = tuple[str, str, str]
-# What a node's Jinja may look at or do, by itself or through its macros.
+# What a node's Jinja may read or do, directly or through its macros.
 Use = Literal[
     "columns",  # A relation's columns.
     "graph",  # Other nodes.
     "yaml",  # Columns, descriptions or meta as the YAML gives them.
-    "warehouse",  # Anything that the warehouse must answer.
-    "data",  # A query of its own, so that data may decide its columns.
+    "warehouse",  # Anything that needs the warehouse.
+    "data",  # Its own query, so the data may decide its columns.
     "condition",
     "var",
     "environment",
-    "target",  # Other than its type, which the manifest records.
-    "profile",  # A field of the target that says more than a table's name does.
+    "target",  # Any part of the target except its type, which the manifest records.
+    "profile",  # A field of the target that reveals more than a table name does.
     "clock",
     "adapter_type",
     "command",  # Which dbt command is running.
     "incremental",
 ]
-# By package and name: the path and the source of each macro, dbt's own included.
+# The path and source of each macro, including dbt's own, by package and then by name.
 MacroSources = dict[str, dict[str, tuple[str, str]]]
 # Hooks are long and may hold credentials.
 UNREAD_CONFIG = frozenset(("pre-hook", "post-hook", "pre_hook", "post_hook", "column_types", "tags"))
 _RUN_DEPENDENT = frozenset(("var", "environment", "target", "adapter_type", "command", "incremental", "warehouse"))
 _PARENT_ADAPTERS = {"redshift": "postgres", "databricks": "spark", "sqlserver": "fabric", "synapse": "fabric"}
-# What dbt puts before an ephemeral model's name when it inlines it.
+# dbt adds this prefix to an ephemeral model's name when it inlines the model.
 CTE_PREFIX = "__dbt__cte__"
 _NAME_PART = re.compile(r'"((?:[^"]|"")*)"|`([^`]*)`|\[([^\]]*)\]|([^."`\[\]]+)')
 
@@ -41,7 +41,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     kind: NodeKind
     name: str
     package: str
-    # From the root of the node's own package.
+    # The path is relative to the root of the node's own package.
     path: str = ""
     parsed_at: float = 0
     fqn: tuple[str, ...] = ()
@@ -60,7 +60,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # A digest of the macros that the code may call.
     macros: str = ""
     uses: frozenset[Use] = frozenset()
-    # The (source, name) that each `ref` or `source` spells out, in any branch of the code or its macros.
+    # The (source, name) of each literal `ref` or `source` call, in any branch of the code or its macros.
     references: frozenset[tuple[str, str]] = frozenset()
     tags: tuple[str, ...] = ()
     meta: dict[str, Any] = field(default_factory=dict)
@@ -70,7 +70,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     has_freshness: bool = False
     loaded_at: str = ""
     is_external: bool = False
-    # As dbt rendered them when it last parsed. The YAML files, where there are any, are newer.
+    # The description and columns as dbt rendered them at its last parse. The schema files, if any, are newer.
     description: str = ""
     packed_columns: Raw = Raw(b"\x90")
     patch_path: str = ""
@@ -91,12 +91,12 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def may_branch(self) -> bool:
-        """Whether other vars, another target or an incremental run could give other SQL."""
+        """Return whether other vars, another target or an incremental run could produce different SQL."""
         return "condition" in self.uses and not _RUN_DEPENDENT.isdisjoint(self.uses)
 
     @property
     def table_name(self) -> str:
-        """Empty for a source that stands for files, since their address may hold credentials."""
+        """Return the relation name, or "" for a source that reads files, whose URL may contain credentials."""
         return "" if any(mark in self.relation_name for mark in "('") else self.relation_name
 
     @property
@@ -109,7 +109,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def has_fixed_columns(self) -> bool:
-        """Whether the YAML's column names, order and types decide how the table is built."""
+        """Return whether the column names, order and types in the YAML decide how the table is built."""
         return self.contracted or self.is_external
 
     @property
@@ -122,7 +122,7 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Something that reads nodes and builds none: a test, exposure, metric, semantic model or analysis."""
+    """A resource that reads nodes but builds no table: a test, exposure, metric, semantic model or analysis."""
 
     id: str
     kind: str
@@ -138,7 +138,7 @@ class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     arguments: dict[str, Any] = field(default_factory=dict)
     attached: str = ""
     column: str = ""
-    # Whatever else describes this kind, such as an exposure's type, owner and url.
+    # Other properties of this kind of resource, such as an exposure's type, owner and url.
     facts: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -147,7 +147,7 @@ class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def tested_column(self) -> str:
-        """A test that is declared on a model names its column in an argument, which may also be an expression."""
+        """Return the tested column. A model-level test names it in an argument, which may be an expression."""
         return self.column or str(self.arguments.get("column_name") or "")
 
 
@@ -163,7 +163,7 @@ class Macro(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class Details(Struct, frozen=True):
     consumers: dict[str, Consumer] = field(default_factory=dict)
-    # Those of the root project and its packages, not dbt's own.
+    # The macros of the root project and its packages, without dbt's own.
     macros: dict[str, Macro] = field(default_factory=dict)
     macro_calls: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # Model-level constraints, by node.
@@ -180,11 +180,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
     nodes: dict[str, Node] = field(default_factory=dict)
     # The names of the models, seeds and snapshots that are disabled.
     disabled: frozenset[str] = frozenset()
-    # Whether dbt dropped a test for want of a node that is there. A partial parse does so once a node has been away.
+    # Whether dbt disabled a test whose nodes exist. Partial parsing does so after a node is removed and restored.
     has_lost_tests: bool = False
-    # Whether it was made from the `ref` and `source` calls in the files, because dbt could not parse the project.
+    # Whether it was built from the `ref` and `source` calls in the files, because dbt could not parse the project.
     is_static: bool = False
-    # Packed, since most runs never look.
+    # These stay serialized, since most runs never read them.
     packed_details: Raw = Raw(b"\x80")
     packed_macros: Raw = Raw(b"\x80")
 
@@ -201,7 +201,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
 
 def internal_packages(adapter: str) -> tuple[str, ...]:
-    """The packages that hold dbt's own macros, the most specific first."""
+    """Return the packages that hold dbt's own macros, the most specific first."""
     return (*(f"dbt_{name}" for name in (adapter, _PARENT_ADAPTERS.get(adapter)) if name), "dbt")
 
 
@@ -210,7 +210,7 @@ def release_line(version: str) -> tuple[int, ...]:
 
 
 def name_parts(relation_name: str) -> list[str]:
-    """The unquoted parts of a name. BigQuery may hold several in one pair of backticks."""
+    """Split a relation name into unquoted parts. BigQuery may put several parts in one pair of backticks."""
     parts: list[str] = []
     for quoted, ticked, bracketed, bare in _NAME_PART.findall(relation_name):
         parts += ticked.split(".") if ticked else [quoted.replace('""', '"') or bracketed or bare.strip()]

@@ -103,7 +103,7 @@ class _Resource(Struct):
 
 
 def plain_path(path: str | None) -> str:
-    """dbt keeps a folder as dbt_project.yml spells it, as in `./models`."""
+    """Normalize a path. dbt keeps folders as dbt_project.yml spells them, such as `./models`."""
     return posixpath.normpath(path.replace("\\", "/")) if path else ""
 
 
@@ -134,14 +134,14 @@ def read_json(path: Path, shape: type[T], remedy: str, credentials: Iterable[str
     except OSError as error:
         raise OsmoError(f"{name}: {error.strerror}. {remedy}") from None
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise OsmoError(f"{name}: the file is damaged or of another kind ({error}). {remedy}") from None
+        raise OsmoError(f"{name}: the file is damaged or is not the expected artifact ({error}). {remedy}") from None
 
 
 def _decoded(body: bytes, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(body, type=shape)
     except msgspec.DecodeError:
-        # dbt writes YAML's .nan and .inf as Python does, which is not JSON.
+        # dbt writes YAML's .nan and .inf as NaN and Infinity, which are not valid JSON.
         if b"NaN" not in body and b"Infinity" not in body:
             raise
         return msgspec.json.decode(msgspec.json.encode(json.loads(body)), type=shape)
@@ -152,7 +152,7 @@ def read_manifest(path: Path, name: str | None = None, credentials: Iterable[str
 
 
 def manifest_of(content: Mapping) -> Manifest:
-    """From data that has the shape of manifest.json."""
+    """Build a manifest from data in the shape of manifest.json."""
     return _manifest(_decoded(msgspec.json.encode(content, enc_hook=str), _Artifact), None)
 
 
@@ -196,7 +196,7 @@ def _manifest(artifact: _Artifact, name: str | None) -> Manifest:
 
 def _has_lost_tests(artifact: _Artifact, built: list[_Resource], disabled: list[_Resource]) -> bool:
     tests = (one for one in (*artifact.nodes.values(), *disabled) if one.resource_type == "test")
-    # Where a person has disabled a test, its unrendered config says so.
+    # A test that the user disabled has `enabled` in its unrendered config.
     dropped = [test for test in tests if b'"enabled"' not in bytes(test.unrendered_config) and _is_disabled(test)]
     present = {(one.source_name, one.name) for one in (*built, *artifact.sources.values())}
     present -= {(one.source_name, one.name) for one in disabled}
@@ -217,7 +217,7 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
     config = msgspec.json.decode(resource.config) or {}
     identifier = resource.identifier or resource.alias or resource.name
     parts = name_parts(resource.relation_name or "")
-    # A relation's name may lack the database, or be a file to read.
+    # A relation name may lack the database, or may be a file to read.
     named = len(parts) == 3 and not any(mark in (resource.relation_name or "") for mark in "('")
     columns = [
         {key: value for key in _COLUMN_KEYS if (value := column.get(key) or (column.get("config") or {}).get(key))}
@@ -292,7 +292,7 @@ def _consumer(resource: _Resource) -> Consumer:
         raw_code="" if test else resource.raw_code or "",
         test=test.get("name", ""),
         arguments={key: value for key, value in (test.get("kwargs") or {}).items() if key != "model"},
-        # A source's tests name no node; the tested one is the last that they read.
+        # A source's tests have no attached node, so take the last node that they depend on.
         attached=resource.attached_node or (parents[-1] if test and parents else ""),
         column=resource.column_name or "",
         facts={key: value for key in _FACTS if (value := getattr(resource, key))},

@@ -1,4 +1,4 @@
-"""Entries that no model, seed or snapshot answers to, because it was renamed or deleted."""
+"""Find schema entries whose model, seed or snapshot was renamed or deleted."""
 
 import posixpath
 import re
@@ -14,50 +14,50 @@ from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import SECTIONS, Entry, items
 
-# The share of its lines, out of 100, that a model must keep for an edit beside its renaming to be no other model.
+# A model that was both renamed and edited must keep this percentage of its lines to count as the same model.
 _SAME_LINES = 70
-# Beyond this many pairs of models, only identical code shows a rename.
+# With more pairs of models than this, only identical code counts as a rename.
 _MOST_PAIRS = 10_000
-# A comment, or else a string, in which nothing is one.
+# Matches a comment, or a string so that comment markers inside it are skipped.
 _COMMENT = re.compile(r"('[^'\n]*')|--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 
 
 def orphans(project: Project) -> list[Entry]:
-    """The root project's. A node that is disabled, ignored or newer than the manifest still answers to its entry."""
+    """Return the root project's entries that have no node. Disabled, ignored and not yet parsed nodes do count."""
     names = {node.name for node in project.manifest.nodes.values() if not node.source} | project.manifest.disabled
-    unanswered = [
+    unmatched = [
         entry
         for (package, section, name, *_), entry in project.schemas.entries.items()
         if package == project.name and section in SECTIONS and name not in names
         if "{" not in name and "relation" not in entry.data
     ]
-    defined = _defined_names(project) if unanswered else set()
-    return [entry for entry in unanswered if defined.isdisjoint(_file_names(entry))]
+    defined = _defined_names(project) if unmatched else set()
+    return [entry for entry in unmatched if defined.isdisjoint(_file_names(entry))]
 
 
 def with_renamed_entries(project: Project) -> Project:
-    """The same project, in which a renamed node has its former entry. The entry's data keeps the old name."""
-    waiting = {
+    """Return the project with each renamed node attached to its old entry. The entry's data keeps the old name."""
+    orphaned = {
         (f"{entry.at[0]}", str(entry.data["name"])): entry for entry in orphans(project) if "versions" not in entry.data
     }
     own = (node for node in project.manifest.nodes.values() if node.package == project.name and not node.source)
-    homeless = {node.id: node for node in own if waiting and not project.entry(node)}
-    if not homeless:
+    without_entry = {node.id: node for node in own if orphaned and not project.entry(node)}
+    if not without_entry:
         return project
     entries, nodes = dict(project.schemas.entries), dict(project.manifest.nodes)
-    # osmo may have renamed the entry once already, since the last commit.
-    by_committed_name = {(names[0], project.record.of(names).former_name or names[1]): names for names in waiting}
-    by_committed_name |= {names: names for names in waiting}
-    successors = {node.entry_names: node for node in homeless.values()}
+    # osmo may already have renamed the entry since the last commit.
+    by_committed_name = {(names[0], project.record.of(names).former_name or names[1]): names for names in orphaned}
+    by_committed_name |= {names: names for names in orphaned}
+    successors = {node.entry_names: node for node in without_entry.values()}
     for revision in _revisions_before_removal(project, {name for _, name in by_committed_name}):
         former = former_project(project, project.history.changes(revision))
         for old, new in renamed_nodes(former, project).items():
-            if new in homeless:
-                successors.setdefault(former.manifest.nodes[old].entry_names, homeless[new])
+            if new in without_entry:
+                successors.setdefault(former.manifest.nodes[old].entry_names, without_entry[new])
     for committed, names in by_committed_name.items():
         node = successors.get(committed)
-        if node and names in waiting and (project.name, *node.entry_names) not in entries:
-            entry = entries[project.name, *node.entry_names] = waiting.pop(names)
+        if node and names in orphaned and (project.name, *node.entry_names) not in entries:
+            entry = entries[project.name, *node.entry_names] = orphaned.pop(names)
             del entries[project.name, *names]
             # dbt has not applied the entry's config, and a contract there forbids changes to its columns.
             nodes[node.id] = structs.replace(node, config=node.config | mapping(entry.data.get("config")))
@@ -69,7 +69,7 @@ def with_renamed_entries(project: Project) -> Project:
 
 
 def renamed_nodes(then: Project, now: Project) -> dict[str, str]:
-    """The new id of each node that has another name now, and the same code or nearly."""
+    """Map the old id of each renamed node to its new id. The code must be the same or nearly the same."""
     old_nodes, new_nodes = then.manifest.nodes, now.manifest.nodes
     gone = {node.id: lines for node in old_nodes.values() if node.id not in new_nodes and (lines := _lines(then, node))}
     fresh = {
@@ -79,20 +79,22 @@ def renamed_nodes(then: Project, now: Project) -> dict[str, str]:
     }
     by_code: dict[object, list[str]] = {}
     for new, lines in fresh.items():
-        by_code.setdefault((_family(new), lines), []).append(new)
-    renamed = one_to_one([(old, new) for old, lines in gone.items() for new in by_code.get((_family(old), lines), ())])
+        by_code.setdefault((_kind_and_package(new), lines), []).append(new)
+    renamed = one_to_one(
+        [(old, new) for old, lines in gone.items() for new in by_code.get((_kind_and_package(old), lines), ())]
+    )
     if len(gone) * len(fresh) > _MOST_PAIRS or len(renamed) in (len(gone), len(fresh)):
         return renamed
     from rapidfuzz.fuzz import ratio
 
     def is_alike(old: str, new: str) -> bool:
-        # Short models look alike whatever they read. Their parents may have been renamed with them.
+        # Short models look alike whatever they read, so require a shared parent, which may itself be renamed.
         pairs = [(old_nodes[p].name, new_nodes[renamed[p]].name) for p in old_nodes[old].parents if p in renamed]
         lines = gone[old]
         for was, name in pairs:
             lines = tuple(line.replace(f"'{was}'", f"'{name}'") for line in lines)
         parents = {renamed.get(parent, parent) for parent in old_nodes[old].parents}
-        is_related = _family(old) == _family(new) and not parents.isdisjoint(new_nodes[new].parents)
+        is_related = _kind_and_package(old) == _kind_and_package(new) and not parents.isdisjoint(new_nodes[new].parents)
         return is_related and ratio(lines, fresh[new]) >= _SAME_LINES
 
     while True:
@@ -108,8 +110,7 @@ def one_to_one(pairs: list[tuple[str, str]]) -> dict[str, str]:
     return {old: new for old, new in pairs if olds[old] == news[new] == 1}
 
 
-def _family(node: str) -> tuple[str, ...]:
-    """Its kind and package."""
+def _kind_and_package(node: str) -> tuple[str, ...]:
     return tuple(node.split(".")[:2])
 
 
@@ -120,7 +121,7 @@ def _lines(project: Project, node: Node) -> tuple[str, ...]:
 
 
 def _revisions_before_removal(project: Project, names: set[str]) -> list[int]:
-    """For each of these names, the last revision in which a file may have defined it."""
+    """Return the last revision in which a file may have defined each of these names, latest first."""
     last: dict[str, int] = {}
     for revision, step in enumerate(project.history.steps):
         for path, blob in step.items():
@@ -142,7 +143,7 @@ def _file_names(entry: Entry) -> list[str]:
 
 
 def _defined_names(project: Project) -> set[str]:
-    """From the folders themselves, since .dbtignore may hide a model."""
+    """Collect node names from the folders themselves, since .dbtignore may hide a model from the listing."""
     names = set()
     for name, package in project.listing.packages.items():
         for top in (top for kind in ("model", "seed", "snapshot") for top in package.paths(kind)):

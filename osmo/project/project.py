@@ -1,4 +1,4 @@
-"""One dbt project, as read: its manifest, its YAML and its settings."""
+"""One loaded dbt project: its manifest, its schema files and its settings."""
 
 import os
 from dataclasses import dataclass, field
@@ -33,7 +33,7 @@ class Project:
     fingerprint: Fingerprint = field(default_factory=Fingerprint)
     # The names of the environment variables that the project reads.
     variables: tuple[str, ...] = ()
-    # Misspelt settings among those of the nodes that have been asked about.
+    # Warnings about misspelt settings, for the nodes whose settings have been read so far.
     warnings: list[str] = field(default_factory=list, init=False)
     _settings: dict[str, Settings] = field(default_factory=dict, init=False)
     _documents: "dict[str, Document]" = field(default_factory=dict, init=False)
@@ -85,7 +85,7 @@ class Project:
         return package_vars(self.listing.packages, self.name, package) | self.options.vars
 
     def entry(self, node: Node) -> Entry | None:
-        """As in dbt, an entry whose own package has no enabled node of its name describes another package's."""
+        """Return a node's entry. As in dbt, it may be in another package that has no enabled node of that name."""
         entries, names = self.schemas.entries, node.entry_names
         found = entries.get((node.package, *names))
         if found or node.source:
@@ -94,36 +94,35 @@ class Project:
         return next((entries[package, *names] for package in others if (package, *names) in entries), None)
 
     def entry_key(self, node: Node) -> tuple[str, ...] | None:
-        """Its entry's package and names as the YAML has them, which after a rename are not yet the node's."""
+        """Return the package and names of a node's entry. After a rename, the YAML still has the old name."""
         entry = self.entry(node)
         return (entry.package, *node.entry_names[:-1], str(entry.data["name"])) if entry else None
 
     def owns(self, node: Node) -> bool:
-        """Whether a node's entry is, or would be, in the root project's files rather than a package's."""
+        """Return whether a node's entry is, or would be, in the root project's files rather than a package's."""
         entry = self.entry(node)
         return (entry.package if entry else node.package) == self.name
 
     def is_readable(self, node: Node) -> bool:
-        """Whether the YAML files tell all that is written about a node. If not, only the manifest does."""
+        """Return whether the schema files hold all of a node's documentation. If not, only the manifest does."""
         if node.package not in self.listing.packages:
             return False
         file = node.path if node.source else node.patch_path.partition("://")[2]
         return bool(self.entry(node)) or file not in self._templated
 
     def is_writable(self, path: str) -> bool:
-        """False for a link that leads out of the project or into a package."""
+        """Return False for a path that resolves, through a symlink, outside the project or into a package."""
         if path not in self._writable:
             real, packages = Path(os.path.realpath(self.root / path)), self.root / self.config.packages_path
             self._writable[path] = real.is_relative_to(self.root) and not real.is_relative_to(packages)
         return self._writable[path]
 
     def file(self, node: Node) -> str:
-        """The path, from the project's root, of a node's SQL or CSV, or of a source's YAML."""
+        """Return the path from the project root to a node's SQL or CSV file, or to a source's schema file."""
         entry = self.entry(node) if node.source or node.path.endswith((".yml", ".yaml")) else None
         return entry.file if entry else self.listing.prefixes.get(node.package, "") + node.path
 
     def document(self, path: str) -> "Document":
-        """A schema file with the position of each of its keys."""
         from osmo.yaml_edit.document import Document
 
         if path not in self._documents:
@@ -131,7 +130,7 @@ class Project:
         return self._documents[path]
 
     def has_comment(self, path: str, at: Location) -> bool:
-        """Whether a comment stands in a key or item of a schema file, or directly above it."""
+        """Return whether there is a comment inside or directly above a key or item of a schema file."""
         if "#" not in self.document(path).text:
             return False
         from osmo.yaml_edit.layout import comments_of
@@ -139,7 +138,6 @@ class Project:
         return bool(comments_of(self.document(path), at))
 
     def text(self, path: str) -> str:
-        """A file's text, which must still be what this run read."""
         text = self.listing.text(path)
         if self.listing.tree.stamp(path) != self.listing.files[path].stamp:
             raise OsmoError(f"{path} changed while osmo was running. Nothing was written; run it again.")
@@ -162,7 +160,7 @@ class Project:
 
     @cached_property
     def _templated(self) -> set[str]:
-        """Files in which Jinja gives an entry its name."""
+        """Return the schema files in which an entry's name contains Jinja."""
         prefixes = self.listing.prefixes
         entries = self.schemas.entries.items()
         return {entry.file.removeprefix(prefixes[entry.package]) for names, entry in entries if "{" in "".join(names)}
@@ -173,6 +171,6 @@ def managed_sources(settings: Settings) -> dict[str, ManagedSource]:
 
 
 def source_schema(project: Project, source: str, rule: ManagedSource) -> tuple[str, str]:
-    """The database and schema of a managed source: those of its YAML, once it has some."""
+    """Return the database and schema of a managed source. Once YAML declares the source, its values are used."""
     declared = ((node.database, node.schema) for node in project.manifest.nodes.values() if node.source == source)
     return next(declared, (rule.database or "", rule.schema or source))

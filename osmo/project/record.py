@@ -1,4 +1,4 @@
-"""What osmo has written in this checkout. Unlike a cache it changes results, so only a run that writes changes it."""
+"""The record of what osmo wrote in this checkout. It affects results, so only a run that writes files updates it."""
 
 from collections.abc import Mapping
 
@@ -9,26 +9,26 @@ EntryNames = tuple[str, ...]
 
 
 class Copy(Struct, frozen=True, array_like=True, gc=False):
-    """How a column came by a description, tag or meta value."""
+    """Where a column's inherited description, tag or meta value came from."""
 
-    # The column where it was first written, or the dictionary's row.
+    # The column where the value was first written, or the row of the data dictionary.
     node: str
     column: str
     rule: str
-    # A digest of the way from the sources to this column; empty if some of it could not be traced.
+    # A digest of the lineage from the sources to this column. It is empty if part of that could not be traced.
     route: str
 
 
 class WrittenEntry(Struct, array_like=True):
-    # What osmo renamed the entry from, and each column. Column names are in lower case.
+    # The names that the entry and its columns had before osmo renamed them. Column names are in lower case.
     former_name: str = ""
     former_columns: dict[str, str] = {}
-    # By column, then by a digest of the fact.
+    # The keys are the column and then a digest of the copied value.
     copies: dict[str, dict[str, Copy]] = {}
 
 
 class Record:
-    """Each entry stays packed until it is asked for, since most runs look at few."""
+    """Each entry stays serialized until it is requested, since most runs read only a few."""
 
     def __init__(self, packed: Mapping[str, Raw] | None = None) -> None:
         self.packed = packed or {}

@@ -1,4 +1,4 @@
-"""Keep the environment out of what is published, and the clock too, so that the same input gives the same bytes."""
+"""Keep environment values out of published output, and timestamps too, so that the same input gives the same bytes."""
 
 import math
 import re
@@ -11,54 +11,54 @@ from osmo.project.manifest import Node, Use
 from osmo.project.project import Project
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d[.\d]*(?:\+00:00)?|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
-# A shorter value, such as `true` or `prod`, stands in other text by chance.
+# A shorter value, such as `true` or `prod`, also appears in other text by chance.
 _SHORTEST_VALUE = 6
 _LOGIN = re.compile(r"(?<=://)[^/\s]*:[^/\s]+(?=@)")
-# How the tracer ends a text that it has cut short, perhaps within a value.
-_QUOTE = re.compile(r", near .*|\S*(?=\.\.\. #)", re.DOTALL)
+# Matches the end of a text that lineage tracing has truncated, possibly in the middle of a value.
+_TRUNCATED_END = re.compile(r", near .*|\S*(?=\.\.\. #)", re.DOTALL)
 
 
 class Redactor:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self._verdicts: dict[str, bool] = {}
+        self._is_withheld: dict[str, bool] = {}
 
     def reads_environment(self, jinja: str) -> bool:
-        # The word alone counts too, in case the Jinja around it is not well formed.
+        # Also look for the bare word, in case the Jinja around it is malformed.
         return "env_var" in jinja or not self._uses(jinja).isdisjoint(("environment", "profile"))
 
     def withholds(self, node: Node) -> bool:
-        """Whether a node's compiled code may hold an environment value, which another machine may have put there."""
-        if node.id not in self._verdicts:
-            self._verdicts[node.id] = False
+        """Return whether a node's compiled code may contain an environment value, even another machine's."""
+        if node.id not in self._is_withheld:
+            self._is_withheld[node.id] = False
             nodes = self.project.manifest.nodes
             inlined = (nodes[parent] for parent in node.parents if parent in nodes and nodes[parent].ephemeral)
-            self._verdicts[node.id] = self.reads_environment(node.raw_code) or any(map(self.withholds, inlined))
-        return self._verdicts[node.id]
+            self._is_withheld[node.id] = self.reads_environment(node.raw_code) or any(map(self.withholds, inlined))
+        return self._is_withheld[node.id]
 
     def reads_clock(self, node: Node) -> bool:
         return "clock" in self._uses(node.raw_code)
 
     def timeless(self, sql: str, node: Node) -> str:
-        """SQL that osmo compiled, without the moment at which it did."""
-        return _MOMENT.sub(lambda moment: moment[0] if moment[0] in node.raw_code else "<at run time>", sql)
+        """Replace the timestamps and invocation ids that compiling put into the SQL with a placeholder."""
+        return _MOMENT.sub(lambda match: match[0] if match[0] in node.raw_code else "<at run time>", sql)
 
     def text(self, text: str) -> str:
-        """Rendered text, without the values of the environment and of --vars, and without the addresses of files."""
+        """Mask environment values, --vars values, the URLs of file sources and URL logins in rendered text."""
         for value in self._values:
             text = text.replace(value, MASK)
         return _LOGIN.sub(MASK, text) if "://" in text else text
 
     def masker(self, node: Node, sql: str) -> Callable[[str], str] | None:
-        """For pieces of a node's compiled SQL, in any letter case. None if the SQL holds nothing to hide."""
+        """Return a function that masks parts of a node's SQL in any letter case, or None if nothing needs hiding."""
         held = [value for value in self._values if value in sql and value not in node.raw_code]
         if not held:
             return None
         pattern = re.compile("|".join(map(re.escape, held)), re.IGNORECASE)
-        return lambda text: pattern.sub(MASK, _QUOTE.sub("", text))
+        return lambda text: pattern.sub(MASK, _TRUNCATED_END.sub("", text))
 
     def data(self, value: Any) -> Any:
-        """The same for YAML data, of which only what JSON can hold is left."""
+        """Mask YAML data as `text` does, and convert it to values that JSON can hold."""
         if isinstance(value, dict):
             return {str(key): MASK if key == "external_location" else self.data(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -69,7 +69,6 @@ class Redactor:
 
     @cached_property
     def _variables(self) -> dict[str, str]:
-        """By name, all that any scope gives to a var, in one text."""
         project = self.project
         variables: dict[str, str] = {}
         for scope in (*(folder.vars for folder in project.listing.packages.values()), project.options.vars):
@@ -79,7 +78,7 @@ class Redactor:
         return variables
 
     def _uses(self, jinja: str) -> set[Use]:
-        """What the Jinja uses by itself, through macros, and through the values of the vars that it reads."""
+        """Return what the Jinja uses directly, through macros, and through the values of the vars it reads."""
         uses: set[Use] = set()
         texts, seen = [jinja], set[str]()
         for usage in map(self.project.macros.usage, texts):

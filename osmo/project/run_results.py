@@ -1,5 +1,3 @@
-"""What dbt's last run did, from run_results.json."""
-
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,16 +28,16 @@ def read_run(path: Path) -> Run:
 
 
 def last_results(project: Project, commands: tuple[str, ...]) -> list[Result]:
-    """Nothing unless one of these commands ran last: `dbt compile` and `dbt docs generate` write the file too."""
+    """Return the last results if one of `commands` wrote them. `dbt compile` and `dbt docs generate` write them too."""
     path = project.options.artifacts(project.config) / "run_results.json"
     run = read_run(path) if path.is_file() else Run([])
     return run.results if run.args.get("which", "run") in commands else []
 
 
 def run_times(projects: Sequence[Project], named: Path | None) -> dict[str, float]:
-    """Seconds by node, from the named run_results.json or from each project's last run."""
+    """Return each node's execution time in seconds, from the named run_results.json or each project's last run."""
     runs = [read_run(named).results] if named else [last_results(project, BUILDING_COMMANDS) for project in projects]
     times = {result.unique_id: result.execution_time or 0 for results in runs for result in results}
     if named and all(times.keys().isdisjoint(project.manifest.nodes) for project in projects):
-        raise OsmoError(f"{os.path.relpath(named)} has no time for any model, seed or snapshot here.")
+        raise OsmoError(f"{os.path.relpath(named)} has no execution time for any model, seed or snapshot here.")
     return times

@@ -1,4 +1,4 @@
-"""Schema YAML as it stands in the files: unrendered, and with the place of each entry."""
+"""Read the schema files as written: unrendered, and with the location of each entry."""
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
@@ -27,7 +27,7 @@ class Entry(Struct, frozen=True):
 
 
 class Outline(Struct, frozen=True, array_like=True):
-    """Digests of what dbt must parse again when it changes, whichever file says it."""
+    """Digests of the YAML that dbt must parse again when it changes, regardless of which file holds it."""
 
     nodes: list[str]
     # Tests, exposures and the like, on which no column depends.
@@ -41,14 +41,14 @@ class RepeatedKey(Struct, frozen=True, array_like=True):
 
 class Schemas(Struct, frozen=True):
     data: dict[str, Any]
-    # By the package of the file, then the names that `entries_of` gives.
+    # The keys are the file's package followed by the names that `entries_of` gives.
     entries: dict[tuple[str, ...], Entry]
     outline: Outline
-    # By file. Of a key that stands twice, dbt reads only the last value.
+    # The duplicate keys of each file. dbt reads only the last value of such a key.
     repeated: dict[str, list[RepeatedKey]]
 
     def repeats_key(self, file: str, at: Location) -> bool:
-        """Whether a key is repeated on the way to this place or within it, so that removing it could lose text."""
+        """Return whether a duplicate key leads to this location or lies in it, so that removal could lose text."""
         return any(key.at[: len(at)] == at[: len(key.at)] for key in self.repeated.get(file, ()))
 
 
@@ -71,7 +71,7 @@ def read_schemas(listing: Listing, digests: Mapping[str, FileDigest], cache: Cac
 
 
 def former_schemas(now: Schemas, listing: Listing, changed: Collection[str]) -> Schemas:
-    """For a listing in which some files have their earlier texts."""
+    """Build the schemas for a listing in which the `changed` files have their earlier texts."""
     data = {
         path: _former_data(listing.text(path)) if path in changed else now.data[path]
         for path in listing.having("schema")
@@ -83,13 +83,12 @@ _former_data = lru_cache(maxsize=4096)(load_if_valid)
 
 
 def items(holder: object, key: str) -> list[tuple[int, dict[str, Any]]]:
-    """The mappings listed under a key, with their indexes."""
     listed = mapping(holder).get(key)
     return [item for item in enumerate(listed) if isinstance(item[1], dict)] if isinstance(listed, list) else []
 
 
 def entries_of(data: object) -> Iterator[tuple[tuple[str, ...], Location, dict[str, Any]]]:
-    """Each entry of a file: its names, as (section, name) or ("sources", source, table), its place and its data."""
+    """Yield each entry's names, location and data. The names are (section, name) or ("sources", source, table)."""
     for section in SECTIONS:
         for index, entry in items(data, section):
             yield (section, str(entry.get("name"))), (section, index), entry
@@ -115,7 +114,7 @@ def _index(data: dict[str, Any], listing: Listing) -> dict[tuple[str, ...], Entr
 
 
 def _check_shape(data: object, listing: Listing, path: str) -> None:
-    """Refuse what dbt would refuse and osmo would misread. dbt does not see these files before every run."""
+    """Reject YAML that dbt would reject and osmo would misread, since dbt does not parse it before every run."""
 
     def check_list(holder: dict[str, Any], key: str, at: Location) -> None:
         listed = holder.get(key)

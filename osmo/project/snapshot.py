@@ -12,7 +12,7 @@ from msgspec import Struct
 from osmo.cache import Cache, digest
 from osmo.errors import OsmoError
 from osmo.files import Stamp
-from osmo.project.config import DbtOptions, ProjectConfig, filled, mapping
+from osmo.project.config import DbtOptions, ProjectConfig, mapping, with_env_vars
 from osmo.project.history import History
 from osmo.project.listing import Listing
 from osmo.settings.declarations import Settings
@@ -35,7 +35,7 @@ class Snapshot:
     environment: Mapping[str, str] = field(default_factory=dict)
     # What dbt 1.12 and later add to the environment from a `.env` file.
     dotenv: Mapping[str, str] = field(default_factory=dict)
-    # The stamps of the other files that count: dbt's artifacts, the dictionary, osmo's state and installed packages.
+    # The stamps of the other inputs: dbt's artifacts, the data dictionary, osmo's state and installed packages.
     stamps: Mapping[str, Stamp] = field(default_factory=dict)
 
     @property
@@ -44,12 +44,11 @@ class Snapshot:
 
     @cached_property
     def variables(self) -> dict[str, str]:
-        """Every environment variable that dbt may see."""
         return {**self.dotenv, **self.environment}
 
     @cached_property
     def key(self) -> str:
-        """A digest that changes with any input but the commits, which take longer to find."""
+        """Return a digest of all inputs except the git commits, which take longer to look up."""
         variables = sorted(item for item in self.variables.items() if item[0] not in _SHELL_STATE)
         return digest(self.listing.files, self.settings, self.options, self.profiles, variables, self.stamps)
 
@@ -73,7 +72,7 @@ class FileDigest(Struct, frozen=True, array_like=True, gc=False):
 
 
 def file_digests(listing: Listing, cache: Cache) -> dict[str, FileDigest]:
-    """A digest of each file but the seeds. Only the files whose stamps have changed are read."""
+    """Return a digest of each file except the seeds. Only files whose stamps have changed are read."""
     table = cache.table("files", dict[str, FileDigest])
     known, digests = table.get("all") or {}, {}
     for path, file in listing.files.items():
@@ -90,23 +89,23 @@ def variable_names(body: bytes) -> tuple[str, ...]:
 
 
 def read_target(snapshot: Snapshot) -> dict[str, Any]:
-    """Its name, database and schema, as far as the file spells them out or takes them from the environment."""
+    """Return the target's name, database and schema, where profiles.yml gives them literally or through `env_var`."""
     try:
         profiles = mapping(load(snapshot.profiles.decode(errors="replace"), "profiles.yml"))
     except OsmoError:
         return {}
     options = snapshot.options
-    profile_name = options.choices[0] or filled(snapshot.config.data.get("profile"))
+    profile_name = options.choices[0] or with_env_vars(snapshot.config.data.get("profile"))
     profile = mapping(profiles.get(profile_name))
-    name = options.choices[1] or filled(profile.get("target", "default"))
+    name = options.choices[1] or with_env_vars(profile.get("target", "default"))
     output = mapping(mapping(profile.get("outputs")).get(name))
     if not output:
         return {}
     fields = {"name": name, "target_name": name, "profile_name": profile_name}
-    path = filled(output.get("path", ":memory:"))
+    path = with_env_vars(output.get("path", ":memory:"))
     if output.get("type") == "duckdb" and "{" not in path and ":" not in path[2:-1]:
         fields |= {"schema": "main", "database": PurePath(path).stem.strip(":")}
     for key, spellings in _SPELLINGS.items():
         for spelling in (spelling for spelling in spellings if spelling in output):
-            fields[key] = fields[spelling] = filled(output[spelling])
+            fields[key] = fields[spelling] = with_env_vars(output[spelling])
     return {key: value for key, value in fields.items() if "{" not in value}

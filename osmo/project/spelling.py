@@ -1,4 +1,4 @@
-"""How names are spelt: their words, and what each warehouse makes of one that is not quoted."""
+"""Split names into words, and apply each warehouse's rules for unquoted identifiers."""
 
 import re
 from functools import lru_cache
@@ -7,21 +7,21 @@ _UPPER = {"snowflake", "oracle", "exasol", "db2"}
 _LOWER = {"postgres", "redshift", "materialize", "risingwave", "greenplum", "trino", "athena"}
 _BARE = re.compile(r"[^\W\d][\w$]*")
 _SEPARATORS = re.compile(r"[\W_]+")
-_HUMPS = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
-# Two spellings name one column if their keys are equal. Where a table has both, the exact one is tried first.
+# Two spellings name the same column if their keys are equal. If a table has both, the exact match comes first.
 name_key = str.lower
 
 
 @lru_cache(maxsize=1 << 16)
 def words(name: str) -> tuple[str, ...]:
     """`customerID`, `customer_id` and `Customer Id` all give ("customer", "id")."""
-    spaced = name if name.islower() or name.isupper() else _HUMPS.sub("_", name)
+    spaced = name if name.islower() or name.isupper() else _CAMEL_CASE_BREAK.sub("_", name)
     return tuple(word for word in _SEPARATORS.split(spaced.lower()) if word)
 
 
 def is_specific(name: str) -> bool:
-    """Whether a name says enough to mean one thing wherever it stands. A number is no word."""
+    """Return whether a name has two or more words besides numbers, enough to mean the same in any table."""
     return sum(not word.isdigit() for word in words(name)) >= 2
 
 

@@ -1,4 +1,4 @@
-"""A stand-in manifest from the `ref` and `source` calls in a project's files, for when dbt can give none."""
+"""Build a fallback manifest from the `ref` and `source` calls in a project's files, when dbt cannot provide one."""
 
 import posixpath
 import re
@@ -24,7 +24,7 @@ _MATERIALIZED = re.compile(r"""materialized\s*=\s*['"](\w+)""")
 
 
 def static_manifest(listing: Listing, schemas: Schemas, last: Manifest | None) -> Manifest:
-    """Only dbt can tell which table a node is, so its `last` manifest keeps the project joined to the others."""
+    """Build the manifest. Table names, which link it to other projects, can only come from dbt's `last` manifest."""
     found = [*_from_files(listing, schemas), *_from_yaml(listing, schemas)]
     named = {
         (resource.get("source_name"), resource["name"], resource.get("version")): resource
@@ -48,7 +48,7 @@ def static_manifest(listing: Listing, schemas: Schemas, last: Manifest | None) -
 
 
 def defined_nodes(listing: Listing, paths: Iterable[str]) -> Iterator[tuple[str, NodeKind, str, str]]:
-    """The path, kind, name and code of each node in these files."""
+    """Yield the path, kind, name and code of each node in these files."""
     for path in paths:
         role = listing.files[path].role
         code = listing.text(path).strip() if role in ("model", "code") else ""

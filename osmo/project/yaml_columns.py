@@ -1,5 +1,3 @@
-"""The columns that YAML lists for a node."""
-
 from functools import lru_cache
 from typing import Any
 
@@ -22,21 +20,21 @@ _NOTHING: dict[str, Any] = {}
 
 class YamlColumn(Struct, frozen=True, gc=False):
     name: str
-    # Empty where only a placeholder stands.
+    # This is empty if the YAML has only a placeholder.
     description: str
     tags: tuple[str, ...]
     meta: dict[Any, Any]
     data: dict[str, Any]
-    # Empty if the column is known from the manifest alone.
+    # This is empty if the column is known only from the manifest.
     at: Location
-    # Earlier items of the same name in its list, which dbt passes over.
+    # Earlier items with the same name in the same list, which dbt ignores.
     duplicates: "tuple[YamlColumn, ...]" = ()
-    # For an item of one version, the shared item that it replaces.
+    # For a column of one model version, the shared column that it overrides.
     shared: "YamlColumn | None" = None
 
     @property
     def facts(self) -> set[str]:
-        """Its description, tags and meta, in a form that can be compared with another version's."""
+        """Return the description, tags and meta as strings that can be compared with another revision's."""
         labels = {*map(tag_fact, self.tags), *(meta_fact(*pair) for pair in self.meta.items())}
         return labels | {text_fact(self.description)} if self.description else labels
 
@@ -50,7 +48,7 @@ class YamlColumn(Struct, frozen=True, gc=False):
 
     @property
     def is_renamed(self) -> bool:
-        """Whether this stands for a column that the SQL has given another name than the YAML's."""
+        """Return whether the SQL has renamed this column while the YAML still has the old name."""
         return self.name != self.data["name"] and self.name != self.written_name
 
 
@@ -95,7 +93,7 @@ def unquoted(name: str) -> str:
 
 
 def listed_columns(project: Project, node: Node) -> list[YamlColumn]:
-    """In dbt's reading: of two with one name the last counts, and a version's own replace the shared ones."""
+    """Return a node's columns as dbt reads them: the last duplicate wins, and a version's own override shared ones."""
     entry = project.entry(node)
     if entry is None:
         return [] if project.is_readable(node) else [read_column(escaped_data(column)) for column in node.columns]
@@ -114,13 +112,13 @@ def columns_at(holder: dict[str, Any], at: Location) -> list[YamlColumn]:
     for index, data in items(holder, "columns"):
         if "name" in data:
             column = read_column(data, (*at, "columns", index))
-            twin = columns.get(column.name)
-            columns[column.name] = replace(column, duplicates=(*twin.duplicates, twin)) if twin else column
+            earlier = columns.get(column.name)
+            columns[column.name] = replace(column, duplicates=(*earlier.duplicates, earlier)) if earlier else column
     return list(columns.values())
 
 
 def item_name(column: str, version: str) -> str:
-    """Tells a version's own item from the other items of that column. With no version it is the shared one."""
+    """Return a key for a column's item in one model version. An empty version means the shared item."""
     return name_key(f"{column}@{version}")
 
 
@@ -132,7 +130,7 @@ def version_of(entry: Entry, node: Node) -> tuple[Location, dict[str, Any]] | No
 
 
 def inclusion(version: dict[str, Any]) -> tuple[int | None, dict[str, Any]]:
-    """The nameless item that says which shared columns a version has, and its index."""
+    """Return the index and data of the include/exclude item that selects a version's shared columns."""
     return next((item for item in items(version, "columns") if "name" not in item[1]), (None, {}))
 
 
@@ -146,7 +144,7 @@ def is_included(column: YamlColumn, version: dict[str, Any]) -> bool:
 
 
 def escaped_data(value: Any) -> Any:
-    """Rendered data, made safe to put back into YAML that dbt will render."""
+    """Escape rendered data, so that it is safe to write into YAML that dbt will render."""
     if isinstance(value, dict):
         return {key: item if key == "name" else escaped_data(item) for key, item in value.items()}
     if isinstance(value, list):

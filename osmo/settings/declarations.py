@@ -1,4 +1,4 @@
-"""Every setting, declared once. Flags, config keys, validation and docs/settings.md all derive from here."""
+"""Declare every setting once. The flags, config keys, validation and docs/settings.md are derived from this module."""
 
 import re
 from functools import cache
@@ -13,14 +13,14 @@ _SENSITIVE_META = ("contains_pii", "contains_phi", "pii", "phi", "sensitive", "r
 
 
 class About(NamedTuple):
-    # The finest place where the setting can be given.
+    # The most specific level at which the setting can be given.
     level: Level
     help: str
-    # Whether `osmo yaml refactor` and `document` take it as a flag, and the flag's letter.
+    # Whether `osmo yaml refactor` and `document` accept it as a flag, and the flag's short form.
     flag: bool = False
     short: str = ""
     hidden: bool = False
-    # Whether dbt-osmosis has it too, so that its places and spellings are read.
+    # Whether dbt-osmosis has this setting too. If so, osmo also reads it where and how dbt-osmosis does.
     osmosis: bool = False
 
 
@@ -50,92 +50,96 @@ class Link(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
-    inherit: Annotated[bool, About("column", "Set to false to inherit nothing, and to keep copies as they are.")] = True
-    origin: Annotated[str, About("column", "Inherit from this `MODEL.COLUMN` upstream, whatever the SQL says.")] = ""
-    drop_tags: Annotated[Words, About("column", "Tags that stop here, such as `pii` on a hashed column.")] = ()
+    inherit: Annotated[bool, About("column", "Set to false to inherit nothing and keep copied values as is.")] = True
+    origin: Annotated[str, About("column", "Inherit from this upstream `MODEL.COLUMN`, whatever the SQL says.")] = ""
+    drop_tags: Annotated[Words, About("column", "Stop propagating these tags here, such as `pii` on a hash.")] = ()
     inherit_by: Annotated[
         Literal["lineage", "name"],
-        About("node", "Follow the SQL, or match names against the ancestors.", flag=True),
+        About("node", "Follow column-level lineage, or match column names against upstream models.", flag=True),
     ] = "lineage"
     glossary: Annotated[
         bool,
-        About("project", "Also fill a column from namesakes anywhere in the project, if they agree.", flag=True),
+        About("project", "Also inherit from same-named columns anywhere in the project, if they agree.", flag=True),
     ] = False
     dictionary: Annotated[
         str,
-        About("project", "A CSV or JSON data dictionary that acts as the farthest ancestor.", flag=True),
+        About("project", "A CSV or JSON data dictionary to inherit from when no upstream column applies.", flag=True),
     ] = ""
     base: Annotated[
         str,
         About(
             "project",
-            "The commit from which git shows copies. Default: where this branch left the default one.",
+            "Detect copied values in git history since this commit. Default: the merge base with the default branch.",
             flag=True,
         ),
     ] = ""
-    sensitive_tags: Annotated[Words, About("project", "Tags that also follow data into computed columns.")] = (
+    sensitive_tags: Annotated[Words, About("project", "Tags that also propagate into derived columns.")] = (
         _SENSITIVE_TAGS
     )
-    sensitive_meta: Annotated[Words, About("project", "Meta keys that do the same, unless false.")] = _SENSITIVE_META
-    prefix: Annotated[Words, About("column", "Prefixes that do not change what a name means.", osmosis=True)] = ()
-    suffix: Annotated[Words, About("column", "Suffixes that do not change what a name means.")] = ()
+    sensitive_meta: Annotated[
+        Words, About("project", "Meta keys that also propagate into derived columns, unless their value is false.")
+    ] = _SENSITIVE_META
+    prefix: Annotated[Words, About("column", "Prefixes to ignore when matching column names.", osmosis=True)] = ()
+    suffix: Annotated[Words, About("column", "Suffixes to ignore when matching column names.")] = ()
     fuzzy_match: Annotated[
         int,
         Meta(ge=0, le=100),
-        About("column", "Take names this alike (1 to 100; try 90) as the same. 0 is off.", flag=True),
+        About("column", "Match column names with at least this similarity (1 to 100; try 90). 0 is off.", flag=True),
     ] = 0
     prune: Annotated[
         bool,
-        About("node", "Remove the entries of columns and models that are gone, even with text or tests.", flag=True),
+        About("node", "Remove entries of deleted columns and models, even with descriptions or tests.", flag=True),
     ] = False
-    path: Annotated[str, About("node", "The template for the file that holds a node's entry.")] = ""
+    path: Annotated[str, About("node", "The path template for the schema file that holds a node's entry.")] = ""
     sort_by: Annotated[
         Literal["database", "alphabetical"] | None,
-        About("node", "Keep columns in this order. Unset, existing order stays.", osmosis=True),
+        About("node", "Sort columns in this order. If unset, the existing order is kept.", osmosis=True),
     ] = None
-    force_inherit_descriptions: Annotated[bool, _shared("column", "Replace own text with upstream text.", "F")] = False
-    skip_inherit_descriptions: Annotated[bool, _shared("column", "Inherit no descriptions.")] = False
+    force_inherit_descriptions: Annotated[
+        bool, _shared("column", "Overwrite existing descriptions with upstream ones.", "F")
+    ] = False
+    skip_inherit_descriptions: Annotated[bool, _shared("column", "Do not inherit descriptions.")] = False
     use_unrendered_descriptions: Annotated[
-        bool, _shared("column", "Keep own text that calls `doc()`, even under `-F`.", hidden=True)
+        bool, _shared("column", "Keep descriptions that call `doc()`, even under `-F`.", hidden=True)
     ] = False
     prefer_yaml_values: Annotated[
-        bool, _shared("column", "Keep own values that hold Jinja, even under `-F`.", hidden=True)
+        bool, _shared("column", "Keep values that contain Jinja, even under `-F`.", hidden=True)
     ] = False
-    skip_add_columns: Annotated[bool, _shared("node", "Add no columns.")] = False
-    skip_add_source_columns: Annotated[bool, _shared("node", "Add no columns to sources.")] = False
-    skip_add_tags: Annotated[bool, _shared("column", "Inherit no tags.")] = False
-    skip_merge_meta: Annotated[bool, _shared("column", "Inherit no meta.")] = False
+    skip_add_columns: Annotated[bool, _shared("node", "Do not add missing columns.")] = False
+    skip_add_source_columns: Annotated[bool, _shared("node", "Do not add missing columns to sources.")] = False
+    skip_add_tags: Annotated[bool, _shared("column", "Do not inherit tags.")] = False
+    skip_merge_meta: Annotated[bool, _shared("column", "Do not inherit meta.")] = False
     skip_inheritance_for_meta_keys: Annotated[Words, _shared("column", "Meta keys that are not inherited.")] = ()
     add_inheritance_for_specified_keys: Annotated[
-        Words, _shared("column", "Further column keys to inherit, such as `policy_tags`.")
+        Words, _shared("column", "Additional column keys to inherit, such as `policy_tags`.")
     ] = ()
     add_progenitor_to_meta: Annotated[
-        bool, _shared("column", "Write the farthest node that a column comes from as meta `osmosis_progenitor`.")
+        bool, _shared("column", "Write a column's farthest upstream node to the meta key `osmosis_progenitor`.")
     ] = False
     default_progenitor: Annotated[
-        str, About("node", "The unique id of the ancestor whose namesakes come first.", osmosis=True)
+        str, About("node", "The unique id of the upstream node whose same-named columns take precedence.", osmosis=True)
     ] = ""
     column_default_progenitor: Annotated[
         str, About("column", "The same as `default-progenitor`, for one column.", osmosis=True)
     ] = ""
-    skip_add_data_types: Annotated[bool, _shared("column", "Neither add nor update `data_type`.")] = False
+    skip_add_data_types: Annotated[bool, _shared("column", "Do not add or update `data_type`.")] = False
     numeric_precision_and_scale: Annotated[
-        bool, _shared("column", "Write numeric types with their size, even where a bare one holds it.")
+        bool, _shared("column", "Write numeric types with precision and scale, even where the bare type would do.")
     ] = False
     string_length: Annotated[bool, _shared("column", "Write string types with their length.")] = False
     output_to_lower: Annotated[bool, _shared("column", "Write column names and types in lower case.")] = False
     output_to_upper: Annotated[bool, _shared("column", "Write column names and types in upper case.")] = False
     scaffold_empty_configs: Annotated[bool, _shared("column", "Write `description: ''` on blank columns.")] = False
     column_ignore_patterns: Annotated[
-        Words, About("node", "Regular expressions for the start of column names to leave alone.", osmosis=True)
+        Words, About("node", "Ignore columns whose names match these regular expressions at the start.", osmosis=True)
     ] = ()
     sources: Annotated[
         dict[str, str | ManagedSource],
-        About("project", "Sources to create from the warehouse and keep in a file.", osmosis=True),
+        About("project", "Sources to generate from the warehouse and keep up to date in a schema file.", osmosis=True),
     ] = field(default_factory=dict)
     formatter: Annotated[str, About("project", "A command to run on the written files.", osmosis=True, flag=True)] = ""
     yaml_settings: Annotated[
-        dict[str, Any], About("project", "The indentation of new files, as ruamel.yaml names it.", osmosis=True)
+        dict[str, Any], About("project", "The indentation of new files, as ruamel.yaml options.", osmosis=True)
     ] = field(default_factory=dict)
     projects: Annotated[
         tuple[str | OtherProject, ...], About("project", "Other projects to read: folders, targets or manifests.")
@@ -143,15 +147,15 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     search_roots: Annotated[Words, About("project", "Folders to search for other projects.")] = ()
     stitch: Annotated[bool, About("project", "Link each source to the node that builds its table.")] = True
     stitch_scope: Annotated[
-        Literal["all", "cross"], About("project", "Link within a project too, or only across projects.")
+        Literal["all", "cross"], About("project", "Link sources within a project too, or only across projects.")
     ] = "all"
     links: Annotated[
-        tuple[Link, ...], About("project", "Edges to add, or with `remove: true` to take away, after stitching.")
+        tuple[Link, ...], About("project", "Edges to add after sources are linked, or to remove with `remove: true`.")
     ] = ()
     title: Annotated[str, About("project", "The title of the docs site.")] = ""
     out: Annotated[str, About("project", "The folder for the docs site.")] = ""
     layers: Annotated[Words, About("project", "Regular expressions on project names that order the site's lanes.")] = ()
-    skip_rules: Annotated[Words, About("column", "Rules, or groups of rules, that `osmo check` leaves out.")] = ()
+    skip_rules: Annotated[Words, About("column", "Rules, or groups of rules, that `osmo check` skips.")] = ()
     layer_prefixes: Annotated[
         dict[str, Words], About("node", "Each layer's folder name, and the prefixes of its models' names.")
     ] = field(
@@ -163,10 +167,10 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
             "reports": ("rpt_",),
         }
     )
-    max_fanout: Annotated[int, Meta(ge=0), About("node", "The most leaf models that may read one model.")] = 3
-    max_parents: Annotated[int, Meta(ge=0), About("node", "The most nodes that one model may read.")] = 6
+    max_fanout: Annotated[int, Meta(ge=0), About("node", "The maximum number of leaf models reading a model.")] = 3
+    max_parents: Annotated[int, Meta(ge=0), About("node", "The maximum number of parents of one model.")] = 6
     max_view_chain: Annotated[
-        int, Meta(ge=0), About("node", "The most views and ephemeral models in a row that a model may rest on.")
+        int, Meta(ge=0), About("node", "The maximum chain of views and ephemeral models upstream of a model.")
     ] = 3
     min_tested_models: Annotated[
         float, Meta(ge=0, le=100), About("project", "The percentage of models that should have a test.")

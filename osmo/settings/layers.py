@@ -1,4 +1,4 @@
-"""Stack the places that give settings: column, node, folder, command line, files, vars."""
+"""Merge settings in order of precedence: column, node, folder, command line, settings files, vars."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ _KEYS = ("title", "out", "projects", "layers", "links")
 
 def project_settings(tree: FileTree, variables: Mapping[str, Any], flags: Given, warn: Warn) -> Settings:
     given = osmosis_settings(variables, "vars", "project", bare=True)
-    # These two names are too common among a project's own vars.
+    # Projects often use these two names for vars of their own.
     given.pop("sources", None)
     given.pop("formatter", None)
     for key in reversed(OSMOSIS_KEYS):
@@ -40,18 +40,18 @@ def project_settings(tree: FileTree, variables: Mapping[str, Any], flags: Given,
 def node_settings(
     base: Settings, config: Mapping[str, Any], metas: Iterable[Mapping[str, Any]], where: str, warn: Warn
 ) -> Settings:
-    """`metas` run from the outermost folder's to the node's own; dbt would let each `osmo` key replace the last."""
+    """Merge a node's settings. `metas` go from outermost folder to node, since dbt keeps only the last `osmo` key."""
     *outer, own = metas
     given: Given = {}
     for place, bare in (*((meta, True) for meta in outer), (config, False), (own, True)):
         if not may_hold_settings(place):
             continue
         given |= osmosis_settings(place, where, "node", bare=bare)
-        # For the template alone, dbt-osmosis lets the config beat the node's own meta.
+        # For the path template only, dbt-osmosis gives the config precedence over the node's own meta.
         if templates := _templates(place):
             given["path"] = (_templates(config) or templates)[0]
         if bare:
-            given |= _adding(own_settings(place.get(OWN_KEY), where, "node"), given.get("skip_rules", base.skip_rules))
+            given |= _merged(own_settings(place.get(OWN_KEY), where, "node"), given.get("skip_rules", base.skip_rules))
         for notice in places.misspelt_options(place, "dbt-osmosis options"):
             warn(notice)
     return replace(base, **given) if given else base
@@ -63,11 +63,11 @@ def column_settings(base: Settings, meta: Mapping[str, Any], where: str, warn: W
     for notice in places.misspelt_options(meta, where):
         warn(notice)
     given = osmosis_settings(meta, where, "column", bare=True) | own_settings(meta.get(OWN_KEY), where, "column")
-    return replace(base, **_adding(given, base.skip_rules)) if given else base
+    return replace(base, **_merged(given, base.skip_rules)) if given else base
 
 
-def _adding(given: Given, skipped: tuple[str, ...]) -> Given:
-    """A rule that is off further out stays off."""
+def _merged(given: Given, skipped: tuple[str, ...]) -> Given:
+    """Add to the rules that an outer level skips, instead of replacing them."""
     return given | {"skip_rules": (*skipped, *given["skip_rules"])} if "skip_rules" in given else given
 
 
@@ -98,7 +98,7 @@ def with_multidocs(settings: Settings, path: Path, warn: Warn) -> Settings:
     given["projects"] = (*settings.projects, *(replace(other, path=str(path.parent / other.path)) for other in others))
     given["links"] = (*settings.links, *given.get("links", ()))
     if "out" in given:
-        # There it names a page; osmo's site is the folder around it.
+        # In a multidocs config, `out` names an HTML page. osmo writes its site to that page's folder.
         page = path.parent / given["out"]
         given["out"] = str(page.parent if page.suffix == ".html" else page)
     return replace(settings, **given)

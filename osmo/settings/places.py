@@ -1,4 +1,4 @@
-"""Read the settings that one place gives: a file, some vars, a config or a meta."""
+"""Read the settings from one place: a settings file, vars, a config or a meta."""
 
 import re
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ OWN_KEY = "osmo"
 OSMOSIS_KEYS = ("dbt-osmosis", "dbt_osmosis")
 _OPTION_KEYS = ("dbt-osmosis-options", "dbt_osmosis_options")
 _LEVELS = get_args(Level)
-# Of a setting's spellings, the first two have a prefix and the others are bare. The lowest rank wins.
+# A setting's first two spellings have a dbt-osmosis prefix, and the other two are bare. The lowest rank wins.
 _SPELLINGS_EACH = 4
 _BARE_RANKS = (2, 3)
 
@@ -28,7 +28,7 @@ class _Hit(NamedTuple):
 
 
 def own_settings(place: object, where: str, level: Level) -> Given:
-    """From `osmo.yml` or a `meta.osmo`, where every key must be a setting."""
+    """Read `osmo.yml` or a `meta.osmo`, where every key must be a setting."""
     if place is None:
         return {}
     if not isinstance(place, dict):
@@ -39,7 +39,7 @@ def own_settings(place: object, where: str, level: Level) -> Given:
         if declaration is None:
             hint = suggestion(str(key), (known.key for known in declarations().values()))
             raise OsmoError(f"{where}: '{key}' is not a setting.{hint}")
-        if not _reaches(declaration, level):
+        if not _is_allowed_at(declaration, level):
             proper = "in osmo.yml" if declaration.about.level == "project" else "on a model or a folder"
             raise OsmoError(f"{where}: '{key}' cannot be set on a {level}. Set it {proper}.")
         if value is not None:
@@ -48,19 +48,19 @@ def own_settings(place: object, where: str, level: Level) -> Given:
 
 
 def osmosis_settings(place: Mapping[str, Any], where: str, level: Level, *, bare: bool) -> Given:
-    """From a place that dbt-osmosis reads, which also holds other people's keys."""
+    """Read settings from a place that dbt-osmosis reads, which may also hold other tools' keys."""
     found = [hit for hit in _hits(place, 0) if bare or hit.rank not in _BARE_RANKS]
     for depth, key in enumerate(_OPTION_KEYS, start=1):
         if isinstance(options := place.get(key), dict):
             found += _hits(options, depth * _SPELLINGS_EACH)
     given = {}
     for rank, declaration, value in sorted(found, key=lambda hit: -hit.rank):
-        if value is None or not _reaches(declaration, level):
+        if value is None or not _is_allowed_at(declaration, level):
             continue
         try:
             given[declaration.name] = _converted(declaration, value, where)
         except OsmoError:
-            # A bare key is someone else's, unless its value is nearly one of ours.
+            # Assume that a bare key belongs to another tool, unless its value looks like a misspelt choice.
             if rank not in _BARE_RANKS or get_close_matches(str(value).lower(), _choices(declaration), cutoff=0.7):
                 raise
     return given
@@ -73,15 +73,15 @@ def _hits(place: Mapping[str, Any], first_rank: int) -> list[_Hit]:
 
 
 def misspellings(options: object, where: str, allowed: tuple[str, ...] = ()) -> list[str]:
-    """Notices for keys that dbt-osmosis would ignore, in a place that holds only its settings."""
+    """Return a notice for each key that dbt-osmosis would ignore, in a place that holds only its settings."""
     return [
-        f"{where}: '{key}' {_complaint(str(key))}"
+        f"{where}: '{key}' {_why_ignored(str(key))}"
         for key in (options if isinstance(options, dict) else ())
         if key not in _spellings() and key not in (*_OPTION_KEYS, *OSMOSIS_KEYS, *allowed)
     ]
 
 
-def _complaint(key: str) -> str:
+def _why_ignored(key: str) -> str:
     if key.replace("-", "_") in declarations():
         return "has no effect there. Set it in osmo.yml or under meta.osmo."
     known = (*_spellings(), *_OPTION_KEYS, *OSMOSIS_KEYS)
@@ -97,7 +97,7 @@ def misspelt_options(place: Mapping[str, Any], where: str) -> list[str]:
 
 
 def may_hold_settings(place: Mapping[str, Any]) -> bool:
-    """A quick test that rules out most configs and metas."""
+    """Rule out most configs and metas with a quick test."""
     return any(map(_may_be_setting, place))
 
 
@@ -107,7 +107,7 @@ def _may_be_setting(key: object) -> bool:
 
 
 def is_setting(key: object) -> bool:
-    """Whether a key of a column's meta is addressed to osmo."""
+    """Return whether a key of a column's meta is meant for osmo."""
     if key in _spellings():
         return _spellings()[str(key)][1].about.level == "column"
     return key == OWN_KEY or str(key).startswith((*OSMOSIS_KEYS, "osmosis_"))
@@ -115,7 +115,6 @@ def is_setting(key: object) -> bool:
 
 @cache
 def _spellings() -> dict[Any, tuple[int, Declaration]]:
-    """Each spelling of a dbt-osmosis setting, with its rank among the spellings of that setting."""
     return {
         spelling: (order, declaration)
         for name, declaration in declarations().items()
@@ -126,7 +125,7 @@ def _spellings() -> dict[Any, tuple[int, Declaration]]:
     }
 
 
-def _reaches(declaration: Declaration, level: Level) -> bool:
+def _is_allowed_at(declaration: Declaration, level: Level) -> bool:
     return _LEVELS.index(declaration.about.level) >= _LEVELS.index(level)
 
 

@@ -1,4 +1,4 @@
-"""Which part of a change every user of an anchor wants, so that it can be made at the anchor."""
+"""Find the part of a change that applies to every use of an anchor, and so can be made at the anchor itself."""
 
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -10,14 +10,14 @@ from osmo.yaml_edit.values import same
 
 
 class _Site(NamedTuple):
-    """A place in the data where an anchored node shows."""
+    """A place in the data where an anchored node appears."""
 
     change: Change | None
-    # The keys that a merging mapping overrides.
-    hidden: frozenset[Any]
+    # The keys that the mapping with the merge key overrides.
+    overridden: frozenset[Any]
 
 
-class Sharing:
+class AnchorUses:
     def __init__(self, document: Document, change: Change) -> None:
         self._document = document
         self._aliased = {alias.target for alias in document.tree.aliases}
@@ -28,40 +28,40 @@ class Sharing:
     def is_shared(self, node: Node) -> bool:
         return node in self._aliased
 
-    def all_want(self, node: Node, change: Change) -> bool:
+    def all_agree(self, node: Node, change: Change) -> bool:
         return all(site.change and same(site.change.new, change.new) for site in self._sites[node])
 
     def common_keys(self, mapping: Node, children: dict[Any, Change]) -> Change | None:
-        """The changes among `children` that are wanted wherever their key shows."""
+        """Return the changes among `children` that apply everywhere their key appears."""
         common = {
             key: child
             for key, child in children.items()
-            if all(key in site.hidden or _wants(site.change, key, child) for site in self._sites[mapping])
+            if all(key in site.overridden or _includes(site.change, key, child) for site in self._sites[mapping])
         }
         change = mapping_change(self._document.value(mapping), common) if common else None
         return None if change is None or change.removes or change.whole else change
 
-    def _visit(self, node: Node, change: Change | None, hidden: frozenset[Any]) -> None:
+    def _visit(self, node: Node, change: Change | None, overridden: frozenset[Any]) -> None:
         node = resolved(node)
         if node in self._aliased:
-            self._sites[node].append(_Site(change, hidden))
+            self._sites[node].append(_Site(change, overridden))
         if not isinstance(node, Collection):
             return
         own = self._document.own(node)
         for key, entry in own.items():
             child = change.children.get(key) if change else None
             if child and child.removes:
-                # A removed item is no site any more. A removed key may be relocated, and then needs the old value.
+                # A removed item no longer uses the anchor. A removed key may be relocated, and needs the old value.
                 if not node.is_mapping:
                     continue
                 child = None
-            if key not in hidden:
+            if key not in overridden:
                 self._visit(entry.node, child, frozenset())
         sources = self._document.merged(node)
         for source in sources:
-            # With several sources, a key added to one could mask another's, so such a site agrees to nothing.
-            self._visit(source, change if len(sources) == 1 else None, hidden.union(own))
+            # With several merge sources, a key added to one could hide another's, so allow no change at the anchor.
+            self._visit(source, change if len(sources) == 1 else None, overridden.union(own))
 
 
-def _wants(change: Change | None, key: Any, child: Change) -> bool:
+def _includes(change: Change | None, key: Any, child: Change) -> bool:
     return change is not None and key in change.children and same(change.children[key].new, child.new)

@@ -1,4 +1,4 @@
-"""What a batch of edits does to the data, as a tree that mirrors it."""
+"""Turn a batch of edits into a tree of changes that mirrors the data."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,19 +15,19 @@ DataEdit = Set | Insert | Remove | Reorder
 
 
 class Addition(NamedTuple):
-    # For a list's item, the key that the list stands under.
+    # For a list item, this is the key that holds the list.
     key: Any
     value: Any
 
 
-# A place in a collection holds the index of an existing entry, or something new.
+# A slot in a collection holds either the index of an existing entry or a new entry.
 Slot = int | Addition
 
 
 @dataclass(slots=True)
 class Change:
     new: Any
-    # Whether the value is written afresh. If not, it is a collection whose entries are edited.
+    # Whether the whole value is rewritten. If not, it is a collection whose entries are edited.
     whole: bool = True
     children: dict[Any, "Change"] = field(default_factory=dict)
     # The contents of a list.
@@ -40,11 +40,11 @@ class Change:
 
 
 def plan(data: Any, edits: Sequence[DataEdit], name: str) -> Change | None:
-    """The change to the whole document, or None if the edits leave its data as it is."""
+    """Return the change to the whole document, or None if the edits leave its data unchanged."""
     try:
         return _change(data, edits, ())
-    except _Misfit as misfit:
-        location, cause = misfit.args
+    except _InvalidEdit as error:
+        location, cause = error.args
         place = ".".join(map(str, location)) or "the top level"
         raise OsmoError(f"{name}: cannot edit {place}, since {cause}. Correct the file there.") from None
 
@@ -53,7 +53,7 @@ def key_order(existing: Iterable[Any], added: Mapping[Any, Change]) -> list[Any]
     keys = list(existing)
     for key, change in added.items():
         place = max((index + 1 for index, other in enumerate(keys) if other in change.after), default=len(keys))
-        # Keys added at one place keep their order, unless one asks to follow the other.
+        # Keys added at the same position keep their order, unless one must come after the other.
         while place < len(keys) and keys[place] in added and key not in added[keys[place]].after:
             place += 1
         keys.insert(place, key)
@@ -66,8 +66,8 @@ def mapping_change(old: dict[Any, Any], children: dict[Any, Change]) -> Change:
     return Change({key: value for key, value in values if value is not ABSENT} or ABSENT, not old, children)
 
 
-class _Misfit(Exception):
-    """An edit's location, and why it does not fit the data."""
+class _InvalidEdit(Exception):
+    """Raised with an edit's location and the reason why the edit does not fit the data."""
 
 
 def _change(old: Any, edits: Sequence[DataEdit], at: Location) -> Change | None:
@@ -89,7 +89,7 @@ def _change(old: Any, edits: Sequence[DataEdit], at: Location) -> Change | None:
     if isinstance(old, list):
         return _list_change(old, here, below, at)
     if here or not isinstance(old, dict):
-        raise _Misfit(at, f"it is not a {'list' if here else 'mapping'}")
+        raise _InvalidEdit(at, f"it is not a {'list' if here else 'mapping'}")
     children = _children(old, below, at)
     return mapping_change(old, children) if children else None
 
@@ -106,15 +106,15 @@ def _children(old: Mapping[Any, Any], below: dict[Any, list[DataEdit]], at: Loca
 
 def _list_change(old: list[Any], here: list[DataEdit], below: dict[Any, list[DataEdit]], at: Location) -> Change | None:
     items = dict(enumerate(old))
-    if strays := [key for key in below if key not in items]:
-        raise _Misfit(at, f"it is a list with no item {strays[0]!r}")
+    if missing := [key for key in below if key not in items]:
+        raise _InvalidEdit(at, f"it is a list with no item {missing[0]!r}")
     children = _children(items, below, at)
     additions: dict[int, list[Slot]] = defaultdict(list)
     for edit in here:
         if isinstance(edit, Insert):
             index = len(old) if edit.index is None else edit.index
             if not 0 <= index <= len(old):
-                raise _Misfit(at, f"it is a list with no item {index}")
+                raise _InvalidEdit(at, f"it is a list with no item {index}")
             additions[index].append(Addition(at[-1] if at else None, edit.value))
     slots: list[Slot] = []
     for index in range(len(old) + 1):
@@ -124,7 +124,7 @@ def _list_change(old: list[Any], here: list[DataEdit], below: dict[Any, list[Dat
     for edit in here:
         if isinstance(edit, Reorder):
             if sorted(edit.order) != list(range(len(slots))):
-                raise _Misfit(at, f"the new order does not name each of its {len(slots)} items once")
+                raise _InvalidEdit(at, f"the new order does not name each of its {len(slots)} items once")
             slots = [slots[index] for index in edit.order]
     if not children and slots == list(items):
         return None
@@ -134,7 +134,7 @@ def _list_change(old: list[Any], here: list[DataEdit], below: dict[Any, list[Dat
 
 
 def _assignment(old: Any, new: Any, at: Location) -> Change | None:
-    """A collection that is given a new value keeps the text of the entries that stay."""
+    """Return the change from `old` to `new`. In a collection, the entries that remain keep their text."""
     if same(old, new):
         return None
     edits: list[DataEdit] = []

@@ -1,4 +1,4 @@
-"""The text of a collection whose entries are added, removed, reordered or edited."""
+"""Rewrite the text of a collection whose entries are added, removed, reordered or edited."""
 
 import re
 from typing import Literal, NamedTuple
@@ -10,8 +10,8 @@ from osmo.yaml_edit.layout import Extent, comments, extents
 from osmo.yaml_edit.nodes import Collection
 from osmo.yaml_edit.style import Style, Trait, item_gap
 
-# What stays of a removed entry: all its comments, only those that stand apart above it, or nothing. The last two
-# are for an entry that takes its comments somewhere else.
+# What remains of a removed entry: all its comments, only the detached comments above it ("notes"), or nothing.
+# The last two are for an entry that moves and takes its comments along.
 Keeps = Literal["comments", "notes", "nothing"]
 _COMMA_OUTSIDE_COMMENTS = re.compile(r"(#.*)|,")
 
@@ -23,7 +23,7 @@ class Contents(NamedTuple):
     splices: dict[int, list[Splice]]
 
 
-def arranged(document: Document, style: Style, contents: Contents, keeps: Keeps) -> Splice:
+def collection_splice(document: Document, style: Style, contents: Contents, keeps: Keeps) -> Splice:
     parts = extents(document, contents.collection)
     if contents.collection.is_flow:
         return _flow(document, style, contents, parts, keeps)
@@ -44,7 +44,7 @@ def _block(document: Document, style: Style, contents: Contents, parts: list[Ext
             )
         if index in kept:
             notes[index], pending = pending, ""
-    # Blank lines stay where they are while entries change places.
+    # Blank lines stay in position when entries are reordered.
     places = iter(sorted(kept))
     usual_gap = _usual_gap(document, style, contents)
     shares_line = document.column(parts[0].head) > 0
@@ -103,13 +103,13 @@ def _flow(document: Document, style: Style, contents: Contents, parts: list[Exte
             spacing = spacing.replace(",", "") if comment else ""
         elif "," not in spacing:
             spacing = "," + spacing
-        body += (line_break if in_comment and not _breaks(lead) else "") + lead + entry + spacing + comment
+        body += (line_break if in_comment and not _starts_new_line(lead) else "") + lead + entry + spacing + comment
         in_comment = bool(comment)
     for index, part in enumerate(parts) if keeps == "comments" else ():
         for found in comments(document, part.start, part.tail) if index not in slots else ():
             body, in_comment = f"{body}{line_break}{found.text.strip()}", True
     closing = _without_comma(text[parts[-1].tail : collection.end])
-    body += (line_break if in_comment and not _breaks(closing) else "") + closing
+    body += (line_break if in_comment and not _starts_new_line(closing) else "") + closing
     return Splice(parts[0].start, collection.end, body)
 
 
@@ -123,5 +123,5 @@ def _without_comma(gap: str) -> str:
     return _COMMA_OUTSIDE_COMMENTS.sub(lambda found: found[1] or "", gap)
 
 
-def _breaks(gap: str) -> bool:
+def _starts_new_line(gap: str) -> bool:
     return gap.startswith(("\n", "\r\n"))

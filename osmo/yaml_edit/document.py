@@ -1,4 +1,4 @@
-"""A YAML text, and where each of its keys and items stands."""
+"""A parsed YAML text, with the position of each key and list item."""
 
 import re
 from bisect import bisect_right
@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     key: Any
     # The offset of the key or dash.
     start: int
-    # Just past the colon or dash.
+    # The offset just past the colon or dash.
     mark: int
     node: Node
     parent: Collection
@@ -46,16 +46,16 @@ class Document:
         try:
             self.tree = parse(self.text)
         except (YAMLError, UnicodeEncodeError):
-            # The reader meets the same fault, and words it for the user.
+            # `load` hits the same error, and raises it with a message for the user.
             load(text, name)
             raise
 
     def line(self, location: Location) -> int:
-        """The 1-based line of a key or item, or of its nearest ancestor that exists."""
+        """Return the 1-based line of a key or item, or of its nearest ancestor that exists."""
         return self.span(location)[0]
 
     def span(self, location: Location) -> tuple[int, int]:
-        """The first and last line of a key or item with its value, or of its nearest ancestor that exists."""
+        """Return the first and last line of a key or item with its value, or of its nearest existing ancestor."""
         path, root = self.path(location), self.tree.root
         if path:
             start, end = path[-1].start, path[-1].node.end
@@ -64,7 +64,7 @@ class Document:
         return bisect_right(self._line_starts, start), bisect_right(self._line_starts, end)
 
     def path(self, location: Location) -> list[Entry]:
-        """The entries that lead to a location, as far as they exist."""
+        """Return the entries that lead to a location, as far as they exist."""
         path: list[Entry] = []
         node = self.tree.root
         for key in location:
@@ -76,14 +76,14 @@ class Document:
         return path
 
     def entries(self, collection: Collection) -> list[Entry]:
-        """The entries as written, with duplicate keys and merge keys."""
+        """Return the entries as written, including duplicate keys and merge keys."""
         if collection not in self._entries:
             read = self._pairs if collection.is_mapping else self._items
             self._entries[collection] = list(read(collection))
         return self._entries[collection]
 
     def repeated_keys(self) -> list[tuple[Location, int]]:
-        """Each key that its mapping has already, so that dbt passes over the earlier value; with its line."""
+        """Return the location and line of each duplicate key. dbt ignores the earlier value of such a key."""
         found: list[tuple[Location, int]] = []
         waiting: list[tuple[Location, Node | None]] = [((), self.tree.root)]
         for at, node in waiting:
@@ -96,7 +96,7 @@ class Document:
         return found
 
     def members(self, node: Node) -> dict[Any, Entry]:
-        """The entries that dbt reads, by key or index."""
+        """Return the entries that dbt reads, by key or index."""
         node = resolved(node)
         if not isinstance(node, Collection):
             return {}
@@ -108,11 +108,10 @@ class Document:
         return self._members[node]
 
     def own(self, collection: Collection) -> dict[Any, Entry]:
-        """The members that no merge key brings."""
         return {entry.key: entry for entry in self.entries(collection) if entry.key is not MERGE}
 
     def merged(self, collection: Collection) -> list[Node]:
-        """The mappings that merge keys bring in, the weakest first."""
+        """Return the mappings that merge keys bring in, lowest precedence first."""
         sources: list[Node] = []
         for entry in self.entries(collection):
             if entry.key is MERGE:
@@ -134,7 +133,7 @@ class Document:
         return self.text.find("\n", offset) + 1 or len(self.text)
 
     def spliced(self, splices: Iterable[Splice], start: int = 0, end: int | None = None) -> str:
-        """The text from `start` to `end`, with splices that lie within and do not overlap."""
+        """Apply splices to the text from `start` to `end`. They must lie in that range and must not overlap."""
         parts = []
         for splice in sorted(splices):
             parts += [self.text[start : splice.start], splice.text]
@@ -142,7 +141,7 @@ class Document:
         return "".join(parts) + self.text[start:end]
 
     def past_indicator(self, offset: int) -> int:
-        """Just past the colon or dash that is the next token."""
+        """Return the offset just past the next token if it is a colon or dash, or else `offset`."""
         found = _UP_TO_INDICATOR.match(self.text, offset)
         return found.end() if found and found[0].endswith(("-", ":")) else offset
 

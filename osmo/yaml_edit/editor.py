@@ -1,4 +1,4 @@
-"""Edits to a YAML text that disturb no other byte."""
+"""Edit a YAML text without changing any other byte."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -10,14 +10,14 @@ from osmo.errors import OsmoError
 from osmo.yaml_edit.changes import DataEdit, plan
 from osmo.yaml_edit.collection_text import Keeps
 from osmo.yaml_edit.edits import Edit, Location, Relocate, Remove, Set
-from osmo.yaml_edit.excerpts import Clipping, Extents
+from osmo.yaml_edit.excerpts import EntryText, Extents
 from osmo.yaml_edit.revision import Revision
 
 
 def edit(text: str, edits: Sequence[Edit], name: str, like: str = "") -> str:
-    """The text with the edits made, checked to read back as the old data plus the edits.
+    """Apply the edits, and check that the result reads back as the old data plus the edits.
 
-    `name` is the file's path as errors show it. `like` is a neighbour's text, for habits that `text` does not show.
+    `name` is the file's path for error messages. `like` is a nearby file's text, which supplies the fallback style.
     """
     relocations = [edit for edit in edits if isinstance(edit, Relocate)]
     others = [edit for edit in edits if not isinstance(edit, Relocate)]
@@ -25,7 +25,7 @@ def edit(text: str, edits: Sequence[Edit], name: str, like: str = "") -> str:
         revision = Revision(text, name, like)
         text = _edited(revision, _as_data_edits(revision, relocations), "notes") or text
         destinations = {relocation.at: relocation.to for relocation in relocations}
-        others = [_following(edit, destinations) for edit in others]
+        others = [_redirected(edit, destinations) for edit in others]
     edited = _edited(Revision(text, name, like), others, "comments") if others else None
     return text if edited is None else edited
 
@@ -44,21 +44,21 @@ def _as_data_edits(revision: Revision, relocations: list[Relocate]) -> list[Data
         if len(path) < len(at) or len(document.path(to)) == len(to) or to[: len(at)] == at:
             places = " to ".join(".".join(map(str, location)) for location in (at, to))
             raise OsmoError(
-                f"{document.name}:{document.line(at)}: cannot move {places}, since the first is missing "
-                "or the second is taken. Move it by hand."
+                f"{document.name}:{document.line(at)}: cannot move {places}, since the key is missing "
+                "or its destination is taken. Move it by hand."
             )
         extent = extents.of(path[-1])
         start = extent.start if path[-1].parent.is_flow else extent.head
-        clipping = Clipping(document, revision.style, path[-1], start, extent.tail)
-        # Where the two places share a mapping, the new key takes the place of the old.
+        entry_text = EntryText(document, revision.style, path[-1], start, extent.tail)
+        # In the innermost mapping that contains both locations, the new key takes the old key's position.
         shared = next(depth for depth, keys in enumerate(zip(at, (*to, None), strict=False)) if keys[0] != keys[1])
-        value = clipping.excerpt(reduce(getitem, at, revision.data))
+        value = entry_text.excerpt(reduce(getitem, at, revision.data))
         edits += [Remove(at), Set(to, value, after=(at[shared],))]
     return edits
 
 
-def _following(edit: DataEdit, destinations: dict[Location, Location]) -> DataEdit:
-    """An edit within a relocated key applies at the key's new place."""
+def _redirected(edit: DataEdit, destinations: dict[Location, Location]) -> DataEdit:
+    """Redirect an edit inside a relocated key to the key's new location."""
     for depth in range(1, len(edit.at) + 1):
         if edit.at[:depth] in destinations:
             return replace(edit, at=destinations[edit.at[:depth]] + edit.at[depth:])

@@ -12,38 +12,38 @@ Location = tuple[Any, ...]
 
 
 class Set(Struct, frozen=True):
-    """Give a mapping's key a value. Missing mappings on the way are made."""
+    """Set the value of a mapping's key, and create any missing parent mappings."""
 
     at: Location
     value: Any
-    # A new key goes after all of these that its mapping has; if there is none, at the end. So does a new parent.
+    # A new key or parent goes after the last of these keys in its mapping, or at the end if there is none.
     after: tuple[str, ...] = ()
 
 
 class Insert(Struct, frozen=True):
-    """Add an item to a list, which is made if its key is missing. Items added at one index keep their order."""
+    """Add an item to a list, which is created if missing. Items added at the same index keep their order."""
 
     at: Location
     value: Any
-    # The item that the new one goes before; None is the end.
+    # The index of the item to insert before. None appends.
     index: int | None = None
 
 
 class Remove(Struct, frozen=True):
-    """Take out a key or an item. Its comments stay, on lines of their own. A collection left empty goes too."""
+    """Remove a key or item, and its collection if that becomes empty. Its comments stay, on lines of their own."""
 
     at: Location
 
 
 class Reorder(Struct, frozen=True):
-    """Rearrange a list, comments and all. `order` indexes the list as the batch's other edits leave it."""
+    """Reorder a list's items with their comments. `order` indexes the list after the batch's other edits."""
 
     at: Location
     order: tuple[int, ...]
 
 
 class Relocate(Struct, frozen=True):
-    """Move a key's text, comments and all, to a place in the same document that does not exist yet."""
+    """Move a key with its text and comments to a new location in the same document."""
 
     at: Location
     to: Location
@@ -53,7 +53,7 @@ Edit = Set | Insert | Remove | Reorder | Relocate
 
 
 class Move(Struct, frozen=True):
-    """Take a list's item out of its file, comments and all, and append it to the list at `to` in the file `target`."""
+    """Move a list item with its comments to the end of the list at `to` in the file `target`."""
 
     at: Location
     target: str

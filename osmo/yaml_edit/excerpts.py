@@ -1,4 +1,4 @@
-"""An entry's text, lifted out to be written somewhere else."""
+"""Extract an entry's text, so that it can be written somewhere else."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -13,13 +13,13 @@ from osmo.yaml_edit.values import Excerpt
 
 
 @dataclass
-class Clipping:
+class EntryText:
     document: Document
     style: Style
     entry: Entry
     start: int
     end: int
-    # Comments from outside the range that travel with it.
+    # Comments outside the range that move with the entry.
     above: list[Comment] = field(default_factory=list)
     below: list[Comment] = field(default_factory=list)
     # Sorted splices that rename anchors and aliases.
@@ -50,11 +50,11 @@ class Clipping:
         return (self._comment_lines(above, column) + body + below).replace("\r\n", "\n")
 
     def _comment_lines(self, found: list[Comment], column: int) -> str:
-        """A comment at the margin stays there."""
+        """Indent comments to `column`, except those that start at column 0."""
         return "".join(f"{'' if text[0] == '#' else ' ' * column}{text.lstrip()}\n" for _, text in found)
 
     def _indented(self, entry: Entry, start: int, end: int, column: int, style: Style, rename: list[Splice]) -> str:
-        """The lines of an entry, with its key or dash at `column` and what lies within indented as `style` has it."""
+        """Return an entry's lines, with its key or dash at `column` and its contents indented in `style`."""
         document, node = self.document, entry.node
         shift = column - document.column(entry.parent.opening)
         margin = " " * document.column(start)
@@ -78,8 +78,6 @@ class Clipping:
 
 
 class Extents:
-    """Finds the extents of entries, laying each collection out once."""
-
     def __init__(self, document: Document) -> None:
         self._document = document
         self._known: dict[Entry, Extent] = {}

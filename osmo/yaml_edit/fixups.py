@@ -1,4 +1,4 @@
-"""Repairs for what a splice can do at a distance: to aliases, and to the end of a block scalar."""
+"""Repair the side effects of a splice on aliases and on the end of a block scalar."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from osmo.yaml_edit.values import Excerpt
 
 
 def with_anchors_first(document: Document, style: Style, released: set[str], value: Callable[[str], Any]) -> str:
-    """Write an anchor's value out at the first alias that comes before it, or has lost it."""
+    """Define an anchor at its first alias, if that alias now comes before the anchor or the anchor is gone."""
     root = document.tree.root
     defined: set[str] = set()
     splices = []
@@ -31,7 +31,7 @@ def with_anchors_first(document: Document, style: Style, released: set[str], val
 
 
 def with_blocks_closed(document: Document, style: Style, expected: Any) -> str:
-    """Stop block scalars from taking in the blank lines and comments that have come to follow them."""
+    """Stop block scalars from absorbing the blank lines and comments that follow them after an edit."""
     root = document.tree.root
     return document.spliced(set(_overruns(document, style, root, expected)) if root else ())
 
@@ -48,7 +48,7 @@ def _anchor_removal(document: Document, entry: Entry) -> Splice:
     start = text.index(f"&{node.anchor}", node.start)
     end = start + len(f"&{node.anchor}")
     if isinstance(node, Collection) and not node.is_flow:
-        # An item's first line moves up beside its dash.
+        # Move the item's first line up next to its dash.
         aligned = not entry.parent.is_mapping and document.column(start) == document.column(node.opening)
         if aligned and text[end : node.opening].isspace():
             return Splice(start, node.opening, "")

@@ -1,4 +1,4 @@
-"""New YAML text in a file's style. Lines end in a line feed here, whatever the file's own line ends."""
+"""Write new YAML text in a file's style. Lines end in LF here, whatever the file's own line endings are."""
 
 from typing import Any
 
@@ -15,7 +15,6 @@ def sections(style: Style, mapping: dict[Any, Any]) -> str:
 
 
 def pair(style: Style, key: Any, value: Any, column: int) -> str:
-    """The lines of a key and its value."""
     name = _key(style, key, in_flow=False)
     if isinstance(value, Excerpt):
         return value.lines(name, column, style)
@@ -23,14 +22,13 @@ def pair(style: Style, key: Any, value: Any, column: int) -> str:
 
 
 def item(style: Style, key: Any, value: Any, column: int) -> str:
-    """The lines of an item of the list under `key`."""
     if isinstance(value, Excerpt):
         return value.lines("-", column, style)
     return f"{' ' * column}-{after_dash(style, key, value, column)}"
 
 
 def after_colon(style: Style, key: Any, value: Any, column: int, anchor: str = "", quote: str = "") -> str:
-    """What follows the colon of a key at `column`. `anchor` is empty or like ` &name`."""
+    """Return the text that follows the colon of a key at `column`. `anchor` is empty or has the form ` &name`."""
     if isinstance(value, str):
         if indicators := block_indicators(value):
             indent = " " * (column + style.of(Trait.INDENT))
@@ -55,7 +53,6 @@ def after_dash(style: Style, key: Any, value: Any, column: int, anchor: str = ""
 
 
 def inline(style: Style, key: Any, value: Any, in_flow: bool = False, quote: str = "") -> str:
-    """A value in flow style."""
     if isinstance(value, str):
         return inline_text(value, quote or style.of(Trait.QUOTE, key), style.of(Trait.NEEDED_QUOTE, key), in_flow)
     if isinstance(value, Raw):
@@ -75,7 +72,7 @@ def inline_pair(style: Style, key: Any, value: Any) -> str:
 
 
 def key_gap(style: Style, key: Any, value: Any) -> int:
-    """The number of blank lines before a new key that is not at the top level."""
+    """Return the number of blank lines before a new key below the top level."""
     opens_block = isinstance(value, dict) or (isinstance(value, list | tuple) and not _suits_flow(style, key, value))
     return (style.of(Trait.KEY_GAP, key) or 0) if opens_block else 0
 

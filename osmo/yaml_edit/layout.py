@@ -1,4 +1,4 @@
-"""Which comments and blank lines belong to which entry."""
+"""Decide which comments and blank lines belong to which entry."""
 
 import re
 from bisect import bisect_left
@@ -17,14 +17,14 @@ _INDENT = re.compile(r"^(?=[^\r\n]) *", re.MULTILINE)
 
 
 class Extent(NamedTuple):
-    """An entry's share of its collection's text. Each starts at the tail of the one before."""
+    """The part of a collection's text that belongs to one entry. Each extent starts at the previous one's tail."""
 
     entry: Entry
-    # Blank lines start here,
+    # The start of the leading blank lines.
     start: int
-    # then comments that stand apart, such as banners and commented-out entries,
+    # The start of detached comments, such as banners and commented-out entries.
     notes: int
-    # then the entry with the comments directly above it and inside it.
+    # The range of the entry itself, with the comments directly above it and inside it.
     head: int
     tail: int
 
@@ -40,12 +40,12 @@ def extents(document: Document, collection: Collection) -> list[Extent]:
 
 
 def flow_tail(document: Document, offset: int) -> int:
-    """Past the comma and the comment that follow on from an offset in a flow collection."""
+    """Return the offset past the comma and comment that follow `offset` in a flow collection."""
     return _skipped(_FLOW_TAIL, document, offset)
 
 
 def comments(document: Document, start: int, end: int) -> list[Comment]:
-    """The comments in a range that does not start or end within a scalar."""
+    """Return the comments in a range, which must not start or end inside a scalar."""
     text, scalars = document.text, document.tree.scalars
     first, last = (bisect_left(scalars, offset, key=lambda scalar: scalar.start) for offset in (start, end))
     ranges = []
@@ -57,7 +57,7 @@ def comments(document: Document, start: int, end: int) -> list[Comment]:
 
 
 def comments_of(document: Document, location: Location) -> list[Comment]:
-    """Those that belong to a key or item; none if there is no such place."""
+    """Return the comments that belong to a key or item, or an empty list if the location does not exist."""
     path = document.path(location)
     if len(path) < len(location):
         return []
@@ -104,7 +104,7 @@ def _first_head(document: Document, entry: Entry) -> int:
     line_start = opening - document.column(opening)
     if document.text[line_start:opening].strip():
         return opening
-    # Comments above the first key of all are the file's header.
+    # Comments above the file's first key are its header.
     return line_start if entry.parent is document.tree.root else _head(document, entry, 0)
 
 

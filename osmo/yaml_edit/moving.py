@@ -1,4 +1,4 @@
-"""Entries carried from one file to others, with their text whole."""
+"""Move entries between files, keeping their text intact."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -11,7 +11,7 @@ from osmo.errors import OsmoError
 from osmo.yaml_edit.changes import Change, plan
 from osmo.yaml_edit.document import Document, Splice
 from osmo.yaml_edit.edits import Insert, Move, Remove
-from osmo.yaml_edit.excerpts import Clipping, Extents
+from osmo.yaml_edit.excerpts import EntryText, Extents
 from osmo.yaml_edit.layout import Comment, comments
 from osmo.yaml_edit.nodes import Collection, Node
 from osmo.yaml_edit.reading import BOM
@@ -21,10 +21,10 @@ from osmo.yaml_edit.revision import Revision
 def move(
     leaving: Mapping[str, Sequence[Move]], texts: Mapping[str, str], opening: Callable[[str], str]
 ) -> dict[str, str]:
-    """The new text of each file that items leave or reach; an empty one if the file should go.
+    """Return the new text of each file that loses or gains items. An empty text means that the file should go.
 
-    `texts` has them all by name, and `opening` starts one that is empty. Each new text is checked to read back as its
-    old data less, or plus, the moved items.
+    `texts` holds those files by name, and `opening` gives the initial text for an empty one. Each new text is checked
+    to read back as its old data minus or plus the moved items.
     """
     mover = _Mover(texts, opening)
     for name, moves in leaving.items():
@@ -35,41 +35,40 @@ def move(
 class _Mover:
     def __init__(self, texts: Mapping[str, str], opening: Callable[[str], str]) -> None:
         self._texts, self._opening = dict(texts), opening
-        # Items wait here, by target, so that a file that gathers a thousand others is not parsed for each.
-        self._waiting: dict[str, list[Insert]] = {}
+        # Inserts are queued by target, so that a file that receives a thousand items is not parsed for each one.
+        self._queued: dict[str, list[Insert]] = {}
 
     def take_from(self, name: str, moves: Sequence[Move]) -> None:
-        source = self._settled(name)
+        source = self._flush(name)
         origin = Revision(source, name)
         document, extents = origin.document, Extents(origin.document)
-        clippings = _clippings(origin, extents, moves)
+        item_texts = _item_texts(origin, extents, moves)
         removal = plan(origin.data, [Remove(move.at) for move in moves], name)
         if removal is None or document.tree.root is None:
             return
         emptied = removal.removes or not _has_content(removal.new)
         lost = [(0, len(document.text))] if emptied else _removed_ranges(document, extents, document.tree.root, removal)
-        _adopt_comments(document, lost, sorted(clippings, key=lambda clipping: clipping.start))
-        arrivals: dict[str, list[tuple[Move, Clipping]]] = defaultdict(list)
-        for move, clipping in zip(moves, clippings, strict=True):
-            arrivals[move.target].append((move, clipping))
+        _attach_comments(document, lost, sorted(item_texts, key=lambda item: item.start))
+        arrivals: dict[str, list[tuple[Move, EntryText]]] = defaultdict(list)
+        for move, item in zip(moves, item_texts, strict=True):
+            arrivals[move.target].append((move, item))
         anchors = {anchor: document.value(node) for anchor, node in document.tree.anchors.items()}
         for target, arriving in arrivals.items():
-            # The first to arrive gives a new file its header and style, and anchors need names that are free there.
-            if target in self._waiting and not anchors:
-                self._waiting[target] += _inserts(origin, arriving)
+            # Insert at once if the items are the first, which set the header and style, or may need anchors renamed.
+            if target in self._queued and not anchors:
+                self._queued[target] += _inserts(origin, arriving)
             else:
-                self._texts[target] = _received(origin, source, anchors, self._settled(target), target, arriving)
-                self._waiting[target] = []
+                self._texts[target] = _received(origin, source, anchors, self._flush(target), target, arriving)
+                self._queued[target] = []
         self._texts[name] = "" if emptied else origin.text(removal, keeps="nothing")
 
     def finished(self) -> dict[str, str]:
-        for name in list(self._waiting):
-            self._settled(name)
+        for name in list(self._queued):
+            self._flush(name)
         return self._texts
 
-    def _settled(self, name: str) -> str:
-        """A file's text, with the items that wait for it."""
-        if inserts := self._waiting.pop(name, None):
+    def _flush(self, name: str) -> str:
+        if inserts := self._queued.pop(name, None):
             target = Revision(self._texts[name], name)
             change = plan(target.data, inserts, name)
             assert change
@@ -77,17 +76,17 @@ class _Mover:
         return self._texts[name] or self._opening(name)
 
 
-def _inserts(origin: Revision, arriving: list[tuple[Move, Clipping]]) -> list[Insert]:
-    return [Insert(move.to, clipping.excerpt(reduce(getitem, move.at, origin.data))) for move, clipping in arriving]
+def _inserts(origin: Revision, arriving: list[tuple[Move, EntryText]]) -> list[Insert]:
+    return [Insert(move.to, item.excerpt(reduce(getitem, move.at, origin.data))) for move, item in arriving]
 
 
 def _has_content(data: dict[object, object] | None) -> bool:
     return any(value for key, value in (data or {}).items() if key != "version")
 
 
-def _clippings(origin: Revision, extents: Extents, moves: Sequence[Move]) -> list[Clipping]:
+def _item_texts(origin: Revision, extents: Extents, moves: Sequence[Move]) -> list[EntryText]:
     document, moved = origin.document, {move.at for move in moves}
-    clippings = []
+    item_texts = []
     for move in moves:
         path = document.path(move.at)
         nested = any(move.at[:depth] in moved for depth in range(len(move.at)))
@@ -98,8 +97,8 @@ def _clippings(origin: Revision, extents: Extents, moves: Sequence[Move]) -> lis
             )
         extent = extents.of(path[-1])
         start = extent.start if path[-1].parent.is_flow else extent.notes
-        clippings.append(Clipping(document, origin.style, path[-1], start, extent.tail))
-    return clippings
+        item_texts.append(EntryText(document, origin.style, path[-1], start, extent.tail))
+    return item_texts
 
 
 def _removed_ranges(document: Document, extents: Extents, node: Node, change: Change) -> Iterator[tuple[int, int]]:
@@ -111,18 +110,18 @@ def _removed_ranges(document: Document, extents: Extents, node: Node, change: Ch
                 yield from _removed_ranges(document, extents, entry.node, child)
 
 
-def _adopt_comments(document: Document, lost: Iterable[tuple[int, int]], clippings: list[Clipping]) -> None:
-    """Give each comment that leaves the source outside any moved item to the item after it, or else before it."""
-    starts = [clipping.start for clipping in clippings]
+def _attach_comments(document: Document, lost: Iterable[tuple[int, int]], item_texts: list[EntryText]) -> None:
+    """Attach each removed comment outside the moved items to the next moved item, or else to the previous one."""
+    starts = [item.start for item in item_texts]
     for start, end in lost:
         for comment in comments(document, start, end):
             following = bisect_right(starts, comment.start)
-            if following and comment.start < clippings[following - 1].end:
+            if following and comment.start < item_texts[following - 1].end:
                 continue
-            if following < len(clippings) and (starts[following] < end or not following):
-                clippings[following].above.append(comment)
+            if following < len(item_texts) and (starts[following] < end or not following):
+                item_texts[following].above.append(comment)
             else:
-                clippings[following - 1].below.append(comment)
+                item_texts[following - 1].below.append(comment)
 
 
 def _received(
@@ -131,19 +130,19 @@ def _received(
     anchors: dict[str, object],
     text: str,
     name: str,
-    arriving: list[tuple[Move, Clipping]],
+    arriving: list[tuple[Move, EntryText]],
 ) -> str:
     target = Revision(text, name, like=source)
     names = _free_names(origin.document, target.document)
     renames = sorted(_renames(origin.document, names)) if names else []
     header: list[Comment] = []
-    for _, clipping in arriving:
-        clipping.renames = renames
+    for _, item in arriving:
+        item.renames = renames
         if not _has_content(target.data) and origin.document.tree.root:
-            # The source's header heads a new file too.
+            # A new file gets the source file's header comments as its own header.
             first_key = origin.document.tree.root.start
-            header += [comment for comment in clipping.above if comment.start < first_key]
-            clipping.above = [comment for comment in clipping.above if comment.start >= first_key]
+            header += [comment for comment in item.above if comment.start < first_key]
+            item.above = [comment for comment in item.above if comment.start >= first_key]
     if header:
         lines = target.style.with_line_ends("".join(f"{comment.text.lstrip()}\n" for comment in header))
         target = Revision((BOM if text.startswith(BOM) else "") + lines + text.removeprefix(BOM), name, like=source)
@@ -153,7 +152,7 @@ def _received(
 
 
 def _free_names(source: Document, target: Document) -> dict[str, str]:
-    """New names for the source's anchors that the target defines too."""
+    """Choose new names for the source's anchors that the target also defines."""
     ours, theirs = source.tree.anchors, target.tree.anchors
     return {
         name: next(free for number in count(2) if (free := f"{name}_{number}") not in ours and free not in theirs)

@@ -1,4 +1,4 @@
-"""The syntax tree of a YAML text, with offsets, from the events of ruamel's C parser."""
+"""Build the syntax tree of a YAML text, with offsets, from the events of ruamel's C parser."""
 
 import re
 from dataclasses import dataclass, field
@@ -18,9 +18,9 @@ _BLOCK_HEADER = re.compile(r"(?:[&!]\S*\s+|#.*\s+)*([|>][-+0-9]*)")
 
 @dataclass(slots=True, eq=False)
 class Node:
-    # Includes the node's anchor and tag.
+    # The range includes the node's anchor and tag.
     start: int
-    # Just past the last character of content, so before any comment or line end that follows.
+    # The offset just past the content, before any comment or line ending that follows.
     end: int
     anchor: str | None
 
@@ -30,7 +30,7 @@ class Scalar(Node):
     text: str
     # A quote, `|`, `>`, or empty for plain.
     style: str
-    # Plain and untagged, so its text decides its type.
+    # Whether it is plain and untagged, so that its text decides its type.
     implicit: bool
 
     @property
@@ -65,11 +65,11 @@ class Tree:
 
 
 def parse(text: str) -> Tree:
-    """Aliases without an anchor are kept, since edits can leave them behind to be mended."""
+    """Parse a text. Aliases without an anchor are kept, since edits can leave some for `fixups` to repair."""
     try:
         return _tree(text, CParser(text), ruamel_events)
     except YAMLError:
-        # ruamel's copy of libyaml is older than the one that dbt uses, and refuses `[team:finance]`, for one.
+        # ruamel's copy of libyaml is older than dbt's, and rejects some text, such as `[team:finance]`.
         return _tree(text, Loader(text), yaml.events)
 
 
@@ -88,7 +88,7 @@ def _tree(text: str, parser: Any, events: ModuleType) -> Tree:
             if event.style and node.is_block:
                 node.end = _block_end(text, node)
             elif start == end and siblings and text[start - 1] not in ":-":
-                # In a flow mapping, or with no colon, a missing value has its marks at the next token.
+                # In a flow mapping, or without a colon, the parser places a missing value at the next token.
                 colon = _COLON.match(text, siblings[-1].end)
                 node.start = node.end = colon.end() if colon else siblings[-1].end
             tree.scalars.append(node)
@@ -124,7 +124,7 @@ def resolved(node: Node) -> Node:
 
 
 def block_header(text: str, scalar: Scalar) -> tuple[int, int]:
-    """The range of a block scalar's indicators, such as `|+`."""
+    """Return the range of a block scalar's indicators, such as `|+`."""
     header = _BLOCK_HEADER.match(text, scalar.start)
     assert header
     return header.span(1)
@@ -135,7 +135,7 @@ def keeps_blank_lines(text: str, scalar: Scalar) -> bool:
 
 
 def _block_end(text: str, scalar: Scalar) -> int:
-    """The parser's mark lies past the blank lines that follow, whether or not they are part of the value."""
+    """Find the end of a block scalar. The parser's mark includes trailing blank lines that are not in the value."""
     end = scalar.start + len(text[scalar.start : scalar.end].rstrip(" \t\r\n"))
     trailing = scalar.text[len(scalar.text.rstrip(" \t\n")) :]
     blank_lines = trailing.removesuffix("\n") if keeps_blank_lines(text, scalar) else trailing.rstrip("\n")

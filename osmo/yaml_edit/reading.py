@@ -1,4 +1,4 @@
-"""YAML text to data, exactly as dbt reads it: PyYAML's safe loader, YAML 1.1."""
+"""Read YAML exactly as dbt does: as YAML 1.1, with PyYAML's safe loader."""
 
 from functools import lru_cache
 from typing import Any
@@ -20,17 +20,17 @@ _TYPED_INITIALS = frozenset(Resolver.yaml_implicit_resolvers)
 _NO_KEY = object()
 
 
-class _Unusual(Exception):
-    """The text needs more of YAML than scalars, lists and mappings."""
+class _NeedsFullLoader(Exception):
+    """The text uses YAML features beyond plain scalars, lists and mappings."""
 
 
 def load(text: str, name: str) -> Any:
-    """The data in `text`. `name` is the file's path as errors show it."""
+    """Return the data in `text`. `name` is the file's path for error messages."""
     return read(text, name)[0]
 
 
 def load_if_valid(text: str) -> Any:
-    """For an earlier version of a file, whose faults are past mending."""
+    """Return the data, or None if the YAML is invalid. Errors in a file's earlier versions cannot be fixed."""
     try:
         return load(text, "")
     except OsmoError:
@@ -38,14 +38,14 @@ def load_if_valid(text: str) -> Any:
 
 
 def read(text: str, name: str) -> tuple[Any, bool]:
-    """The data, and whether the text is plain YAML, which has no anchors, tags or repeated keys."""
+    """Return the data, and whether the text is free of anchors, tags and duplicate keys."""
     if len(text) > MAX_CHARACTERS:
         raise OsmoError(f"{name}:1: the file has over {MAX_CHARACTERS:,} characters. Split it into smaller files.")
     text = text.removeprefix(BOM)
     try:
         try:
             return _simple_data(text), True
-        except _Unusual:
+        except _NeedsFullLoader:
             _check_limits(text, name)
             return _full_data(text, name), False
     except yaml.MarkedYAMLError as error:
@@ -57,7 +57,7 @@ def read(text: str, name: str) -> tuple[Any, bool]:
 
 
 def plain_value(text: str) -> Any:
-    """What an unquoted scalar means. One that PyYAML cannot build, such as `=`, raises ValueError."""
+    """Return the value of an unquoted scalar. Raise ValueError for one that PyYAML cannot build, such as `=`."""
     return _resolved(text) if text[:1] in _TYPED_INITIALS else text
 
 
@@ -72,7 +72,7 @@ def _resolved(text: str) -> Any:
 
 
 def _simple_data(text: str) -> Any:
-    """Build straight from the parser's events, which skips PyYAML's node tree and most of its Python code."""
+    """Build the data from the parser's events, which skips PyYAML's node tree and most of its Python code."""
     documents: list[Any] = []
     parents: list[Any] = []
     collection: Any = documents
@@ -86,7 +86,7 @@ def _simple_data(text: str) -> Any:
                 try:
                     value = _resolved(value)
                 except ValueError:
-                    raise _Unusual from None
+                    raise _NeedsFullLoader from None
         elif kind is yaml.MappingStartEvent:
             value = {}
         elif kind is yaml.SequenceStartEvent:
@@ -95,11 +95,11 @@ def _simple_data(text: str) -> Any:
             collection = parents.pop()
             continue
         elif kind is yaml.AliasEvent or (kind is yaml.DocumentStartEvent and documents):
-            raise _Unusual
+            raise _NeedsFullLoader
         else:
             continue
         if event.anchor or event.tag:
-            raise _Unusual
+            raise _NeedsFullLoader
         if key is not _NO_KEY:
             collection[key] = value
             key = _NO_KEY
@@ -108,17 +108,17 @@ def _simple_data(text: str) -> Any:
         elif kind is yaml.ScalarEvent and value not in collection:
             key = value
         else:
-            raise _Unusual
+            raise _NeedsFullLoader
         if kind is not yaml.ScalarEvent:
             parents.append(collection)
             collection = value
             if len(parents) > MAX_DEPTH:
-                raise _Unusual
+                raise _NeedsFullLoader
     return documents[0] if documents else None
 
 
 def _check_limits(text: str, name: str) -> None:
-    """Refuse what would crash the composer, or keep whoever walks the data busy for ever."""
+    """Reject YAML that would crash PyYAML's composer, or whose data would take too long to traverse."""
     sizes: dict[str, tuple[int, int]] = {}
     parents: list[tuple[str | None, int, int]] = []
     values = aliased = deepest = 0
@@ -152,7 +152,7 @@ def _full_data(text: str, name: str) -> Any:
     loader = Loader(text)
     try:
         return loader.get_single_data()
-    # PyYAML lets these escape from scalars such as `2024-13-01`, `!!bool maybe` and `!!timestamp soon`.
+    # PyYAML raises these for scalars such as `2024-13-01`, `!!bool maybe` and `!!timestamp soon`.
     except (ValueError, LookupError, AttributeError, TypeError) as error:
         line = max((node.start_mark.line for node in loader.recursive_objects), default=0) + 1
         raise OsmoError(f"{name}:{line}: a value does not fit its type ({error}). Correct it or quote it.") from None

@@ -1,5 +1,3 @@
-"""A new value in the place of an entry's old one."""
-
 from typing import Any
 
 from osmo.yaml_edit import fragments
@@ -11,7 +9,7 @@ from osmo.yaml_edit.values import Excerpt
 
 
 def replacement(document: Document, style: Style, entry: Entry, value: Any, anchor: str | None = None) -> Splice:
-    """The comments around the old value stay, on the first line of the new one."""
+    """Return the splice that replaces an entry's value. The old value's comments go on the new value's first line."""
     node, parent, text = entry.node, entry.parent, document.text
     key = entry.key if parent.is_mapping else None
     label = f" &{anchor}" if anchor else ""
@@ -37,6 +35,6 @@ def replacement(document: Document, style: Style, entry: Entry, value: Any, anch
     first += " " + remarks if remarks.startswith("#") else remarks
     old_line = text[entry.mark : document.next_line(entry.mark)]
     line_end = "\r\n" if old_line.endswith("\r\n") else "\n"
-    # A key with nothing after it keeps its line to the byte when it is filled.
+    # When a key without a value is filled in below, its own line stays byte for byte.
     line = old_line if first.split() == old_line.split() else first + line_end
     return Splice(entry.mark, end, line + style.with_line_ends(rest))

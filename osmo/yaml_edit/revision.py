@@ -1,5 +1,3 @@
-"""One verified rewrite of a file's text."""
-
 from collections.abc import Mapping
 from typing import Any
 
@@ -23,13 +21,13 @@ class Revision:
         self._bom = BOM if text.startswith(BOM) else ""
         document = Document(text, name)
         self.style = Style(document, like)
-        # Splicing works on whole lines, so the last one is ended for the time being.
+        # Splicing works on whole lines, so the last line gets a temporary line ending.
         self._ending = _ending(document, self.style.of(Trait.NEWLINE))
         self._old_ending = document.text[self._ending.start :] if self._ending else ""
         self.document = Document(document.spliced([self._ending]), name) if self._ending else document
 
     def text(self, change: Change, anchors: Mapping[str, Any] | None = None, keeps: Keeps = "comments") -> str:
-        """The text with a change made. `anchors` has the values of aliases in text that comes from another file."""
+        """Return the changed text. `anchors` holds the values of aliases in text that comes from another file."""
         name, expected = self.document.name, None if change.removes else change.new
         rewriter = Rewriter(self.document, self.style, change, keeps)
         text = rewriter.text()
@@ -46,8 +44,8 @@ class Revision:
             if self._reads_as(result := self._finished(text), expected):
                 return result
         except OsmoError as error:
-            raise self._refusal() from error
-        raise self._refusal()
+            raise self._mismatch_error() from error
+        raise self._mismatch_error()
 
     def _finished(self, text: str) -> str:
         if self._ending and text.endswith(self._ending.text):
@@ -57,7 +55,7 @@ class Revision:
     def _reads_as(self, text: str, expected: Any) -> bool:
         return same(load(text, self.document.name) or None, expected or None)
 
-    def _refusal(self) -> OsmoError:
+    def _mismatch_error(self) -> OsmoError:
         return OsmoError(
             f"{self.document.name}: the edited text would not read back as planned, so the file was left alone. "
             "Make this change by hand, and please report it as a bug."
@@ -65,7 +63,7 @@ class Revision:
 
 
 def _ending(document: Document, newline: str) -> Splice | None:
-    """The splice that gives the last line its line end, and changes no value."""
+    """Return the splice that adds a line ending to the last line without changing any value."""
     text, scalars = document.text, document.tree.scalars
     if not text or text.endswith("\n"):
         return None

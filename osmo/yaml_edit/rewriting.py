@@ -1,11 +1,11 @@
-"""From a change of the data to splices of the text."""
+"""Turn a change to the data into splices of the text."""
 
 from typing import Any
 
 from osmo.yaml_edit import fragments
-from osmo.yaml_edit.anchors import Sharing
+from osmo.yaml_edit.anchors import AnchorUses
 from osmo.yaml_edit.changes import Addition, Change, Slot, key_order
-from osmo.yaml_edit.collection_text import Contents, Keeps, arranged
+from osmo.yaml_edit.collection_text import Contents, Keeps, collection_splice
 from osmo.yaml_edit.document import MERGE, Document, Entry, Splice
 from osmo.yaml_edit.layout import extents, shifted
 from osmo.yaml_edit.nodes import Alias, Collection, Node, resolved
@@ -17,16 +17,16 @@ _MERGE_KEY = Raw("<<")
 
 
 class Rewriter:
-    """Rewrites a document once. Aliases that this leaves without their anchor are mended afterwards."""
+    """Rewrites a document once. `fixups` then repairs any aliases that are left without their anchor."""
 
     def __init__(self, document: Document, style: Style, change: Change, keeps: Keeps) -> None:
         self._document = document
         self._style = style
         self._change = change
         self._keeps = keeps
-        self._sharing = Sharing(document, change)
+        self._anchor_uses = AnchorUses(document, change)
         self._at_anchor: dict[Node, Change] = {}
-        # Anchors whose node was edited for itself alone. The old value must be defined elsewhere.
+        # Anchors whose node changed while their aliases did not. The old value must be defined elsewhere.
         self.released: set[str] = set()
 
     def text(self) -> str:
@@ -45,7 +45,7 @@ class Rewriter:
         return document.spliced([Splice(root.start, document.next_line(root.end), line_break + rest_of_line + lines)])
 
     def anchor_value(self, name: str) -> Any:
-        """What the aliases of an anchor stand for in the new text."""
+        """Return the value that an anchor's aliases have in the new text."""
         node = self._document.tree.anchors[name]
         return self._at_anchor[node].new if node in self._at_anchor else self._document.value(node)
 
@@ -53,8 +53,8 @@ class Rewriter:
         node = entry.node
         if isinstance(node, Alias):
             return self._alias(entry, node, change)
-        if self._sharing.is_shared(node):
-            if self._sharing.all_want(node, change) and not _is_mapping_edit(node, change):
+        if self._anchor_uses.is_shared(node):
+            if self._anchor_uses.all_agree(node, change) and not _is_mapping_edit(node, change):
                 self._at_anchor[node] = change
             elif isinstance(node, Collection) and (splices := self._shared_mapping(entry, node, change)):
                 return splices
@@ -69,16 +69,16 @@ class Rewriter:
         if target in self._at_anchor and same(self._at_anchor[target].new, value):
             return []
         if _is_mapping_edit(target, change):
-            own = self._beyond_anchor(target, change.children)
+            own = self._not_made_at_anchor(target, change.children)
             if not any(child.removes for child in own.values()):
                 value = _merging(f"*{alias.name}", own)
         return [replacement(self._document, self._style, entry, value)]
 
     def _shared_mapping(self, entry: Entry, node: Collection, change: Change) -> list[Splice]:
-        """Make the edits that all want at the anchor, and the others beside a merge of it, if that can be done."""
+        """Make the edits common to all uses at the anchor, and the rest next to a merge key, if possible."""
         if not _is_mapping_edit(node, change):
             return []
-        common = self._sharing.common_keys(node, change.children)
+        common = self._anchor_uses.common_keys(node, change.children)
         own = {key: child for key, child in change.children.items() if not common or key not in common.children}
         if any(child.removes for child in own.values()):
             return []
@@ -88,7 +88,7 @@ class Rewriter:
         return [replacement(self._document, self._style, entry, _merging(self._nested(entry, node, splices), own))]
 
     def _nested(self, entry: Entry, node: Collection, splices: list[Splice]) -> str:
-        """The text of an anchored mapping, indented to stand under a merge key in its own place."""
+        """Return the text of an anchored mapping, indented to go under a merge key in the same position."""
         document, style = self._document, self._style
         if node.is_flow:
             return document.spliced(splices, node.start, node.end).replace("\r\n", "\n")
@@ -104,7 +104,7 @@ class Rewriter:
         self._at_anchor[node] = change
         return [splice]
 
-    def _beyond_anchor(self, node: Node, children: dict[Any, Change]) -> dict[Any, Change]:
+    def _not_made_at_anchor(self, node: Node, children: dict[Any, Change]) -> dict[Any, Change]:
         done = self._at_anchor[node].children if node in self._at_anchor else {}
         return {key: child for key, child in children.items() if key not in done}
 
@@ -113,10 +113,10 @@ class Rewriter:
             contents = self._mapping(node, change)
         else:
             contents = Contents(node, change.slots, self._edited(node, change))
-        return arranged(self._document, self._style, contents, self._keeps)
+        return collection_splice(self._document, self._style, contents, self._keeps)
 
     def _edited(self, node: Collection, change: Change) -> dict[int, list[Splice]]:
-        """In the order of the text, so that an anchor is settled before its aliases."""
+        """Edit the entries in text order, so that an anchor is handled before its aliases."""
         own = self._document.own(node)
         return {
             index: self._entry(entry, child)
@@ -134,9 +134,9 @@ class Rewriter:
         if len(sources) == 1:
             (source,) = sources
             for index, entry in enumerate(entries):
-                if entry.node is source and isinstance(source, Collection) and self._sharing.is_shared(source):
-                    splices[index] = self._edit_anchor(source, self._sharing.common_keys(source, added))
-            added = self._beyond_anchor(source, added)
+                if entry.node is source and isinstance(source, Collection) and self._anchor_uses.is_shared(source):
+                    splices[index] = self._edit_anchor(source, self._anchor_uses.common_keys(source, added))
+            added = self._not_made_at_anchor(source, added)
         if any(key in document.members(source) for key in removed if key in own or key in added for source in sources):
             # YAML cannot merge all keys but one, so the others are written out.
             removed.add(MERGE)
@@ -152,7 +152,7 @@ class Rewriter:
         return Contents(node, slots, splices)
 
     def _lacks_braces(self, node: Collection) -> bool:
-        """As the one-key mapping in `[a: 1]` does."""
+        """Return whether this is a flow mapping without braces, like the one in `[a: 1]`."""
         return node.is_flow and node.opening == node.children[0].start
 
 

@@ -1,4 +1,4 @@
-"""The text of one scalar, which YAML 1.1 and 1.2 both read back as its value."""
+"""Write a scalar so that YAML 1.1 and 1.2 both read back the same value."""
 
 import json
 import re
@@ -11,7 +11,7 @@ import yaml
 from ruamel.yaml.resolver import implicit_resolvers
 from yaml.representer import SafeRepresenter
 
-# The characters that need an escape, the line feed and the tab aside.
+# The characters that need an escape, apart from line feed and tab.
 _SPECIAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _PLAIN_START = re.compile(r"""[^-?:,\[\]{}#&*!|>'"%@`\s.]|\.(?!\.\.)""")
 _NOT_PLAIN = (": ", " #", "\n", "\t")
@@ -32,7 +32,7 @@ def can_be_plain(text: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def inline_text(text: str, quote: str | None, needed_quote: str, in_flow: bool = False) -> str:
-    """Text on one line: in `quote` if given, else plain where that is safe, else in `needed_quote`."""
+    """Write a string on one line: in `quote` if given, or else plain if that is safe, or else in `needed_quote`."""
     if not quote and can_be_plain(text) and not (in_flow and _NOT_PLAIN_IN_FLOW.search(text)):
         return text
     if _SPECIAL.search(text):
@@ -42,19 +42,19 @@ def inline_text(text: str, quote: str | None, needed_quote: str, in_flow: bool =
     prefers_single = (quote or needed_quote) == "'" if suits_single == suits_double else suits_single
     if prefers_single and "\n" not in text and "\t" not in text:
         return "'" + text.replace("'", "''") + "'"
-    # JSON strings are YAML, and unlike the YAML emitters this one leaves emoji as they are.
+    # JSON strings are valid YAML, and unlike the YAML emitters, `json` does not escape emoji.
     return json.dumps(text, ensure_ascii=False)
 
 
 def inline_value(value: Any) -> str:
-    """Any other value of PyYAML's safe loader that is not a list or a mapping."""
+    """Write a value from PyYAML's safe loader that is not a string, a list or a mapping."""
     if value is None or isinstance(value, int | float | date):
         return str(SafeRepresenter().represent_data(value).value)
     return _dumped(value, None)
 
 
 def block_indicators(text: str) -> str | None:
-    """The header of a block scalar that holds the lines of `text` as they are, if one suits it."""
+    """Return the header of a block scalar that holds `text` unchanged, or None if no block style suits it."""
     if "\n" not in text or text[0].isspace() or _SPECIAL.search(text):
         return None
     body = text.removesuffix("\n")

@@ -1,4 +1,4 @@
-"""How a file's author writes YAML, by a vote over what is there."""
+"""Detect a file's YAML style by a majority vote over its contents."""
 
 import re
 from collections import Counter
@@ -17,11 +17,11 @@ _BLANK_LINES = re.compile(r"\n((?:[ \t]*\r?\n)+)")
 
 class Trait(Enum):
     NEWLINE = auto()
-    # Columns from a key to the keys of its mapping, from a key to its list's dashes, and from a dash to its item.
+    # The indentation from a key to its child keys, from a key to its list's dashes, and from a dash to its item.
     INDENT = auto()
     DASH_OFFSET = auto()
     DASH_WIDTH = auto()
-    # The quote around text that could do without one, and around text that could not.
+    # The quote character for text that needs no quotes, and for text that does.
     QUOTE = auto()
     NEEDED_QUOTE = auto()
     BLOCK_LISTS = auto()
@@ -30,14 +30,14 @@ class Trait(Enum):
     ITEM_GAP = auto()
     KEY_GAP = auto()
 
-    # Enum's own hash is Python code, and a survey hashes a trait for each vote.
+    # Enum's own hash is slow Python code, and a trait is hashed for every vote.
     __hash__ = object.__hash__
 
 
-LetterCase = dict[tuple[Trait, Any], Any]
+Conventions = dict[tuple[Trait, Any], Any]
 
-# A habit is kept by key. Those listed here under None are also kept for the file as a whole.
-_DEFAULTS: LetterCase = {
+# Conventions are tracked per YAML key. The traits listed here under None are also tracked for the whole file.
+_DEFAULTS: Conventions = {
     (Trait.NEWLINE, None): "\n",
     (Trait.INDENT, None): 2,
     (Trait.DASH_OFFSET, None): 2,
@@ -49,20 +49,20 @@ _DEFAULTS: LetterCase = {
 
 
 class Style:
-    """The habits of a file, then those of its neighbour, then dbt's usual ones."""
+    """A file's formatting conventions, which fall back to a nearby file's and then to dbt's usual ones."""
 
     def __init__(self, document: Document, like: str = "") -> None:
-        self._own = _Survey(document).letter_case()
+        self._own = _Survey(document).conventions()
         self._like = like
-        self._answers: LetterCase = {}
+        self._answers: Conventions = {}
 
     def of(self, trait: Trait, key: Any = None) -> Any:
-        """The habit under a key, or None where there is none."""
+        """Return the convention for a trait under a key, or None if there is none."""
         if (trait, key) not in self._answers:
-            habit = _habit(self._own, trait, key)
-            if habit is None:
-                habit = _habit(_neighbour_habits(self._like), trait, key)
-            self._answers[trait, key] = _habit(_DEFAULTS, trait, key) if habit is None else habit
+            convention = _convention(self._own, trait, key)
+            if convention is None:
+                convention = _convention(_conventions_of(self._like), trait, key)
+            self._answers[trait, key] = _convention(_DEFAULTS, trait, key) if convention is None else convention
         return self._answers[trait, key]
 
     def indents_like(self, other: "Style") -> bool:
@@ -73,18 +73,18 @@ class Style:
 
 
 def item_gap(document: Document, sequence: Collection) -> int | None:
-    """The usual number of blank lines between the items of one list, if it has several."""
+    """Return the usual number of blank lines between a list's items, or None if it has fewer than two."""
     gaps = Counter(_gap(document, *pair) for pair in pairwise(sequence.children))
     return gaps.most_common(1)[0][0] if gaps else None
 
 
-def _habit(letter_case: LetterCase, trait: Trait, key: Any) -> Any:
-    return letter_case.get((trait, key), letter_case.get((trait, None)))
+def _convention(conventions: Conventions, trait: Trait, key: Any) -> Any:
+    return conventions.get((trait, key), conventions.get((trait, None)))
 
 
 @lru_cache(maxsize=8)
-def _neighbour_habits(text: str) -> LetterCase:
-    return _Survey(Document(text, "a neighbouring file")).letter_case()
+def _conventions_of(text: str) -> Conventions:
+    return _Survey(Document(text, "a neighbouring file")).conventions()
 
 
 def _gap(document: Document, before: Node, after: Node) -> int:
@@ -97,7 +97,7 @@ class _Survey:
         self._document = document
         self._votes: list[tuple[Trait, Any, Any]] = []
 
-    def letter_case(self) -> LetterCase:
+    def conventions(self) -> Conventions:
         text = self._document.text
         if "\n" in text:
             self._votes.append((Trait.NEWLINE, None, "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"))

@@ -1,5 +1,3 @@
-"""Values that carry their own text, and strict comparison of data."""
-
 from collections.abc import Callable
 from typing import Any
 
@@ -15,17 +13,17 @@ class Raw(Struct, frozen=True):
 
 
 class Excerpt(Struct, frozen=True):
-    """A value that brings the text of its key or item from elsewhere."""
+    """A value along with the original text of its key or item."""
 
     value: Any
-    # Gives the entry's lines for a key (or a dash), a column and a style.
+    # Returns the entry's lines, given a key (or a dash), a column and a style.
     lines: Callable[[str, int, Style], str]
-    # A flow collection cannot hold those lines, so it takes the value and these.
+    # A flow collection cannot hold those lines, so it gets the value and these comments instead.
     comments: Callable[[], list[str]]
 
 
 def same(left: Any, right: Any) -> bool:
-    """Equality by which `True`, `1` and `1.0` differ, and NaN is itself."""
+    """Compare strictly: `True`, `1` and `1.0` all differ, and NaN equals NaN."""
     if left is right:
         return True
     if isinstance(left, str) and isinstance(right, str):
