@@ -1,7 +1,9 @@
-"""Tell a copy from an author's own value. There are two kinds of evidence, and without either a value stays.
+"""Tell an inherited copy from a value that an author wrote. Without one of two kinds of evidence, a value is kept.
 
-1. osmo wrote the value in this checkout, and it is still as written.
-2. In the commit where the column got the value, or at the base if it had it already, the rules offered it that value.
+1. osmo wrote the value in this checkout, and it has not been edited since.
+2. The column would have inherited that value in the commit that added it, or at the base if it was already there.
+
+A "fact" is a description, tag or meta value in the form of a string that can be compared.
 """
 
 from collections.abc import Callable, Iterator
@@ -27,17 +29,17 @@ Place = tuple[str, str]
 
 class Copies:
     def __init__(self, lineage: CurrentLineage, project: Project, resolve: Callable[[Revision, str], Columns]) -> None:
-        """`project` has the dictionary. `resolve` gives a node's columns by the rules alone, at a revision."""
+        """`project` owns the dictionary. `resolve` returns a node's columns at a revision, by the rules alone."""
         self._graph, self._past, self._project, self._resolve = lineage.graph, lineage.past, project, resolve
         self.routes = Routes(lineage)
         self._former_routes = cache(lambda revision: Routes(revision.lineage))
         self._former_nodes = cache(_nodes_by_entry)
-        self._said_upstream = UpstreamIndex(
+        self._listed_upstream = UpstreamIndex(
             lineage.graph, lambda node: (fact for one in lineage.listed[node] for fact in one.facts)
         )
 
     def stale(self, column: ResolvedColumn, fact: str) -> Copy | None:
-        """The evidence for a value that the rules no longer offer. Git is asked only if something has changed."""
+        """Return the evidence that a value which is no longer inherited is a copy. Read git only after a change."""
         project, listed = self._graph.project_of[column.node], column.listed
         key = project.entry_key(self._graph.nodes[column.node])
         if not listed or not key or not column.settings.inherit or self.is_repeated(column):
@@ -52,7 +54,7 @@ class Copies:
         return self._committed(project, key, listed.written_name, fact, first)
 
     def find(self, project: Project, key: Key, column: str, fact: str) -> Copy | None:
-        """The evidence for any value, by the names that the YAML has. The column or its model may be gone."""
+        """Return the evidence that any value is a copy, by its names in the YAML. The column or model may be gone."""
         if recorded := self._recorded(project, key, column, fact):
             return recorded
         first = (
@@ -63,7 +65,7 @@ class Copies:
         return None if first is None else self._committed(project, key, column, fact, first)
 
     def is_repeat(self, column: ResolvedColumn, fact: str) -> bool:
-        """Whether a version's own item got this value from the shared item, along with all else that stood there."""
+        """Return whether a version's own item copied this value, along with all the others, from the shared item."""
         node, project = self._graph.nodes[column.node], self._graph.project_of[column.node]
         key, item = project.entry_key(node), item_name(column.name, node.version)
         if not key or self.is_repeated(column):
@@ -75,20 +77,20 @@ class Copies:
         if first is None:
             return False
         shared = entries.facts_at(key, item_name(column.name, ""), first)
-        # With nothing inherited beside them, a person has put the values there to keep them for this version.
+        # If the item has no inherited values besides these, a person put them there to keep them for this version.
         return fact in shared and shared < entries.facts_at(key, item, first)
 
     def evidence(self, value: Value) -> Copy:
-        """What to record of a value that is written now."""
+        """Return the record to keep for a value that is being written."""
         return Copy(value.origin.node, value.origin.column, value.rule, self.routes.of(value.node, value.column))
 
     def has_other_route(self, column: ResolvedColumn, copy: Copy) -> bool:
-        """Whether the SQL between the sources and a column is known to have changed since it was copied."""
+        """Return whether the SQL between the sources and a column is known to have changed since the copy was made."""
         route = self.routes.of(column.node, column.name)
         return bool(route and copy.route) and route != copy.route
 
     def is_repeated(self, column: ResolvedColumn) -> bool:
-        """Whether it is listed twice or under a repeated key, so that what its YAML means to say is not clear."""
+        """Return whether the column is listed twice or under a repeated key, which makes its YAML ambiguous."""
         project, listed = self._graph.project_of[column.node], column.listed
         entry = project.entry(self._graph.nodes[column.node]) if project.schemas.repeated else None
         return bool(listed and (listed.duplicates or (entry and project.schemas.repeats_key(entry.file, listed.at))))
@@ -101,7 +103,7 @@ class Copies:
         if fact in self._dropped:
             return True
         lineage = self._graph.ancestry[column.node] | 1 << self._graph.rank[column.node]
-        if lineage & self._edited_entries and self._said_upstream.has(column.node, fact):
+        if lineage & self._edited_entries and self._listed_upstream.has(column.node, fact):
             return True
         if not self._past.may_have_other_code(column.node):
             return False
@@ -115,7 +117,7 @@ class Copies:
         )
 
     def _committed(self, project: Project, key: Key, column: str, fact: str, first: int) -> Copy | None:
-        """The rules may also have come to offer it later, from an origin that had it all along."""
+        """Look for evidence in git. The value may also have become inheritable later, from an origin that had it."""
         last = self._past.entries(project).dropped.get(fact, first)
         for place in dict.fromkeys((first, max(first, last))):
             revision = self._past.at(project, place)
@@ -146,7 +148,7 @@ class Copies:
 
     @cached_property
     def _dropped(self) -> set[str]:
-        """All that a column, a doc block or the dictionary has ceased to say since the base."""
+        """Return every value that was removed from a column, a doc block or the dictionary since the base."""
         facts = {fact for project in self._graph.projects for fact in self._past.entries(project).dropped}
         return facts | former_facts(self._project)
 
@@ -160,7 +162,6 @@ class Copies:
 
 
 def values_of(column: ResolvedColumn) -> Iterator[tuple[str, Value]]:
-    """A column's description, tags and meta values, each with its fact."""
     if column.description:
         yield text_fact(column.description.value), column.description
     yield from ((tag_fact(tag), value) for tag, value in column.tags.items())
@@ -168,7 +169,6 @@ def values_of(column: ResolvedColumn) -> Iterator[tuple[str, Value]]:
 
 
 def origin_text(copy: Copy, by_node: ColumnsByNode) -> Value | None:
-    """What the origin of a copy says now."""
     origin = by_node[copy.node].find(copy.column) if copy.node in by_node else None
     return origin.description if origin else None
 
@@ -177,7 +177,7 @@ def _copied(column: ResolvedColumn, fact: str) -> Value | None:
     value = dict(values_of(column)).get(fact)
     if not value or not value.parent or not column.listed or fact not in column.listed.facts:
         return None
-    # Whoever wrote a call of another doc block than the origin's chose that block, whatever it said then.
+    # An author who calls a different doc block than the origin does has chosen it, even if its text was the same.
     calls = DOC_CALL.findall(value.value) if value is column.description else []
     return value if not calls or calls == DOC_CALL.findall(value.parent.value) else None
 
@@ -196,8 +196,8 @@ class Routes:
         self._digests: dict[Place, str] = {}
 
     def of(self, node: str, column: str) -> str:
-        """Empty if some of the way could not be traced."""
-        # A loop, since a chain of models may be deeper than Python's stack.
+        """Return a digest of the SQL between the sources and a column, or "" if part of it could not be traced."""
+        # This is a loop because a chain of models may be deeper than Python's stack.
         waiting, entered = [(node, name_key(column))], set()
         while waiting:
             place = waiting[-1]
@@ -216,7 +216,7 @@ class Routes:
         trace = self._traces.get(place[0])
         if not trace or trace.problem or (traced and traced.problem) or not all(inputs):
             return ""
-        # SQL that reads a column which is not there is broken, and says nothing yet about where the value comes from.
+        # SQL that reads a missing column is broken, so it is not yet evidence of where the value comes from.
         if trace.complete and not self._column(place[0], place[1].partition(".")[0]) and not traced:
             return ""
         if not traced or not inputs:

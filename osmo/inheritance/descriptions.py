@@ -1,4 +1,4 @@
-"""The rules that offer a column a description, in their order, and what becomes of a copy."""
+"""Apply the rules that offer a column a description, in order, and decide whether an old copy is replaced."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -25,10 +25,9 @@ Candidates = Sequence[tuple[Value, InheritanceRule]]
 
 
 class Offer(NamedTuple):
-    # Texts that agree, the one to copy first.
+    # Descriptions that agree with each other. The first is the one to copy.
     texts: Candidates = ()
     conflicts: tuple[Value, ...] = ()
-    # Why an input's text does not reach the column.
     obstacle: str = ""
 
 
@@ -37,12 +36,12 @@ class DescriptionRules(Struct, frozen=True):
     by_node: ColumnsByNode
     wording: Wording
     matcher: Matcher
-    namesakes: NameIndex
+    name_index: NameIndex
     dictionary: Dictionary
     glossary: Glossary | None
     computed: Computed | None
     has_glossary_setting: bool
-    # None where only the rules count, and no copy is brought up to date.
+    # This is None when only the rules are applied and no copy is updated.
     copies: Copies | None = None
     # The (node, column) of descriptions to treat as copies, so that inherited text may replace them.
     miscopied: Collection[tuple[str, str]] = ()
@@ -57,20 +56,20 @@ class DescriptionRules(Struct, frozen=True):
         column.conflicts, column.obstacle = offer.conflicts, offer.obstacle
         own = column.listed.description if column.listed else ""
         if not own:
-            # An inherited text would hide the one in an earlier item of the same name.
+            # If the column is listed twice, an inherited description would hide the one in the earlier item.
             is_hiding = column.listed and any(twin.description for twin in column.listed.duplicates)
-            column.description = None if is_hiding else self._taken(column, offer.texts)
-        elif copied := self._saying(own, column, offer.texts):
+            column.description = None if is_hiding else self._inherited(column, offer.texts)
+        elif copied := self._matching(own, column, offer.texts):
             column.description = copied[0].passed(own, column.node, column.name, copied[1])
         else:
-            offered = self._taken(column, offer.texts)
-            column.outdated = self._gives_way(own, column, offered, by_name)
+            offered = self._inherited(column, offer.texts)
+            column.outdated = self._is_outdated(own, column, offered, by_name)
             column.description = offered if column.outdated else Value(own, column.node, column.name)
             column.offered = None if column.outdated else offered
 
     def row(self, column: ResolvedColumn) -> DictionaryRow | None:
-        """The dictionary's row for a column. One for any model does not fit what is computed from its namesake."""
-        names = self.matcher.namesakes(column.name, column.settings)
+        """Find a column's dictionary row. A row with no model is skipped if the column is computed from that name."""
+        names = self.matcher.matches(column.name, column.settings)
         return self.dictionary.find(column.node, names) or (
             None if self._is_computed(column) else self.dictionary.find("", names)
         )
@@ -82,29 +81,29 @@ class DescriptionRules(Struct, frozen=True):
         offer = self._from_inputs(traced, inputs)
         if offer.texts or offer.conflicts or offer.obstacle or traced.problem or not is_specific(column.name):
             return offer
-        names = self.matcher.namesakes(column.name, column.settings)
-        is_coined = _is_constant_or_picked(traced) and not any(edge.column in names for edge in traced.edges)
-        if is_coined and (offer := self._from_namesakes(column, names)).texts:
+        names = self.matcher.matches(column.name, column.settings)
+        is_created_here = _is_constant_or_picked(traced) and not any(edge.column in names for edge in traced.edges)
+        if is_created_here and (offer := self._from_ancestors(column, names)).texts:
             return offer
         return self._from_glossary(column)
 
     def _from_inputs(self, traced: Column, inputs: Sequence[Input]) -> Offer:
-        """An input that keeps its name passes its text on even where it is picked. One that is renamed must be same."""
+        """Offer the inputs' description. A picked edge is enough if the name is kept; a rename needs same edges."""
         edges = traced.inputs
         is_same = all(edge.kind == Kind.SAME for edge in edges)
         described = [one for one in inputs if one.kind <= Kind.PICKED and one.column.passed_text]
         if not any(is_same or one.keeps_name for one in described):
             return Offer()
-        true = [one for one in described if not (traced.route and self._stops(traced, one))]
-        offer = self._agreed([(text, EDGE_RULES[one.kind]) for one in true if (text := one.column.passed_text)])
-        if not true:
+        valid = [one for one in described if not (traced.route and self._stops(traced, one))]
+        offer = self._agreed([(text, EDGE_RULES[one.kind]) for one in valid if (text := one.column.passed_text)])
+        if not valid:
             return Offer(obstacle="its input's description would not be true of it")
         if len(edges) == 1 and not traced.problem:
             return offer
-        # All that is computed, and all that is not known, count as one more input each.
+        # All derived inputs together count as one more input, and so do all untraced ones.
         count = len({(edge.node, name_key(edge.column)) for edge in edges if edge.kind <= Kind.PICKED})
         count += any(edge.kind == Kind.DERIVED for edge in edges) + bool(traced.problem)
-        is_most = 2 * len({one.column for one in true}) > count
+        is_most = 2 * len({one.column for one in valid}) > count
         return offer if is_most or offer.conflicts else Offer(obstacle="no more than half of its inputs are described")
 
     def _stops(self, traced: Column, one: Input) -> bool:
@@ -112,14 +111,14 @@ class DescriptionRules(Struct, frozen=True):
         meaning = self.wording.meaning(text.value, text.node) if text else ""
         return stops_text(traced, one.column, one.keeps_name, meaning, self.lineage)
 
-    def _from_namesakes(self, column: ResolvedColumn, names: Sequence[str]) -> Offer:
+    def _from_ancestors(self, column: ResolvedColumn, names: Sequence[str]) -> Offer:
         def texts(most: int | None) -> Candidates:
-            found = self.namesakes.described(column.node, names, most)
+            found = self.name_index.described(column.node, names, most)
             return [(other.description, "namesake") for other in found if other.description]
 
         nearest = texts(most=2)
         offer = self._agreed(nearest)
-        # Two authors who disagree settle it, however many more texts lie above them.
+        # If the nearest two authors disagree, the descriptions further upstream cannot change the result.
         if len(nearest) == 2 and not (offer.conflicts and not is_draft(offer.conflicts[0].value)):
             offer = self._agreed(texts(most=None))
         return Offer(self._true_elsewhere(offer.texts))
@@ -134,8 +133,8 @@ class DescriptionRules(Struct, frozen=True):
         return [one for one in texts if not is_about_rows(self.wording.meaning(one[0].value, one[0].node))]
 
     def _by_name(self, column: ResolvedColumn) -> Offer:
-        for generation in self.namesakes.by_generation(
-            column.node, self.matcher.namesakes(column.name, column.settings)
+        for generation in self.name_index.by_generation(
+            column.node, self.matcher.matches(column.name, column.settings)
         ):
             if any(other.description for other in generation):
                 return self._agreed([(other.description, "name") for other in generation if other.description])
@@ -146,7 +145,7 @@ class DescriptionRules(Struct, frozen=True):
         if not row or not row.description:
             return offer
         if offer.texts:
-            # Any author's text comes first; of two rows, the one that names this column more closely.
+            # An author's description wins over the dictionary. Of two rows, the more specific one for this column wins.
             text = offer.texts[0][0]
             is_closer = row.model or not self.matcher.same(
                 column.name, text.origin.column.rpartition(".")[2], column.settings
@@ -158,21 +157,21 @@ class DescriptionRules(Struct, frozen=True):
         return Offer([(Value(escaped(row.description), DICTIONARY, row.key), "dictionary")])
 
     def _is_computed(self, column: ResolvedColumn) -> bool:
-        names = self.matcher.namesakes(column.name, column.settings)
+        names = self.matcher.matches(column.name, column.settings)
         return bool(self.computed and self.computed.is_from(column.node, column.name, names))
 
     def _agreed(self, candidates: Candidates) -> Offer:
         if len(candidates) < 2:
             return Offer(candidates)
         candidates = [candidate for candidate in candidates if not is_draft(candidate[0].value)] or candidates
-        ways = dict(reversed(candidates))
+        rules = dict(reversed(candidates))
         texts = list(dict(candidates))
         agreed = self.wording.agreed(texts)
-        return Offer([(text, ways[text]) for text in agreed]) if agreed else Offer(conflicts=tuple(texts))
+        return Offer([(text, rules[text]) for text in agreed]) if agreed else Offer(conflicts=tuple(texts))
 
-    def _gives_way(self, own: str, column: ResolvedColumn, offered: Value | None, by_name: bool) -> bool:
-        """Whether a text that the rules do not offer is replaced by what they do, or else removed."""
-        # A draft gives way to an author's text, and never takes the place of one.
+    def _is_outdated(self, own: str, column: ResolvedColumn, offered: Value | None, by_name: bool) -> bool:
+        """Return whether a description that the rules do not offer is replaced by the offered one, or removed."""
+        # An author's description replaces a draft, but a draft never replaces an author's description.
         is_authors = offered and not is_draft(offered.value)
         if is_authors and (is_draft(own) or _is_forced(column, own) or (column.node, column.name) in self.miscopied):
             return True
@@ -183,33 +182,33 @@ class DescriptionRules(Struct, frozen=True):
             return False
         origin, is_rerouted = origin_text(copy, self.by_node), self.copies.has_other_route(column, copy)
         if not offered:
-            # While its origin has a text, removing a copy loses no words.
+            # While the origin still has a description, removing the copy loses nothing.
             return is_rerouted and bool(origin or copy.node == DICTIONARY)
-        # Where the origin's text was erased, only another input's takes its place.
+        # If the origin's description was erased, only the description of another input replaces the copy.
         return is_rerouted or bool(origin) or copy.node == DICTIONARY or offered.rule in (*EDGE_RULES.values(), "named")
 
     def _lacks_its_rule(self, copy: Copy, by_name: bool) -> bool:
-        """Whether this run is without the flag or the dictionary that made the copy."""
+        """Return whether this run lacks the flag or the dictionary that produced the copy."""
         if copy.node == DICTIONARY:
             return not self.dictionary.file
         if copy.rule == "name":
-            # With no route, it was matched by name because its model could not be traced, and not on request.
+            # A copy with no route was matched by name because its model could not be traced, not because of a setting.
             return not by_name and bool(copy.route)
         return copy.rule == "glossary" and not self.has_glossary_setting
 
-    def _taken(self, column: ResolvedColumn, texts: Candidates) -> Value | None:
+    def _inherited(self, column: ResolvedColumn, texts: Candidates) -> Value | None:
         if not texts:
             return None
         text, rule = texts[0]
-        written = self.wording.carried(text, column.node)
+        written = self.wording.adapted(text, column.node)
         return text.passed(written, column.node, column.name, rule) if written else None
 
-    def _saying(self, own: str, column: ResolvedColumn, texts: Candidates) -> tuple[Value, InheritanceRule] | None:
+    def _matching(self, own: str, column: ResolvedColumn, texts: Candidates) -> tuple[Value, InheritanceRule] | None:
         for text, rule in texts:
             if "{" not in own and own == text.value:
                 return text, rule
             meaning = self.wording.meaning(own, column.node)
-            if meaning == self.wording.meaning(text.value, text.node) or own == self.wording.carried(text, column.node):
+            if meaning == self.wording.meaning(text.value, text.node) or own == self.wording.adapted(text, column.node):
                 return text, rule
         return None
 

@@ -1,4 +1,4 @@
-"""A data dictionary: rows of column, optional model, description and tags, in CSV or JSON."""
+"""Read a data dictionary: a CSV or JSON file whose rows have a column, an optional model, a description and tags."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ from osmo.project.spelling import name_key, words
 from osmo.project.yaml_columns import is_placeholder, tag_fact, text_fact
 from osmo.text import counted
 
-# Stands where a node's id would, in values that come from the dictionary.
+# This is used as the node id of values that come from the dictionary.
 DICTIONARY = "dictionary"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HEADINGS = {
@@ -45,9 +45,9 @@ class DictionaryRow(Struct, frozen=True):
 
 
 class Dictionary(Struct, frozen=True):
-    # From the root of the first project.
+    # The path is relative to the root of the first project.
     file: str = ""
-    # By node id, or "" for any node, and the column's name in lower case.
+    # The key is the node id ("" for any node) and the column name in lower case.
     rows: dict[tuple[str, str], DictionaryRow] = {}
 
     def find(self, node: str, names: Sequence[str]) -> DictionaryRow | None:
@@ -65,13 +65,13 @@ def read_dictionary(graph: Graph, project: Project, warn: Warn) -> Dictionary:
     listed = read_rows(text, file)
     unmatched = [row for row in listed if row.model.lower() not in named]
     rows: dict[tuple[str, str], DictionaryRow] = {}
-    # A row for one version comes before a row for the whole model.
+    # A row for one version of a model wins over a row for the whole model.
     for row in sorted(listed, key=lambda row: len(named.get(row.model.lower(), ()))):
         for node_id in named.get(row.model.lower(), ()):
             first = rows.setdefault((node_id, name_key(row.column)), row)
             if first.key.lower() == row.key.lower() and (first.description, first.tags) != (row.description, row.tags):
                 raise OsmoError(
-                    f"{file}:{row.line}: line {first.line} says otherwise of '{row.key}'. Keep one of them."
+                    f"{file}:{row.line}: line {first.line} says otherwise about '{row.key}'. Keep one of them."
                 )
     if unmatched:
         line, model = unmatched[0].line, unmatched[0].model
@@ -81,7 +81,7 @@ def read_dictionary(graph: Graph, project: Project, warn: Warn) -> Dictionary:
 
 
 def former_facts(project: Project) -> set[str]:
-    """All that the dictionary has said in the commits since the base, if it has changed."""
+    """Return every description and tag that the dictionary has had since the base, if it has changed."""
     path, facts = project.dictionary_path, set()
     for blob in (step[path] for step in project.history.steps if step.get(path)):
         with suppress(OsmoError):
@@ -91,7 +91,7 @@ def former_facts(project: Project) -> set[str]:
 
 
 def _nodes_by_name(graph: Graph) -> dict[str, list[str]]:
-    """A bare name means a source's table only where no model has it. No name stands for any node."""
+    """A bare name means a source table only if no model has that name. An empty name means any node."""
     named: dict[str, list[str]] = {"": [""]}
     tables: dict[str, list[str]] = {}
     for node in graph.nodes.values():
@@ -132,7 +132,6 @@ def _cell(value: object, file: str, line: int) -> str:
 
 
 def _fields(headings: Sequence[str]) -> dict[str, int]:
-    """The position of each field among the headings."""
     plain = ["".join(words(heading)) for heading in headings]
     return {field: plain.index(name) for field, names in _HEADINGS.items() for name in reversed(names) if name in plain}
 
@@ -143,7 +142,7 @@ def _is_header(fields: dict[str, int]) -> bool:
 
 def _csv_records(text: str, file: str) -> Iterator[tuple[int, dict[str, Any]]]:
     lines = io.StringIO(text, newline="").readlines()
-    # The header shows the separator, and a spreadsheet may have a title above it.
+    # The header row reveals the separator. It may not be first, because a spreadsheet may have a title above it.
     for start, candidate in enumerate(lines[:50]):
         for separator in ",;\t|":
             headings = next(csv.reader([candidate[:10_000]], delimiter=separator, skipinitialspace=True), [])
@@ -162,7 +161,7 @@ def _rows_below(
         for cells in reader:
             if any(cell.strip() for cell in cells[width:]):
                 raise OsmoError(
-                    f"{file}:{line}: more cells than headings. Put text that holds '{separator}' in quotes."
+                    f"{file}:{line}: more cells than headings. Put text that contains '{separator}' in quotes."
                 )
             if _fields(cells) != fields:
                 yield line, {field: cells[position] for field, position in fields.items() if position < len(cells)}
@@ -172,7 +171,7 @@ def _rows_below(
 
 
 def _json_records(text: str, file: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """A record's "line" is its position in the list."""
+    """Yield each record with its position in the list, which serves as its line number."""
     try:
         records = json.loads(text)
     except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""Ask a plugin to draft the descriptions that nothing upstream can give."""
+"""Ask a plugin to draft descriptions for the columns that cannot inherit one."""
 
 import re
 
@@ -14,7 +14,7 @@ _LITERAL = re.compile(r"'(?:[^']|'')*'|\b\d[\d.]*\b")
 
 
 def with_drafts(inheritance: Inheritance, nodes: list[str], progress: Progress) -> Inheritance:
-    """`nodes` come parents first, so that a column's request can quote the drafts for its inputs."""
+    """`nodes` must be ordered parents first, so that a column's request can quote the drafts for its inputs."""
     if not inheritance.plugins.implements("osmo_draft"):
         raise OsmoError("--synthesize needs a provider. Install the plugin in osmo's plugins/synthesize folder.")
     drafter = _Drafter(inheritance)
@@ -30,15 +30,15 @@ class _Drafter:
         self._inheritance, self._graph = inheritance, inheritance.graph
         self.drafts: dict[tuple[str, str], str] = {}
         self._answers: dict[object, str] = {}
-        # A rehearsal: each blank is offered a text like no other, and takes it only if no rule brings it one.
-        # A draft that cannot be written would be asked for again, and its copies rewritten, on every run.
-        stand_ins = {
+        # A trial run offers each blank column a unique placeholder, which it takes only if it inherits nothing.
+        # Unwritable columns are left out, or every run would request their drafts again and rewrite the copies.
+        placeholders = {
             (node_id, name): digest(node_id, name)
             for node_id, columns in inheritance.columns.items()
             for name, column in columns.items()
             if not column.description and inheritance.status.can_write(column)
         }
-        self._trial = inheritance.but(drafts=stand_ins).columns
+        self._trial = inheritance.but(drafts=placeholders).columns
 
     def blank_origins(self, node_id: str) -> list[ResolvedColumn]:
         columns = self._trial[node_id].values()
@@ -49,19 +49,19 @@ class _Drafter:
         ]
 
     def ask(self, node_id: str, blanks: list[ResolvedColumn]) -> None:
-        if unasked := [column for column in blanks if self._question(column) not in self._answers]:
+        if unasked := [column for column in blanks if self._request_key(column) not in self._answers]:
             for answer in self._inheritance.plugins.call("osmo_draft", dict, request=self._request(node_id, unasked)):
                 for column in unasked:
                     if isinstance(text := answer.get(column.name), str) and text.strip():
                         self._answers.setdefault(
-                            self._question(column), escaped(f"{' '.join(text.split())} {DRAFT_MARK}")
+                            self._request_key(column), escaped(f"{' '.join(text.split())} {DRAFT_MARK}")
                         )
         for column in blanks:
-            if text := self._answers.get(self._question(column)):
+            if text := self._answers.get(self._request_key(column)):
                 self.drafts[node_id, column.name] = text
 
-    def _question(self, column: ResolvedColumn) -> object:
-        """The same for the versions of a model that compute a column alike, since they share its entry."""
+    def _request_key(self, column: ResolvedColumn) -> object:
+        """Return a key shared by the versions of a model that compute a column alike, since they share its entry."""
         node = self._graph.nodes[column.node]
         return node.package, node.entry_names, column.name, column.traced and column.traced.expression
 
@@ -101,9 +101,9 @@ class _Drafter:
 
 
 def _masked(expression: str, written: str) -> str:
-    """Hide the literals that the file does not hold: a query or the environment may have given them."""
+    """Hide literals that are not in the model's file, because they may come from a query or the environment."""
     if "\\'" in expression:
-        # Where such a literal ends depends on the dialect.
+        # Where a literal with an escaped quote ends depends on the dialect.
         return ""
 
     def shown(literal: re.Match[str]) -> str:

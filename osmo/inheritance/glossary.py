@@ -1,4 +1,4 @@
-"""The names that a project's authors all describe alike, and the columns that are computed from such a name."""
+"""Find the column names that a project describes consistently, and the columns that are computed from such a name."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -22,29 +22,29 @@ class Glossary:
         wording: Wording,
         copies: Copies | None,
     ) -> None:
-        """Without `copies`, a stale copy counts as dissent."""
+        """Without `copies`, a stale copy counts as a description that disagrees."""
         graph = self._graph = lineage.graph
         self._matcher, self._wording, self._copies = matcher, wording, copies
         self._by_node = by_node
         self._votes: dict[object, dict[object, Value]] = defaultdict(dict)
         for node, columns in by_node.items():
             for column in columns.values():
-                said = column.description
+                text = column.description
                 if (
-                    said
-                    and not said.parent
-                    and not is_draft(said.value)
+                    text
+                    and not text.parent
+                    and not is_draft(text.value)
                     and (column.traced or not lineage.is_closed(node))
                 ):
-                    # The versions of a model share their entry, and so have one voice.
+                    # The versions of a model share one entry, so they get one vote.
                     voter = graph.nodes[node].package, graph.nodes[node].entry_names
-                    self._votes[graph.project_of[node], column.name].setdefault(voter, said)
+                    self._votes[graph.project_of[node], column.name].setdefault(voter, text)
         self._verdicts: dict[object, list[Value]] = {}
 
     def texts(self, column: ResolvedColumn) -> list[Value]:
         if not is_specific(column.name):
             return []
-        key = self._graph.project_of[column.node], self._matcher.namesakes(column.name, column.settings)
+        key = self._graph.project_of[column.node], self._matcher.matches(column.name, column.settings)
         if key not in self._verdicts:
             votes = [vote for name in key[1] for vote in self._votes.get((key[0], name), {}).values()]
             self._verdicts[key] = self._verdict(votes) or self._verdict(self._without_stale(votes))
@@ -55,7 +55,7 @@ class Glossary:
         return agreed or []
 
     def _without_stale(self, votes: list[Value]) -> list[Value]:
-        """What the glossary filled in looks like an author's text, until the authors change theirs."""
+        """Drop the glossary's own copies, which look like authors' descriptions until the authors change theirs."""
         copies = self._copies
         if not copies or len(votes) < 3:
             return []
@@ -65,9 +65,9 @@ class Glossary:
 
 class Computed:
     def __init__(self, lineage: Lineage, names: Iterable[str]) -> None:
-        """Only the `names` given can be asked about."""
+        """`is_from` can answer only for the `names` given here."""
         self._bits = {name: 1 << place for place, name in enumerate({name_key(name) for name in names})}
-        # For each column: the names that it comes from in any way, and those that a computation lies behind.
+        # Two bit masks per column: all upstream column names, and those that reach it through a computation.
         self._masks: dict[str, dict[str, tuple[int, int]]] = {}
         for node in (node for node in lineage.graph.order if node in lineage.traces):
             masks = {}

@@ -1,5 +1,3 @@
-"""The resolved columns that feed a column."""
-
 from typing import NamedTuple
 
 from osmo.errors import OsmoError
@@ -30,14 +28,14 @@ def inputs_of(column: ResolvedColumn, by_node: ColumnsByNode, matcher: Matcher) 
 def named_origin(
     column: ResolvedColumn, graph: Graph, by_node: ColumnsByNode, matcher: Matcher
 ) -> ResolvedColumn | None:
-    """The column that the settings tell this one to inherit from."""
+    """Return the column that the `origin` or progenitor settings tell this one to inherit from."""
     settings = column.settings
     if settings.origin:
         return _origin(column, graph, by_node)
     ancestor = settings.column_default_progenitor or settings.default_progenitor
     if not graph.is_ancestor(ancestor, column.node):
         return None
-    return next(filter(None, map(by_node[ancestor].get, matcher.namesakes(column.name, settings))), None)
+    return next(filter(None, map(by_node[ancestor].get, matcher.matches(column.name, settings))), None)
 
 
 def _origin(resolved: ResolvedColumn, graph: Graph, by_node: ColumnsByNode) -> ResolvedColumn:
@@ -45,7 +43,7 @@ def _origin(resolved: ResolvedColumn, graph: Graph, by_node: ColumnsByNode) -> R
     try:
         node, column = find_subject(graph, resolved.settings.origin)
         if not graph.is_ancestor(node.id, resolved.node):
-            raise OsmoError("It is not upstream; name a column of an ancestor.")
+            raise OsmoError("It is not upstream. Name a column of an upstream model or source.")
         return find_column(by_node[node.id], node, column)
     except OsmoError as error:
         raise OsmoError(f"{where} cannot be used. {error}") from None

@@ -1,4 +1,4 @@
-"""What "the same name" means: the built-in matchers, in order, and then those of plugins."""
+"""Decide which column names count as the same name, using the built-in matchers first and then those of plugins."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ def _similar(name: str, names: Names, cutoff: int) -> list[str]:
     from rapidfuzz import fuzz, process
 
     near = process.extract(name, names.all, scorer=fuzz.ratio, processor=_joined, score_cutoff=cutoff, limit=None)
-    # `address_line_1` and `address_line_2` are as alike as names get, and never the same.
+    # Numbers must match: `address_line_1` and `address_line_2` are very similar, but never the same column.
     return [other for other, _, _ in near if re.findall(r"\d+", other) == re.findall(r"\d+", name)]
 
 
@@ -32,7 +32,7 @@ def _joined(name: str) -> str:
 
 
 def _cased(name: str) -> object:
-    # Marks such as the `%` of `margin %`, or the dot of a field, set names apart.
+    # Symbols such as the `%` in `margin %`, or the dot in a struct field, make two names different.
     return words(name), re.sub(r"[\w -]", "", name), name.startswith("_")
 
 
@@ -45,8 +45,8 @@ class Matcher:
         self._names, self._plugins = names, plugins
         self._found: dict[object, tuple[str, ...]] = {}
 
-    def namesakes(self, name: str, settings: Settings) -> tuple[str, ...]:
-        """The names that mean the same as this one, best first."""
+    def matches(self, name: str, settings: Settings) -> tuple[str, ...]:
+        """Return the names that mean the same as this one, best match first."""
         key = name, settings.prefix, settings.suffix, settings.fuzzy_match
         if key not in self._found:
             names = self._names
@@ -57,4 +57,4 @@ class Matcher:
         return self._found[key]
 
     def same(self, name: str, other: str, settings: Settings) -> bool:
-        return name == other or other in self.namesakes(name, settings)
+        return name == other or other in self.matches(name, settings)

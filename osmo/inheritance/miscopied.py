@@ -1,4 +1,4 @@
-"""Descriptions that were copied by name from a column that does not feed them."""
+"""Find descriptions that were copied by name from a column that is not one of their column's inputs."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,12 +15,12 @@ from osmo.project.spelling import is_specific, words
 
 class Miscopy(Struct, frozen=True):
     column: ResolvedColumn
-    # The ancestor's column whose words it has.
+    # The upstream column of the same name that the description was copied from.
     namesake: ResolvedColumn
 
 
 def find_miscopies(inheritance: Inheritance) -> dict[ResolvedColumn, Miscopy]:
-    """`inheritance.columns` should cover the whole graph, since a text's other uses tell whether it is a copy."""
+    """`inheritance` should cover the whole graph, because a description's other uses show whether it is a copy."""
     by_text: dict[tuple[object, str], list[ResolvedColumn]] = defaultdict(list)
     for node, columns in inheritance.columns.items():
         is_closed = inheritance.lineage.is_closed(node)
@@ -33,9 +33,9 @@ def find_miscopies(inheritance: Inheritance) -> dict[ResolvedColumn, Miscopy]:
 
 
 def repaired(inheritance: Inheritance) -> tuple[Inheritance, set[tuple[str, str]]]:
-    """Give each miscopied column and its copies their traced text, and name those columns.
+    """Give each miscopied column and its copies the description from their lineage, and return those columns too.
 
-    One repair can bring the next to light, so this repeats until it finds none.
+    One repair can reveal another, so this repeats until it finds no more.
     """
     found: set[tuple[str, str]] = set()
     while fresh := {(c.node, c.name) for c in find_miscopies(inheritance) if is_repairable(inheritance, c)} - found:
@@ -57,7 +57,7 @@ def _written(column: ResolvedColumn) -> str:
 
 
 class _Text:
-    """One description, and the columns of one name that have it, parents first."""
+    """One description, and the columns of the same name that have it, parents first."""
 
     def __init__(self, inheritance: Inheritance, meaning: str, holders: list[ResolvedColumn]) -> None:
         self._inheritance, self._meaning, self._holders = inheritance, meaning, holders
@@ -72,10 +72,10 @@ class _Text:
         by_rank = {self._graph.rank[column.node]: column for column in self._holders}
         self._mask = sum(1 << rank for rank in by_rank)
         firsts = [column for column in self._holders if not self._above(column.node)]
-        # People have written this in places that could not have copied it, so they may have written it here too.
-        is_stock = len({column.description.origin for column in firsts if column.description}) > 1
+        # If authors wrote this text in several places that could not have copied it, they may have done so here too.
+        is_common = len({column.description.origin for column in firsts if column.description}) > 1
         for column in suspects:
-            if not self._above(column.node) or (is_stock and is_specific(column.name)):
+            if not self._above(column.node) or (is_common and is_specific(column.name)):
                 continue
             if (
                 not self._is_fed(column)
@@ -85,13 +85,13 @@ class _Text:
                 yield Miscopy(column, namesake)
 
     def _nearest(self, column: ResolvedColumn, by_rank: dict[int, ResolvedColumn]) -> ResolvedColumn | None:
-        """The holder that matching by name would have copied. None if it would have met another's words first."""
+        """Return the column that matching by name would have copied, or None if another description is nearer."""
         graph, text = self._graph, _written(column)
         for generation in generations([column.node], graph.parents.__getitem__):
-            # Of those at one depth, dbt-osmosis takes the first by unique id, which is the generation's order.
+            # Within one generation, dbt-osmosis takes the first node by unique id, which is the order used here.
             for node in generation:
                 if holder := by_rank.get(graph.rank[node]):
-                    # A copy has a doc block's text or the same call; whoever wrote another call chose it.
+                    # A copy has the doc block's text or the same `doc()` call. A different call was an author's choice.
                     return holder if "{" not in text or _written(holder) == text else None
                 other = self._columns[node].find(column.name) if node in self._columns else None
                 if other and other.description and other.description.rule == "own":
@@ -102,15 +102,15 @@ class _Text:
         return self._graph.ancestry[node] & self._mask
 
     def _is_suspect(self, column: ResolvedColumn) -> bool:
-        said, settings = column.description, column.settings
-        if not said or said.rule != "own" or not column.traced or not settings.inherit or settings.inherit_by == "name":
+        text, settings = column.description, column.settings
+        if not text or text.rule != "own" or not column.traced or not settings.inherit or settings.inherit_by == "name":
             return False
         traced = column.offered
         return not traced or not agree(self._meaning, self._inheritance.wording.meaning(traced.value, traced.node))
 
-    def _says_it(self, column: ResolvedColumn) -> bool:
-        said = column.description
-        return bool(said and self._inheritance.wording.meaning(said.value, column.node) == self._meaning)
+    def _has_text(self, column: ResolvedColumn) -> bool:
+        text = column.description
+        return bool(text and self._inheritance.wording.meaning(text.value, column.node) == self._meaning)
 
     def _inputs(self, column: ResolvedColumn, farthest: Kind) -> Iterator[ResolvedColumn]:
         for edge in column.traced.edges if column.traced else ():
@@ -119,10 +119,10 @@ class _Text:
                 yield source
 
     def _is_fed(self, resolved: ResolvedColumn) -> bool:
-        """Whether a column with these words goes into this one, or may where the SQL could not be followed."""
+        """Return whether a column with this description feeds this one, or may do so through untraced SQL."""
         seen, waiting = {resolved}, [resolved]
         for column in waiting:
-            if column is not resolved and self._says_it(column):
+            if column is not resolved and self._has_text(column):
                 return True
             if not self._above(column.node):
                 continue
@@ -135,15 +135,15 @@ class _Text:
         return False
 
     def _is_joined(self, resolved: ResolvedColumn) -> bool:
-        """Whether it is one side of a join whose other side has these words, and so holds the same values."""
-        passers = [resolved]
-        for column in passers:
+        """Return whether the column is joined to one with this description, and so has the same values."""
+        queue = [resolved]
+        for column in queue:
             row_dependencies = self._inheritance.lineage.traces[column.node].row_dependencies
             keys = {self._columns[e.node].find(e.column) for e in row_dependencies if e.node in self._columns}
-            inputs = [one for one in self._inputs(column, Kind.SAME) if one not in passers]
+            inputs = [one for one in self._inputs(column, Kind.SAME) if one not in queue]
             if not keys.isdisjoint(inputs) and any(
-                key and key.name == resolved.name and self._says_it(key) for key in keys
+                key and key.name == resolved.name and self._has_text(key) for key in keys
             ):
                 return True
-            passers += [one for one in inputs if self._above(one.node)]
+            queue += [one for one in inputs if self._above(one.node)]
         return False

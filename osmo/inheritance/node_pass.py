@@ -1,11 +1,11 @@
-"""Resolve columns node by node, parents first, so that children see what their parents ended up with."""
+"""Resolve columns node by node, parents first, so that each node sees what its parents have inherited."""
 
 from collections.abc import Iterable, Mapping
 
 from osmo.inheritance.copies import Copies
 from osmo.inheritance.descriptions import DescriptionRules
 from osmo.inheritance.inputs import inputs_of, named_origin
-from osmo.inheritance.sensitive import Returning, SensitiveData
+from osmo.inheritance.sensitive import CyclicInputs, SensitiveData
 from osmo.inheritance.tags_meta import TagsAndMeta, Upstream
 from osmo.inheritance.values import EDGE_RULES, Columns, ResolvedColumn, Value, marks_sensitive
 from osmo.lineage.branches import Branches
@@ -16,18 +16,18 @@ from osmo.project.spelling import name_key, stored_name
 from osmo.project.yaml_columns import YamlColumn, is_placeholder, meta_fact, tag_fact, text_fact
 from osmo.settings.layers import column_settings
 
-# Texts for columns that nothing else describes, by (node, column).
+# Drafted descriptions for columns that nothing else describes, by (node, column).
 Drafts = Mapping[tuple[str, str], str]
 
 
 class NodePass:
     def __init__(
-        self, rules: DescriptionRules, branches: Branches | None, drafts: Drafts, returning: Returning, warn: Warn
+        self, rules: DescriptionRules, branches: Branches | None, drafts: Drafts, cyclic: CyclicInputs, warn: Warn
     ) -> None:
         self._rules, self._drafts, self._warn = rules, drafts, warn
         self.graph, self.lineage, self.by_node = rules.lineage.graph, rules.lineage, rules.by_node
         self._tags_meta = TagsAndMeta(self.graph, rules.wording, rules.copies)
-        self._sensitive = SensitiveData(self.graph, self.lineage, branches, self.by_node, returning)
+        self._sensitive = SensitiveData(self.graph, self.lineage, branches, self.by_node, cyclic)
 
     def add(self, nodes: Iterable[str]) -> None:
         for node in nodes:
@@ -45,14 +45,14 @@ class NodePass:
                     if column.listed and column.listed.description:
                         column.description = Value(column.listed.description, node, column.name)
                 if not column.description and not column.outdated and (self._drafts or comments):
-                    column.description = self._last_resort(column, comments)
+                    column.description = self._comment_or_draft(column, comments)
             self.by_node[node] = columns
             self._sensitive.note(node)
-            self._rules.namesakes.add(node, columns, complete=self.lineage.is_closed(node))
+            self._rules.name_index.add(node, columns, complete=self.lineage.is_closed(node))
 
-    def _last_resort(self, column: ResolvedColumn, comments: Mapping[str, str]) -> Value | None:
+    def _comment_or_draft(self, column: ResolvedColumn, comments: Mapping[str, str]) -> Value | None:
         comment = comments.get(name_key(column.name), "")
-        # A model's comments are mostly what dbt persisted from the YAML, so one that was deleted there stays away.
+        # Model comments mostly come from `persist_docs`, so they must not restore a description deleted from the YAML.
         if not is_placeholder(comment) and (self.graph.nodes[column.node].source or not column.listed):
             return Value(escaped(comment), column.node, column.name, "comment")
         draft = self._drafts.get((column.node, column.name))
@@ -70,7 +70,7 @@ class NodePass:
         if named:
             inherits_from = [(named, "named")]
         elif by_name:
-            generations = rules.namesakes.by_generation(column.node, rules.matcher.namesakes(column.name, settings))
+            generations = rules.name_index.by_generation(column.node, rules.matcher.matches(column.name, settings))
             inherits_from = [(other, "name") for other in next(generations, ())]
         else:
             inherits_from = [
@@ -81,7 +81,7 @@ class NodePass:
         self._tags_meta.label(column, inherits_from, rules.row(column) if rules.dictionary.rows else None)
 
     def _columns(self, node_id: str) -> Columns:
-        """Pair the node's columns with their entries: by the stored name, then whatever the case."""
+        """Pair the node's columns with their YAML items, first by the stored name and then ignoring letter case."""
         node, project = self.graph.nodes[node_id], self.graph.project_of[node_id]
         settings, traced = project.settings_of(node), self.lineage.traces[node_id].columns
         waiting = {column.name: column for column in self.lineage.listed[node_id]}
@@ -113,8 +113,8 @@ def _follow_shared_item(column: ResolvedColumn, shared: YamlColumn, copies: Copi
     def own(value: object) -> Value:
         return Value(value, column.node, column.name)
 
-    settings, said = column.settings, column.description
-    if said and shared.description and is_left_behind(said, text_fact(said.value)):
+    settings, text = column.settings, column.description
+    if text and shared.description and is_left_behind(text, text_fact(text.value)):
         column.description, column.outdated = own(shared.description), True
     for tag, held in list(column.tags.items()):
         if not settings.is_sensitive(tag) and is_left_behind(held, tag_fact(tag)):

@@ -15,7 +15,7 @@ from osmo.inheritance.glossary import Computed, Glossary
 from osmo.inheritance.matchers import Matcher
 from osmo.inheritance.name_index import NameIndex
 from osmo.inheritance.node_pass import Drafts, NodePass
-from osmo.inheritance.sensitive import Returning, returning_data
+from osmo.inheritance.sensitive import CyclicInputs, cyclic_inputs_of
 from osmo.inheritance.status import ColumnStatus
 from osmo.inheritance.values import Columns, ColumnsByNode, Value
 from osmo.inheritance.wording import Wording
@@ -28,7 +28,6 @@ from osmo.progress import Warn, ignore
 from osmo.project.project import Project
 from osmo.text import counted
 
-# Columns as (node, name).
 Miscopied = frozenset[tuple[str, str]]
 
 
@@ -42,7 +41,6 @@ class Inheritance:
     wording: Wording
     dictionary: Dictionary
     copies: Copies
-    # The descriptions that count as copies, so that inherited text may replace them.
     miscopied: Miscopied
     _resolver: "_Resolver"
 
@@ -55,13 +53,13 @@ class Inheritance:
         return ColumnStatus(self.lineage, self.columns)
 
     def origin_name(self, value: Value) -> str:
-        """The `model.column` where a description, tag or meta value was first written."""
+        """Return the `model.column` where a description, tag or meta value was first written."""
         return f"{self.graph.label(value.origin.node)}.{value.origin.column}"
 
     def but(
         self, *, glossary: bool = False, drafts: Drafts | None = None, miscopied: Collection[tuple[str, str]] = ()
     ) -> "Inheritance":
-        """What the columns would inherit with the glossary, with texts for some blanks, or with more miscopied ones."""
+        """Resolve again with the glossary, with drafts for blank columns, or with more miscopied descriptions."""
         return self._resolver.resolve(glossary, drafts or {}, self.miscopied.union(miscopied))
 
 
@@ -85,7 +83,7 @@ class _Resolver:
     def resolve(self, with_glossary: bool, drafts: Drafts, miscopied: Miscopied) -> Inheritance:
         is_set, glossary = self._project.settings.glossary, None
         if is_set or with_glossary:
-            # A run that only counts what the glossary would fill is spared the search for its stale copies.
+            # A run that only counts what the glossary would fill skips the search for its stale copies.
             copies = self._copies if is_set else None
             glossary = Glossary(self._lineage, self._plain(miscopied), self._matcher, self._wording, copies)
         columns = self._pass(glossary, drafts, miscopied) if glossary or drafts else self._plain(miscopied)
@@ -93,15 +91,15 @@ class _Resolver:
         return Inheritance(self._lineage, self._project, self._plugins, columns, *shared, miscopied, self)
 
     def _pass(self, glossary: Glossary | None, drafts: Drafts, miscopied: Miscopied) -> ColumnsByNode:
-        """Sensitive data can come back round a cycle, so this repeats until it reaches no more columns."""
-        returning: Returning = {}
+        """Resolve all nodes. Sensitive data can flow around a cycle, so repeat until it reaches no more columns."""
+        cyclic: CyclicInputs = {}
         while True:
             rules = self._rules(self._wording, self._lineage, self._dictionary, glossary)
             rules = replace(rules, copies=self._copies, miscopied=miscopied)
-            node_pass = NodePass(rules, self._lineage.branches, drafts, returning, self._warn)
+            node_pass = NodePass(rules, self._lineage.branches, drafts, cyclic, self._warn)
             node_pass.add(self._lineage.order)
-            earlier, returning = returning, returning_data(self._lineage.graph, node_pass.by_node)
-            if _labels(returning) <= _labels(earlier):
+            earlier, cyclic = cyclic, cyclic_inputs_of(self._lineage.graph, node_pass.by_node)
+            if _labels(cyclic) <= _labels(earlier):
                 return node_pass.by_node
 
     def _rules(
@@ -112,7 +110,7 @@ class _Resolver:
         return DescriptionRules(lineage, {}, wording, self._matcher, index, dictionary, glossary, computed, is_set)
 
     def _former_columns(self, revision: Revision, node: str) -> Columns:
-        """Settings or a dictionary that were faulty at that revision offered nothing."""
+        """Resolve a node at an earlier revision. If its settings or dictionary were invalid, return no columns."""
         try:
             node_pass = self._former(revision)
             if node not in node_pass.by_node:
@@ -140,12 +138,11 @@ class _Resolver:
         return NodePass(self._rules(wording, lineage, dictionary, glossary), None, {}, {}, ignore)
 
     def _warn_of_unmatched_rows(self) -> None:
-        """Tell of dictionary rows that name a model and a column that it does not have."""
         graph, fits = self._lineage.graph, dict[DictionaryRow, bool]()
         for (node, _), row in self._dictionary.rows.items():
             trace = self._lineage.traces.get(node)
             if trace and trace.complete:
-                names = self._matcher.namesakes(row.column, graph.project_of[node].settings_of(graph.nodes[node]))
+                names = self._matcher.matches(row.column, graph.project_of[node].settings_of(graph.nodes[node]))
                 fits[row] = fits.get(row) or any(column.name in names for column in trace.columns)
         if unmatched := [row for row, fit in fits.items() if not fit]:
             row = unmatched[0]
@@ -153,10 +150,8 @@ class _Resolver:
             self._warn(f"{self._dictionary.file}:{row.line}: {row.model} has no column '{row.column}'.{more}")
 
 
-def _labels(returning: Returning) -> set[tuple[str, str, str]]:
-    return {
-        (node, one.name, label) for node, held in returning.items() for one in held for label in one.sensitive_labels
-    }
+def _labels(cyclic: CyclicInputs) -> set[tuple[str, str, str]]:
+    return {(node, one.name, label) for node, held in cyclic.items() for one in held for label in one.sensitive_labels}
 
 
 def _computed(lineage: Lineage, dictionary: Dictionary) -> Computed:

@@ -1,4 +1,4 @@
-"""Whether a column is there, whether it counts for coverage, and whether osmo may write it. Every command asks here."""
+"""Decide, for every command, whether a column exists, whether it counts for coverage and whether osmo may write it."""
 
 import re
 from collections.abc import Iterable
@@ -14,9 +14,9 @@ from osmo.project.config import mapping
 from osmo.project.manifest import Node
 from osmo.project.spelling import name_key
 
-# "unknown" is a column that the YAML lists and the SQL may give, as in another Jinja branch or through a star.
+# "unknown" means that the YAML lists the column and the SQL may produce it, in another Jinja branch or through a star.
 Status = Literal["present", "unlisted", "renamed", "gone", "unknown"]
-# Stands for an obstacle that the user has asked for, or that is not worth telling of.
+# This stands for an obstacle that is not reported, because the user asked for it or it is not worth mentioning.
 UNWANTED = "unwanted"
 
 
@@ -41,44 +41,43 @@ class ColumnStatus:
         return "gone" if self.is_gone(column) else "unknown"
 
     def exists(self, column: ResolvedColumn) -> bool:
-        """False for a column that only the YAML lists, where the node's columns are all known."""
+        """Return False if only the YAML lists the column and all of the node's columns are known."""
         return bool(column.traced or column.in_other_branch or not self._lineage.traces[column.node].complete)
 
     def existing(self, node: str) -> list[ResolvedColumn]:
-        """The managed columns that exist."""
         return list(filter(self.exists, self.managed(node)))
 
     def counted(self, nodes: Iterable[str]) -> list[ResolvedColumn]:
-        """The columns that count for coverage. A package's do not, since its YAML is not the project's."""
+        """Return the columns that count for coverage. Those of packages do not, as the project does not own them."""
         own = (node for node in nodes if self._graph.project_of[node].owns(self._graph.nodes[node]))
         return [column for node in own for column in self.existing(node)]
 
     def coverage(self, nodes: Iterable[str]) -> Coverage:
-        """As the YAML stands, whatever could be inherited."""
+        """Count the descriptions that are in the schema files now, and not those that could be inherited."""
         columns = self.counted(nodes)
         return Coverage(len(columns), sum(column.is_documented for column in columns))
 
     def can_write(self, column: ResolvedColumn) -> bool:
-        """Whether `osmo yaml refactor` would write a description or tag that this column inherits."""
+        """Return whether `osmo yaml refactor` would write a description or tag that this column inherits."""
         node, listed = self._graph.nodes[column.node], column.listed
         if not self.exists(column) or _is_ignored(column) or self.entry_obstacle(node):
             return False
         return not (listed.is_renamed and self.removal_obstacle(column) if listed else self.adding_obstacle(column))
 
     def entry_obstacle(self, node: Node) -> str:
-        """Why a node's entry can be neither created nor edited. It is empty if it can."""
+        """Return why a node's entry cannot be created or edited, or "" if it can."""
         project = self._graph.project_of[node.id]
         if not project.owns(node):
             return UNWANTED
         if entry := project.entry(node):
-            return "" if project.is_writable(entry.file) else f"{entry.file} is a link that leaves the project"
-        # dbt does not see an entry under the first of two equal keys, and a second one would hide it for good.
+            return "" if project.is_writable(entry.file) else f"{entry.file} is a link to a file outside the project"
+        # dbt ignores an entry under the first of two equal keys, and adding a second entry would hide it for good.
         files = (file for file, keys in project.schemas.repeated.items() if any(len(key.at) == 1 for key in keys))
         is_hidden = any(re.search(rf"name:\s*['\"]?{re.escape(node.name)}(?!\w)", project.text(f)) for f in files)
         return UNWANTED if node.ephemeral or is_hidden or not project.is_readable(node) else ""
 
     def adding_obstacle(self, column: ResolvedColumn) -> str:
-        """Why an unlisted column is not added. It is empty if it is."""
+        """Return why an unlisted column is not added to the schema file, or "" if it is."""
         node, settings = self._graph.nodes[column.node], column.settings
         if settings.skip_add_columns or (node.source and settings.skip_add_source_columns) or self._is_presumed(column):
             return UNWANTED
@@ -94,22 +93,22 @@ class ColumnStatus:
         return ""
 
     def removal_obstacle(self, column: ResolvedColumn) -> str:
-        """Why a listed column can be neither removed nor renamed, even with --prune. It is empty if it can."""
+        """Return why a listed column cannot be removed or renamed, even with --prune, or "" if it can."""
         node, project, listed = self._graph.nodes[column.node], self._graph.project_of[column.node], column.listed
         entry = project.entry(node)
         assert entry and listed
         if node.has_fixed_columns:
             return _why_fixed(node)
         if project.schemas.repeats_key(entry.file, listed.at):
-            return "a repeated key could hide text"
-        # dbt refuses a time spine or a time dimension without its column, and one test that is declared twice.
+            return "a repeated YAML key could hide part of it"
+        # dbt rejects a time spine or time dimension whose column is missing, and a test that is declared twice.
         if listed.written_name in _texts_in(entry.data, "time_spine", "agg_time_dimension", "derived_semantics"):
             return "its entry names it elsewhere"
         is_tested = listed.is_renamed and column.name in _texts_in(entry.data, "tests", "data_tests")
         return "the model has a test on its new name" if is_tested else ""
 
     def _find_managed(self, node_id: str) -> list[ResolvedColumn]:
-        """The columns that osmo looks after, gone ones included. An ephemeral model has none until it has an entry."""
+        """Return the columns that osmo manages, including gone ones. An ephemeral model without an entry has none."""
         node, fields, table = (
             self._graph.nodes[node_id],
             self._lineage.fields.get(node_id, ()),
@@ -117,7 +116,7 @@ class ColumnStatus:
         )
         if node.ephemeral and not self._graph.project_of[node_id].entry(node):
             return []
-        # A field that only an upstream struct names is worth an entry if there is something to say about it.
+        # A field that is known only from an upstream struct is listed only if it has a description or tags.
         return [
             column
             for column in self._by_node[node_id].values()
@@ -130,10 +129,10 @@ class ColumnStatus:
         ]
 
     def _find_is_gone(self, column: ResolvedColumn) -> bool:
-        """A column is gone only if its node's columns are all known, and no Jinja branch here or upstream gives it."""
+        """A column is gone only if all of its node's columns are known and no Jinja branch here or upstream has it."""
         if self.exists(column):
             return False
-        # Offline, a star may still pass on a column that a source's YAML knows and an old catalog does not.
+        # Offline, a star may still pass through a column that a source's YAML lists and an old catalog lacks.
         is_offline = not self._lineage.catalogs[self._graph.project_of[column.node]].current
         if is_offline and self._listed_by_sources.has(column.node, name_key(column.name)):
             return False
@@ -148,7 +147,7 @@ class ColumnStatus:
         if node.has_fixed_columns:
             return _why_fixed(node)
         if any("{" in name for name in self._listed_names(node_id)):
-            return "Jinja names some of its columns"
+            return "some of its column names use Jinja"
         entry = project.entry(node)
         is_twice = entry and any(
             key.at == (*entry.at, "columns") for key in project.schemas.repeated.get(entry.file, ())
@@ -156,7 +155,7 @@ class ColumnStatus:
         return "its entry has `columns` twice" if is_twice else ""
 
     def _is_presumed(self, column: ResolvedColumn) -> bool:
-        """Whether only a star and an ancestor's YAML speak for a column that a run with the warehouse left out."""
+        """Return whether a column that an online run left out is known only through a star and upstream YAML."""
         lineage, node, origin = self._lineage, self._graph.nodes[column.node], self._graph.nodes[column.progenitor]
         if lineage.traces[node.id].complete or lineage.table(origin.id) or origin is node:
             return False
@@ -183,7 +182,7 @@ def _why_fixed(node: Node) -> str:
 
 
 def _texts_in(data: dict[str, object], *keys: str) -> set[str]:
-    """Each text under these keys, at any depth."""
+    """Return every string under these keys, at any depth."""
     waiting = list(map(data.get, keys))
     for value in waiting:
         waiting += value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()

@@ -1,4 +1,4 @@
-"""Where an input's description would become false, so that it stops."""
+"""Stop a description from propagating where it would become false."""
 
 import re
 from functools import lru_cache
@@ -24,7 +24,7 @@ _ABOUT_ROWS = re.compile(
 
 @lru_cache(maxsize=1 << 14)
 def is_about_rows(meaning: str) -> bool:
-    """Whether a text speaks of the rows of its own table, as "the primary key" and "each row" do."""
+    """Return whether a description is about the rows of its own table, as "the primary key" and "each row" are."""
     return bool(_ABOUT_ROWS.search(meaning))
 
 
@@ -40,7 +40,7 @@ def stops_text(traced: Column, source: ResolvedColumn, keeps_name: bool, meaning
 
 
 def _has_type(column: ResolvedColumn, cast: Route, lineage: Lineage) -> bool:
-    """By its table, its YAML or a cast; or else by those of the one column that it passes on."""
+    """Check a column's type by a cast, its table or its YAML, or else check the column that it passes through."""
     while not (column.traced and cast in column.traced.route):
         declared = column.listed.data_type if column.listed else ""
         if data_type := lineage.data_type(column.node, column.name) or declared:

@@ -1,5 +1,3 @@
-"""How tags, meta and other keys travel."""
-
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -17,12 +15,12 @@ from osmo.settings.places import is_setting
 Upstream = Sequence[tuple[ResolvedColumn, InheritanceRule]]
 # These define objects in a BI tool or the semantic layer, so a copy would define a second one.
 _DEFINING_KEYS = {"metrics", "dimension", "additional_dimensions", "metabase", "entity", "granularity"}
-# A key is a constraint on one table.
+# A primary key is a constraint on one table only.
 _DEFINING_KEYS |= {"primary_key", "is_primary_key"}
-_OWN_BUSINESS = {"name", "description", "tags", "meta", "config"}
+_NOT_EXTRAS = {"name", "description", "tags", "meta", "config"}
 
 
-def travels(key: object) -> bool:
+def propagates(key: object) -> bool:
     return key not in _DEFINING_KEYS and not str(key).startswith("metabase.") and not is_setting(key)
 
 
@@ -50,7 +48,7 @@ class TagsAndMeta(Struct, frozen=True):
         ):
             self._merge_meta(column, inherits_from, sensitive)
         for key in column.settings.add_inheritance_for_specified_keys:
-            if key in _OWN_BUSINESS or (column.settings.prefer_yaml_values and holds_jinja(_extra(column, key))):
+            if key in _NOT_EXTRAS or (column.settings.prefer_yaml_values and holds_jinja(_extra(column, key))):
                 continue
             offered = (_extra(upstream, key) for upstream in _upstream(column))
             if (value := next((value for value in offered if value is not None), None)) is not None:
@@ -68,11 +66,11 @@ class TagsAndMeta(Struct, frozen=True):
         offered: dict[str, Value] = {}
         for held, rule in offers:
             if (
-                written := self.wording.carried(held, column.node, is_description=False)
+                written := self.wording.adapted(held, column.node, is_description=False)
             ) and written.lower() not in dropped:
                 offered.setdefault(written.lower(), held.passed(written, column.node, column.name, rule))
-        # dbt passes over an earlier item of the same name, but its author knew what the column holds.
-        hidden = (tag for twin in (listed.duplicates if listed else ()) for tag in twin.tags if is_sensitive(tag))
+        # dbt ignores an earlier item of the same name, but its author knew that the column is sensitive.
+        hidden = (tag for item in (listed.duplicates if listed else ()) for tag in item.tags if is_sensitive(tag))
         for tag in (*(listed.tags if listed else ()), *hidden):
             if value := offered.pop(tag.lower(), None):
                 column.tags[tag] = (value.parent or value).passed(tag, column.node, column.name, value.rule)
@@ -91,13 +89,15 @@ class TagsAndMeta(Struct, frozen=True):
         for upstream_column, rule in inherits_from:
             for key, value in upstream_column.meta.items():
                 offers.setdefault(key, []).append((value, rule))
-        # One sensitive input is enough, however near another is that says it is not.
+        # One sensitive input is enough, even if a nearer input is marked as not sensitive.
         for key in {key: None for source, _ in sensitive_inputs for key in source.sensitive_meta}:
             marks = [(source.meta[key], rule) for source, rule in sensitive_inputs if key in source.sensitive_meta]
             offers[key] = [min(marks, key=lambda mark: mark[0].distance)]
         listed = column.listed.meta if column.listed else {}
         own = {
-            key: value for key, value in listed.items() if travels(key) or marks_sensitive(key, value, column.settings)
+            key: value
+            for key, value in listed.items()
+            if propagates(key) or marks_sensitive(key, value, column.settings)
         }
         for key in own | offers:
             offer = self._nearest(column, key, offers.get(key, []))
@@ -110,7 +110,7 @@ class TagsAndMeta(Struct, frozen=True):
                 column.meta[key] = held
 
     def _settled(self, column: ResolvedColumn, key: Any, offer: Value | None, is_offered: bool) -> Value | None:
-        """The value of a listed meta key that differs from what the inputs give. None if the key is to go."""
+        """Decide the value of a listed meta key that differs from what the inputs offer. None removes the key."""
         assert column.listed
         value = column.listed.meta[key]
         own, fact = Value(value, column.node, column.name), meta_fact(key, value)
@@ -131,26 +131,26 @@ class TagsAndMeta(Struct, frozen=True):
         return offer
 
     def _nearest(self, column: ResolvedColumn, key: Any, offers: list[tuple[Value, InheritanceRule]]) -> Value | None:
-        """None where equally near values differ."""
+        """Return the nearest value, or None if equally near values differ."""
         distance = min((value.distance for value, _ in offers), default=0)
         nearest = [offer for offer in offers if offer[0].distance == distance]
         if not nearest or any(value.value != nearest[0][0].value for value, _ in nearest):
             return None
         value, rule = nearest[0]
-        carried = self.wording.carried(value, column.node, is_description=False)
-        return value.passed(carried, column.node, column.name, rule) if carried is not None else None
+        adapted = self.wording.adapted(value, column.node, is_description=False)
+        return value.passed(adapted, column.node, column.name, rule) if adapted is not None else None
 
     def _is_dropped(self, column: ResolvedColumn, fact: str, key: str) -> bool:
-        """Whether a value that no input gives is a copy, which its origin has dropped or the SQL has cut off."""
+        """Return whether a value that no input offers is a copy that its origin dropped or the SQL disconnected."""
         copy = self.copies and self.copies.stale(column, fact)
         if not self.copies or not copy or not column.listed or not column.traced:
             return False
         project = self.graph.project_of[column.node]
-        # The run may be without the dictionary or the other project, or unable to trace the column just now.
+        # Keep the value if this run lacks the dictionary or the other project, or cannot trace the column just now.
         has_origin = project.settings.dictionary if copy.node == DICTIONARY else copy.node in self.graph.nodes
         if not has_origin or bool(copy.route) != bool(self.copies.routes.of(column.node, column.name)):
             return False
-        # A comment shows that a person has a use for it.
+        # A YAML comment on the value shows that someone wants to keep it.
         entry, at = project.entry(self.graph.nodes[column.node]), column.listed.at
         return not (
             entry and any(project.has_comment(entry.file, place) for place in ((*at, key), (*at, "config", key)))
@@ -158,7 +158,7 @@ class TagsAndMeta(Struct, frozen=True):
 
 
 def _upstream(resolved: ResolvedColumn) -> Iterator[ResolvedColumn]:
-    """The columns that carry to this one, nearest first."""
+    """Yield the columns that this one inherits from, directly or indirectly, nearest first."""
     queue, seen = list(resolved.inherits_from), set(resolved.inherits_from)
     for column in queue:
         yield column

@@ -1,4 +1,4 @@
-"""What is known about each column, and who said it."""
+"""Define each column's resolved description, tags and meta, and where each value came from."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
@@ -12,12 +12,12 @@ from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import YamlColumn, unquoted
 from osmo.settings.declarations import Settings
 
-# How a value came: along an edge of that kind, or by one of the rules that need no edge.
+# How a value was inherited: along an edge of that kind, or by one of the rules that need no edge.
 InheritanceRule = Literal[
     "own", "same", "picked", "derived", "namesake", "glossary", "name", "named", "dictionary", "comment", "draft"
 ]
 EDGE_RULES: dict[Kind, InheritanceRule] = {Kind.SAME: "same", Kind.PICKED: "picked", Kind.DERIVED: "derived"}
-# In the text itself, so that every copy shows it until someone has reviewed the origin.
+# The mark is part of the description, so that every copy shows it until someone has reviewed the origin.
 DRAFT_MARK = "(drafted, not reviewed)"
 
 
@@ -26,7 +26,7 @@ def is_draft(text: str) -> bool:
 
 
 class Value(Struct, frozen=True, eq=False):
-    """A description, tag or meta value as one column holds it."""
+    """A description, tag or meta value on one column."""
 
     value: Any
     node: str
@@ -45,7 +45,6 @@ class Value(Struct, frozen=True, eq=False):
         return Value(value, node, column, rule, self, self.first or self, self.distance + 1)
 
     def chain(self) -> Iterator["Value"]:
-        """This value, then each that it came from."""
         link: Value | None = self
         while link:
             yield link
@@ -53,49 +52,49 @@ class Value(Struct, frozen=True, eq=False):
 
 
 class ResolvedColumn(Struct, eq=False):
-    """One column. The resolver fills it in; after that it is only read."""
+    """A column with everything that it inherits. Only the resolver changes it."""
 
     node: str
     name: str
     settings: Settings
-    # None for a column that only the YAML or another Jinja branch names.
+    # This is None for a column that exists only in the YAML or in another Jinja branch.
     traced: Column | None
     listed: YamlColumn | None
-    # The columns whose tags and meta this one takes.
+    # The columns whose tags and meta this one inherits.
     inherits_from: "tuple[ResolvedColumn, ...]" = ()
     description: Value | None = None
     tags: dict[str, Value] = {}
     meta: dict[Any, Value] = {}
-    # Other keys of the column's entry, inherited on request.
+    # Other keys of the column's YAML item, which are inherited only on request.
     extras: dict[str, Any] = {}
-    # The texts that disagreed, where that left the column blank or would have.
+    # The upstream descriptions that disagree, if that left the column blank or would have.
     conflicts: tuple[Value, ...] = ()
-    # Why an input's text does not reach the column, where it has one.
+    # Why an input's description, if there is one, does not propagate to this column.
     obstacle: str = ""
-    # What the rules offered, where the column has a text of its own.
+    # The description that the column would inherit if it did not have its own.
     offered: Value | None = None
-    # Whether the listed description is a copy that must give way: to `description`, or if that is None, to nothing.
+    # Whether the description in the YAML is a copy to be replaced by `description`, or removed if that is None.
     outdated: bool = False
     # Copies of tags and meta keys that their origin has dropped.
     removed_tags: tuple[str, ...] = ()
     removed_meta: tuple[Any, ...] = ()
-    # Sensitive tags and meta keys that no longer reach the column; only a person removes those.
+    # Sensitive tags and meta keys that no longer propagate to the column. Only a person may remove them.
     unreached_labels: tuple[str, ...] = ()
     # The sensitive columns whose data reaches this one, in any Jinja branch.
     sensitive_inputs: "tuple[tuple[ResolvedColumn, InheritanceRule], ...]" = ()
-    # Whether only a Jinja branch that this run does not take gives the column. Set only for sensitive ones.
+    # Whether the column exists only in a Jinja branch that this run does not take. It is set only if it is sensitive.
     in_other_branch: bool = False
-    # The farthest node that the column comes from.
+    # The furthest upstream node that the column comes from.
     progenitor: str = ""
 
     @property
     def is_documented(self) -> bool:
-        """Whether its YAML describes it now, whatever it could inherit."""
+        """Return whether the schema file describes the column now, whatever it could inherit."""
         return bool(self.listed and self.listed.description)
 
     @property
     def passed_text(self) -> Value | None:
-        """The description that it passes on: none, if it is listed twice with different ones."""
+        """Return the description that propagates, or None if the column is listed twice with different ones."""
         listed = self.listed
         is_unclear = (
             listed
@@ -124,14 +123,14 @@ def marks_sensitive(key: object, value: object, settings: Settings) -> bool:
 
 
 class UntracedData(NamedTuple):
-    """A node reads sensitive data, and osmo cannot tell which of its columns hold it."""
+    """A report that a node reads sensitive data and osmo cannot tell which of its columns contain it."""
 
     reason: str
     reads: list[ResolvedColumn]
 
 
 class Columns(dict[str, ResolvedColumn]):
-    """A node's columns by name: first those that it has, in order, then those that only the YAML names."""
+    """A node's columns by name: first the traced ones in order, then those that only the YAML lists."""
 
     _folded: dict[str, ResolvedColumn] | None = None
     untraced_data: UntracedData | None = None

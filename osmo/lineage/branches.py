@@ -1,4 +1,4 @@
-"""What a model gives in the Jinja branches that this run does not take. Each question renders no more than it needs."""
+"""Trace the Jinja branches that this run does not take, rendering only as much as each question needs."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -30,23 +30,23 @@ class Branches:
         self._starred_parents = cache(self._find_starred_parents)
 
     def may_give(self, node_id: str, column: str) -> bool:
-        """Whether a branch, here or in a model upstream, may give a column that this run's SQL does not."""
+        """Return whether a branch, here or upstream, may produce a column that this run's SQL does not."""
         name = name_key(column).partition(".")[0]
-        holders, seen = [node_id], {node_id}
-        for holder in holders:
-            if name in self._lineage.columns(holder):
+        queue, seen = [node_id], {node_id}
+        for node in queue:
+            if name in self._lineage.columns(node):
                 continue
-            if self._gives(holder, name):
+            if self._gives(node, name):
                 return True
-            if self._graph.ancestry[holder] & self._branching:
-                holders += [parent for parent in self._starred_parents(holder) if parent not in seen]
-                seen.update(holders)
+            if self._graph.ancestry[node] & self._branching:
+                queue += [parent for parent in self._starred_parents(node) if parent not in seen]
+                seen.update(queue)
         return False
 
     def reading(self, node: str, names: Collection[str], more: Mapping[str, Sequence[str]]) -> tuple[list[Trace], bool]:
-        """Trace the other renderings that may read any of these names, and tell whether all could be rendered.
+        """Trace the other renderings that may read any of these names, and return whether all could be rendered.
 
-        The parents have the `more` columns only in a branch.
+        `more` lists, for each parent, the columns that it has only in another branch.
         """
         others, complete = self._renderings(node)
         if more and node in self._lineage.sql:
@@ -72,12 +72,12 @@ class Branches:
         if not node.may_branch or node.language != "sql":
             return [], True
         branches = self._compilers[project].branches(node, partial(self._lineage.known_columns, project))
-        # The first is this run's own, unless the manifest or dbt had to give that.
+        # The first rendering is this run's own SQL, unless that had to come from the manifest or from dbt.
         others = branches.sql[1:] if branches.complete and not project.options.manifest else branches.sql
         return [sql for sql in others if sql.strip() and sql != self._lineage.sql.get(node_id)], branches.complete
 
     def _with_more_columns(self, node_id: str, more: Mapping[str, Sequence[str]]) -> list[str]:
-        """A star macro writes out the columns that it is told of."""
+        """Render the model again with the parents' extra columns, because a star macro lists columns by name."""
         node, project = self._graph.nodes[node_id], self._graph.project_of[node_id]
         added = {self._graph.nodes[parent].key: [(name, "") for name in names] for parent, names in more.items()}
 
@@ -89,7 +89,7 @@ class Branches:
         return [rendered.sql] if rendered and rendered.sql else []
 
     def _find_starred_parents(self, node: str) -> list[str]:
-        """The parents from which a column would be passed on without being named."""
+        """Return the parents whose columns pass through this node without being named, as with `select *`."""
         parents = [parent for parent in self._graph.parents[node] if parent in self._lineage.traces]
         if node not in self._lineage.sql or "columns" in self._graph.nodes[node].uses:
             return parents
@@ -122,7 +122,7 @@ class Branches:
 
 
 def may_read(sql: str, names: Collection[str]) -> bool:
-    """False only where a query neither names any of these columns nor has a star."""
+    """Return False only if the query neither names any of these columns nor has a star."""
     return _mentions(sql, names) or bool(_STAR.search(sql))
 
 

@@ -1,4 +1,4 @@
-"""Trace the columns of a graph as it is in the work tree."""
+"""Build the column-level lineage of a graph as it is in the work tree."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -29,7 +29,7 @@ from osmo.project.yaml_columns import YamlColumn, listed_columns
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CurrentLineage(Lineage):
-    """A lineage that can also tell what the SQL gives in its other Jinja branches, and gave at earlier commits."""
+    """The lineage of the work tree, with access to that of other Jinja branches and of earlier commits."""
 
     compilers: Mapping[Project, Compiler]
     cache: Cache
@@ -37,7 +37,7 @@ class CurrentLineage(Lineage):
 
     @cached_property
     def order(self) -> list[str]:
-        """The traced nodes, parents first."""
+        """Return the traced nodes, parents first."""
         return [node for node in self.graph.order if node in self.traces]
 
     @cached_property
@@ -59,9 +59,9 @@ def trace_graph(
     *,
     only_to_cache: bool = False,
 ) -> CurrentLineage:
-    """Trace the whole graph, or only what these `nodes` need. The result's graph has the hard-coded edges too.
+    """Trace the whole graph, or only what `nodes` need. The result's graph also has the hard-coded edges.
 
-    With `only_to_cache`, dbt is never started, and the result is good for nothing else.
+    With `only_to_cache`, the call only fills the cache: dbt is never started, and the result must not be used.
     """
     lineage = CurrentLineage(graph, catalogs, compilers=compilers, cache=cache, progress=progress)
 
@@ -79,7 +79,7 @@ def trace_graph(
                 put_off.update(waiting.intersection(level).difference(ready))
                 lineage.listed.update({n: listed_columns(graph.project_of[n], graph.nodes[n]) for n in ready})
                 walk.trace(ready, hard_coded.label)
-                # A model that names a node's table outright is traced again, after that node.
+                # A model that hard-codes another node's table name is traced again, after that node.
                 for node in hard_coded.new_readers(lineage, ready):
                     put_off.add(node)
                     del lineage.traces[node], lineage.relations[node]
@@ -92,7 +92,7 @@ def trace_graph(
 
 
 class _HardCoded:
-    """The edges from nodes whose tables a model names without `ref` or `source`. Only tracing shows them."""
+    """The edges from tables that a model reads without `ref` or `source`. Only tracing reveals them."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -104,7 +104,7 @@ class _HardCoded:
 
     def new_readers(self, lineage: Lineage, traced: list[str]) -> Iterator[str]:
         for node in (node for node in traced if node not in self._readers):
-            # A bare name depends on the session's search path.
+            # An unqualified table name is skipped, because its meaning depends on the session's search path.
             paths = (path for path in lineage.traces[node].unresolved_tables if len(path) > 1)
             for table in sorted({relation_key(*[self._graph.nodes[node].database, *path][-3:]) for path in paths}):
                 if len(builders := self._builders.get(table, [])) == 1 and builders[0] != node:
@@ -115,7 +115,7 @@ class _HardCoded:
 
     @cached_property
     def _builders(self) -> dict[RelationKey, list[str]]:
-        """The nodes that stand for each table. A source does only if no node here builds its table."""
+        """Map each table to the nodes that build it or, if there are none, to the sources that declare it."""
         built: dict[RelationKey, list[str]] = defaultdict(list)
         declared: dict[RelationKey, list[str]] = defaultdict(list)
         for node in self._graph.nodes.values():
@@ -125,7 +125,7 @@ class _HardCoded:
 
 
 def _needed(graph: Graph, nodes: Collection[str] | None) -> set[str]:
-    """The nodes, the other versions that share their entries, and the ancestors of all these."""
+    """Return the nodes, the other versions of the same models (which share an entry), and all their ancestors."""
     if nodes is None:
         return set(graph.nodes)
     names = {(graph.nodes[node].package, graph.nodes[node].name) for node in nodes if graph.nodes[node].version}
@@ -134,9 +134,9 @@ def _needed(graph: Graph, nodes: Collection[str] | None) -> set[str]:
 
 
 def _with_new_names(lineage: Lineage, past: Past, branches: Branches, node_id: str) -> list[YamlColumn]:
-    """A node's listed columns, each renamed one under its new name. Its `data` keeps the old."""
+    """Return a node's YAML columns, with each renamed column under its new name. Its `data` keeps the old name."""
     node, project, listed = lineage.graph.nodes[node_id], lineage.graph.project_of[node_id], lineage.listed[node_id]
-    # A version's columns are shared with versions that may still have the old name.
+    # A versioned model is skipped: it shares its columns with versions that may still use the old name.
     if not listed or not lineage.traces[node_id].complete or node.has_fixed_columns or node.version or node.source:
         return listed
     if {column.name for column in listed}.issubset(lineage.relations[node_id].columns):
@@ -162,8 +162,8 @@ def _with_new_names(lineage: Lineage, past: Past, branches: Branches, node_id: s
     renames = one_to_one([(old, name) for old, name in pairs if not branches.may_give(node_id, old)])
 
     def under_new_name(column: YamlColumn) -> YamlColumn:
-        holder, dot, field = column.name.partition(".")
-        name = renames.get(name_key(holder))
+        struct, dot, field = column.name.partition(".")
+        name = renames.get(name_key(struct))
         return structs.replace(column, name=present[name].name + dot + field) if name else column
 
     return list(map(under_new_name, listed))

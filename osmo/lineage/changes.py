@@ -1,4 +1,4 @@
-"""Which columns of an earlier graph are today's under another name, and which have another definition."""
+"""Find the columns that were renamed or redefined between an earlier lineage and the current one."""
 
 from collections.abc import Callable
 from functools import cache
@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 
 class Changes:
-    """Column names are in lower case. The earlier lineage must hold the ancestors of any node that is asked about."""
+    """Column names here are in lower case. The earlier lineage must include the ancestors of each node asked about."""
 
     def __init__(self, then: Lineage, now: Lineage) -> None:
         self._then, self._now = then, now
         by_name = {project.name: project for project in now.graph.projects}
         pairs = ((old, by_name[old.name]) for old in then.graph.projects if old.name in by_name)
-        # The new id of each renamed node, and the earlier id of each of today's nodes that was there.
+        # `successors` maps each renamed node to its new id. `former` maps each current node to its earlier id, if any.
         self.successors = {old: new for pair in pairs for old, new in renamed_nodes(*pair).items()}
         self.former = {node: node for node in now.graph.nodes if node in then.graph.nodes}
         self.former |= {new: old for old, new in self.successors.items()}
@@ -28,7 +28,7 @@ class Changes:
         self._compared = cache(self._compare)
 
     def renamed(self, node: str) -> dict[str, str]:
-        """The new name of each column that has the same expression, over the same inputs and rows."""
+        """Map old column names to new ones, where the expression, its inputs and the rows are unchanged."""
         graph = self._now.graph
         if node not in self._renamed and self._candidates(node):
             waiting = sorted(graph.ancestors([node]) - self._renamed.keys(), key=graph.rank.__getitem__)
@@ -38,23 +38,23 @@ class Changes:
         return self._renamed.get(node, {})
 
     def is_redefined(self, node: str, name: str, *, any_model: bool = False) -> bool:
-        """With `any_model`, taking a column of the same name from another model is no new definition."""
+        """Compare a column's two definitions. With `any_model`, only the names of inputs count, not their models."""
         then, now = self._compared(node, self._column_label if any_model else self._label)
         return name in then.columns and name in now.columns and then.columns[name] != now.columns[name]
 
     def has_other_rows(self, node: str) -> bool:
-        """Whether its filters, joins or limit have changed."""
+        """Return whether the node's filters, joins or limit have changed."""
         then, now = self._compared(node, self._label)
         return then.rows != now.rows
 
     def _candidates(self, node: str) -> tuple[dict[str, Column], set[str]] | None:
-        """The columns that a node has lost and the names that it has gained, if it has both."""
+        """Return the columns that a node has lost and the names that it has gained, or None unless it has both."""
         then, now = self._then.traces.get(self.former.get(node, "")), self._now.traces.get(node)
         if not then or not now or then is now or not now.complete or node not in self._now.sql:
             return None
         old = {name_key(column.name): column for column in then.columns if "." not in column.name}
         new = {name_key(column.name) for column in now.columns if "." not in column.name}
-        gone = {name: column for name, column in old.items() if name not in new and _shows_identity(column)}
+        gone = {name: column for name, column in old.items() if name not in new and _can_show_rename(column)}
         return (gone, new - old.keys()) if gone and new - old.keys() else None
 
     def _find_renamed(self, node: str) -> dict[str, str]:
@@ -84,10 +84,10 @@ class Changes:
         return f"{self.successors.get(node, node)}.{self._column_label(node, column)}"
 
     def _column_label(self, node: str, column: str) -> str:
-        holder, dot, path = name_key(column).partition(".")
-        return self._renamed.get(self.successors.get(node, node), {}).get(holder, holder) + dot + path
+        struct, dot, path = name_key(column).partition(".")
+        return self._renamed.get(self.successors.get(node, node), {}).get(struct, struct) + dot + path
 
 
-def _shows_identity(column: Column) -> bool:
-    """Two equal constants, such as `true`, may well be two columns."""
+def _can_show_rename(column: Column) -> bool:
+    """A constant is no evidence of a rename, because two unrelated columns may both be `true`."""
     return not column.problem and (bool(column.edges) or Route.COUNT in column.route)

@@ -1,4 +1,4 @@
-"""Struct fields, which YAML and some catalogs list as `address.city` beside their column."""
+"""Handle struct fields, which schema files and some catalogs list beside their column, as `address.city`."""
 
 from collections.abc import Iterable, Mapping
 
@@ -9,30 +9,30 @@ from osmo.project.spelling import name_key
 
 
 def split_fields(names: Iterable[str], others: Iterable[str] = ()) -> tuple[list[str], list[str]]:
-    """The names that are columns, and those that are fields of one of them or of `others`."""
+    """Split names into columns and struct fields. A field may belong to one of `names` or of `others`."""
     names = list(names)
     dotted = [name for name in names if "." in name]
     if not dotted:
         return names, []
-    holders = {name_key(name) for name in (*names, *others)}
-    fields = dict.fromkeys(name for name in dotted if _is_field(name, holders))
+    structs = {name_key(name) for name in (*names, *others)}
+    fields = dict.fromkeys(name for name in dotted if _is_field(name, structs))
     return [name for name in names if name not in fields], list(fields)
 
 
-def _is_field(name: str, holders: set[str]) -> bool:
-    """`tier.` is a typing slip, and names no field of `tier`."""
-    holder, *path = name.split(".")
-    return name_key(holder) in holders and all(path)
+def _is_field(name: str, structs: set[str]) -> bool:
+    """A name with an empty part, such as `tier.`, is a typo and not a field of `tier`."""
+    struct, *path = name.split(".")
+    return name_key(struct) in structs and all(path)
 
 
 def with_fields(
     columns: tuple[Column, ...], named: Iterable[str], upstream: Mapping[str, list[str]]
 ) -> tuple[tuple[Column, ...], list[str]]:
-    """Put after each column the fields that are `named` for it, and those of a struct that it passes on."""
+    """Insert after each column its fields: those in `named`, and those of an upstream struct that it passes through."""
     paths: dict[str, list[str]] = {}
     for name in named:
-        holder, _, path = name.partition(".")
-        paths.setdefault(name_key(holder), []).append(path)
+        struct, _, path = name.partition(".")
+        paths.setdefault(name_key(struct), []).append(path)
     result, fields = [], []
     for column in columns:
         own = {name_key(path): path for path in _passed_on(column, upstream)}
@@ -59,7 +59,7 @@ def field_of(column: Column, path: str) -> Column:
         if name_key(f"{name}.").startswith(name_key(f"{built.name}.")):
             rest = name[len(built.name) + 1 :]
             return replace(field_of(built, rest) if rest else built, name=name)
-    # Where a function gives the struct, each field may depend on all of its inputs.
+    # If a function returns the struct, each field may depend on all of the function's inputs.
     edges = (
         Edge(edge.node, f"{edge.column}.{path}", edge.kind) if edge.kind <= Kind.PICKED else edge
         for edge in column.edges

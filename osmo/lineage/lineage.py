@@ -1,5 +1,3 @@
-"""Every node's columns and their edges."""
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -22,34 +20,37 @@ class Lineage:
     catalogs: Mapping[Project, Catalog]
     listed: dict[str, list[YamlColumn]] = field(default_factory=dict)
     traces: dict[str, Trace] = field(default_factory=dict)
-    # The names, among each node's columns, that are fields of a struct.
+    # For each node, the names among its columns that are struct fields.
     fields: dict[str, list[str]] = field(default_factory=dict)
     sql: dict[str, str] = field(default_factory=dict)
-    # Each node as its children read it, by id and by table.
+    # Each node as the relation that its children read, by node id and by table.
     relations: dict[str, Relation] = field(default_factory=dict)
     by_table: dict[tuple[Project, RelationKey], Relation] = field(default_factory=dict)
     _columns: dict[str, dict[str, Column]] = field(default_factory=dict, init=False)
 
     def columns(self, node: str) -> dict[str, Column]:
-        """A traced node's columns by `name_key`. Of two that differ only in letter case, the first counts."""
+        """Return a traced node's columns by `name_key`. If two differ only in letter case, the first is used."""
         if node not in self._columns:
             self._columns[node] = {name_key(column.name): column for column in reversed(self.traces[node].columns)}
         return self._columns[node]
 
     def data_type(self, node: str, column: str) -> str:
-        """The warehouse's type, which is empty if it is not known."""
+        """Return the column's type in the warehouse, or an empty string if it is not known."""
         table = self.table(node)
         return table.type_of(column) if table else ""
 
     def is_closed(self, node: str) -> bool:
-        """Whether a column that only the YAML names has no say. A source's has, or going offline would give it one."""
+        """Return whether a column that only the node's YAML lists is ignored when looking for values to inherit.
+
+        A source's are never ignored. If they were, going offline would change which of its columns count.
+        """
         return self.traces[node].complete and not self.graph.nodes[node].source
 
     def table(self, node: str) -> Table | None:
         return self.catalogs[self.graph.project_of[node]].table(self.graph.nodes[node])
 
     def known_columns(self, project: Project, key: RelationKey) -> KnownColumns:
-        """The answer for a macro that asks for a relation's columns."""
+        """Answer a macro that asks for a relation's columns."""
         table = self.catalogs[project].tables.get(key)
         if relation := self.by_table.get((project, key)):
             names, complete = relation.columns, relation.complete
@@ -58,13 +59,12 @@ class Lineage:
         return KnownColumns([(name, table.type_of(name) if table else "") for name in names], complete)
 
     def readable(self, node_id: str) -> tuple[Relation, ...]:
-        """The relations that a node's SQL may read."""
         graph = self.graph
         node, own_view = graph.nodes[node_id], graph.project_of[node_id].manifest.nodes
         relations = []
         for parent in graph.parents[node.id]:
             relation = self.relations.get(parent) or Relation(parent, sql_name(graph.nodes[parent]), (), False)
-            # A model of another project goes by the name that this project's manifest has for it.
+            # A model from another project is read under the name that this project's manifest gives it.
             seen_as = own_view.get(parent)
             if seen_as is not None and seen_as is not graph.nodes[parent]:
                 relation = replace(relation, name=sql_name(seen_as))

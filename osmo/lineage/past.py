@@ -1,4 +1,4 @@
-"""The graph and its lineage at the base commit or a later one, worked out only as far as it is asked for."""
+"""Build the graph and its lineage at the base commit or a later one, tracing only the nodes that are asked for."""
 
 import gc
 from functools import cache, cached_property
@@ -29,12 +29,12 @@ class Past:
         self.entries = cache(EntryHistory)
 
     def at(self, project: Project, revision: int) -> "Revision":
-        """A project in another repository is then at its own base."""
+        """Return the projects at one commit. A project in another repository is taken at its own base commit."""
         commit = project.history.commits[revision] if project.history.steps else ""
         if commit not in self._revisions:
             if len(self._revisions) >= _FEW_REVISIONS:
                 self._progress.step("Reading earlier commits")
-                # The collector is off, and each revision leaves syntax trees behind.
+                # The garbage collector is off, and each revision leaves syntax trees behind.
                 gc.collect(0)
             self._revisions[commit] = Revision(
                 self._lineage, commit, Tracer(self._cache.table("former-lineage", Trace))
@@ -42,11 +42,11 @@ class Past:
         return self._revisions[commit]
 
     def may_be_edited(self, node: str) -> bool:
-        """Whether the node may have had other code, macros or vars at some revision."""
+        """Return whether the node's code, macros or vars may have been different at some revision."""
         return bool(self._edited >> self._graph.rank[node] & 1)
 
     def may_have_other_code(self, node: str) -> bool:
-        """The same, for the node or any ancestor."""
+        """Return whether `may_be_edited` is true of the node or of any ancestor."""
         return self.may_be_edited(node) or bool(self._graph.ancestry[node] & self._edited)
 
     @cached_property
@@ -65,16 +65,16 @@ class Revision:
     def __init__(self, lineage: Lineage, commit: str, tracer: Tracer) -> None:
         graph = self._now_graph = lineage.graph
         self._now = lineage
-        # Commits share a few places in the cache, so that it does not grow with each one.
+        # Commits share a few cache slots, so that the cache does not grow with every commit.
         self._label = lambda node: f"{node} {commit[:1]}"
-        # What each of today's projects was.
+        # Each current project, mapped to its state at this commit.
         self.projects = {now: _as_at(now, commit) for now in graph.projects}
         former = build_graph(list(self.projects.values()))
         self.graph = former.joined(
             {edge: why for edge, why in graph.undeclared.items() if former.nodes.keys() >= set(edge)}
         )
         self.lineage = Lineage(self.graph, {then: lineage.catalogs[now] for now, then in self.projects.items()})
-        # The nodes whose SQL had to be guessed at in some detail.
+        # The nodes whose SQL could not be rendered exactly.
         self.inexact: set[str] = set()
         self._walk = Walk(self.lineage, self._compile, tracer)
         self._compiler = cache(Compiler)
@@ -84,7 +84,6 @@ class Revision:
         return Changes(self.lineage, self._now)
 
     def trace(self, node: str) -> None:
-        """Trace a node and its ancestors, unless that is done."""
         graph, done = self.graph, self.lineage.traces
         if node in done:
             return
@@ -93,10 +92,10 @@ class Revision:
         for one in sorted(fresh, key=graph.rank.__getitem__):
             levels.setdefault(self._depths[one], []).append(one)
         for level in levels.values():
-            self._walk.trace([one for one in level if not self._take_over(one)], self._label)
+            self._walk.trace([one for one in level if not self._reuse_trace(one)], self._label)
 
     def is_edited(self, node_id: str) -> bool:
-        """Whether a node had other code, macros or vars."""
+        """Return whether the node's code, macros or vars at this commit differ from the current ones."""
         then, now = self.graph.nodes[node_id], self._now_graph.nodes.get(node_id)
         if now is None or then.raw_code.split() != now.raw_code.split() or then.macros != now.macros:
             return True
@@ -110,8 +109,8 @@ class Revision:
     def _depths(self) -> dict[str, int]:
         return {node: depth for depth, level in enumerate(self.graph.levels) for node in level}
 
-    def _take_over(self, node_id: str) -> bool:
-        """Use today's trace if all that it rests on was the same."""
+    def _reuse_trace(self, node_id: str) -> bool:
+        """Reuse the current trace if everything that it depends on was the same at this commit."""
         then, now, node, project = self.lineage, self._now, self.graph.nodes[node_id], self.graph.project_of[node_id]
         listed = then.listed[node_id] = listed_columns(project, node)
         parents = self.graph.parents[node_id]

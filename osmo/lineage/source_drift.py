@@ -1,4 +1,4 @@
-"""Source columns that differ from those of the model that builds the source's table."""
+"""Find source columns that differ from those of the model that builds the source's table (its producer)."""
 
 from collections.abc import Iterable, Iterator
 
@@ -13,16 +13,15 @@ class SourceDrift(Struct, frozen=True):
     source: str
     producer: str
     column: str
-    # The type that the source declares and the one that the producer has. Both are empty if it lacks the column.
+    # The type that the source declares and the producer's type. Both are empty if the producer lacks the column.
     declared: str
     actual: str
-    # The source's and the column's name, and what follows them in a sentence.
+    # The `source.column` label, and the rest of the sentence that reports the difference.
     name: str
     message: str
 
 
 def source_drift(lineage: Lineage, nodes: Iterable[str]) -> Iterator[SourceDrift]:
-    """What the sources among these nodes declare and their producers do not give."""
     graph = lineage.graph
     for source in sorted(node for node in nodes if graph.nodes[node].source):
         adapter = graph.project_of[source].manifest.adapter

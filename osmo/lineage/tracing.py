@@ -1,4 +1,4 @@
-"""Trace many models on all cores, and remember the results."""
+"""Trace many models in parallel, and cache the results."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -13,13 +13,13 @@ from osmo.cache import Table, digest
 from osmo.lineage.trace import Relation, Trace
 from osmo.parallel import Pool
 
-# Below this much SQL, starting processes costs more than it saves.
-_POOL_WORTHY = 100_000
+# Below this many characters of SQL, starting processes costs more time than it saves.
+_MIN_POOL_SIZE = 100_000
 _DECODER = msgspec.msgpack.Decoder(Trace)
 
 
 class Job(NamedTuple):
-    # Its place in the cache.
+    # The name of the job's slot in the cache.
     name: str
     sql: str
     adapter: str
@@ -30,7 +30,6 @@ class Tracer:
     def __init__(self, table: Table[Trace], pool: Pool | None = None) -> None:
         self._table, self._pool = table, pool or Pool(is_on=False)
         self._sql_size = 0
-        # How many traces the cache lacked.
         self.misses = 0
 
     def trace(self, jobs: Sequence[Job]) -> list[Trace]:
@@ -39,10 +38,10 @@ class Tracer:
         if new := sorted((job for job in jobs if job.name not in traces), key=lambda job: -len(job.sql)):
             self._sql_size += sum(len(job.sql) for job in new)
             self.misses += len(new)
-            # Forked workers then start with sqlglot loaded.
+            # Import this before forking, so that the workers start with sqlglot loaded.
             import_module("osmo.lineage.sql.tracer")
             packed = list(map(msgspec.msgpack.encode, new))
-            results = self._pool.map(_trace, packed, is_worthwhile=self._sql_size > _POOL_WORTHY)
+            results = self._pool.map(_trace, packed, is_worthwhile=self._sql_size > _MIN_POOL_SIZE)
             for job, result in zip(new, results, strict=True):
                 traces[job.name] = self._table.put(job.name, keys[job.name], _DECODER.decode(result))
         return [traces[job.name] for job in jobs]
@@ -57,6 +56,6 @@ def _trace(packed_job: bytes) -> bytes:
 
 @cache
 def _sqlglot_version() -> str:
-    """A digest of its version file, since importing sqlglot costs more than a cached run's whole lineage."""
+    """Hash sqlglot's version file, because importing sqlglot takes longer than loading all lineage from the cache."""
     spec = find_spec("sqlglot")
     return digest(Path(str(spec and spec.origin)).with_name("_version.py").read_bytes())

@@ -1,4 +1,4 @@
-"""Fill in a lineage, parents first: from each node's SQL, or else from its table, header or YAML."""
+"""Fill in a lineage, parents first, from each node's SQL or else from its table, seed header or schema file."""
 
 import csv
 from collections.abc import Callable, Sequence
@@ -27,23 +27,23 @@ class Walk:
         self._redactor = cache(Redactor)
 
     def trace(self, level: Sequence[str], label: Callable[[str], str]) -> None:
-        """Trace nodes whose parents are done. `label` gives each one's name in the cache."""
+        """Trace nodes whose parents are already traced. `label` returns each node's name in the cache."""
         graph, lineage, jobs, traced = self._graph, self._lineage, [], []
         for node in map(graph.nodes.__getitem__, level):
-            sql, problem, is_sure = self._sql(node)
+            sql, problem, has_all_columns = self._sql(node)
             if not sql:
                 self._finish(node, self._untraced(node, problem))
                 continue
             lineage.sql[node.id] = sql
             jobs.append(Job(label(node.id), sql, graph.project_of[node.id].manifest.adapter, lineage.readable(node.id)))
-            traced.append((node, is_sure))
-        for (node, is_sure), trace in zip(traced, self._tracer.trace(jobs), strict=True):
+            traced.append((node, has_all_columns))
+        for (node, has_all_columns), trace in zip(traced, self._tracer.trace(jobs), strict=True):
             if mask := self._redactor(graph.project_of[node.id]).masker(node, lineage.sql[node.id]):
                 trace = _masked(trace, mask)
-            self._finish(node, self._completed(node, trace if is_sure else _unsure(trace)))
+            self._finish(node, self._completed(node, trace if has_all_columns else _incomplete(trace)))
 
     def _sql(self, node: Node) -> tuple[str, str, bool]:
-        """A node's SQL or why it has none, and whether its macros were told all the columns they asked for."""
+        """Return a node's SQL, the reason if it has none, and whether its macros got every column they asked for."""
         if node.kind in ("source", "seed"):
             return "", "", True
         if node.language != "sql":
@@ -52,16 +52,16 @@ class Walk:
             return "", "its SQL is in another project", True
         columns_of = partial(self._lineage.known_columns, self._graph.project_of[node.id])
         compiled = self._compile(node, columns_of)
-        # Code that asks for data, or which command is running, may give another run more columns.
+        # Code that queries data, or checks which dbt command is running, may produce more columns in another run.
         is_fixed = not compiled.is_dated and "data" not in node.uses and "flags.WHICH" not in node.raw_code
-        is_sure = is_fixed and all(key == node.key or columns_of(key).complete for key, _ in compiled.asked)
-        return compiled.sql, compiled.problem or "it compiles to nothing", is_sure
+        has_all_columns = is_fixed and all(key == node.key or columns_of(key).complete for key, _ in compiled.asked)
+        return compiled.sql, compiled.problem or "it compiles to nothing", has_all_columns
 
     def _table(self, node: Node) -> Table | None:
         return self._lineage.table(node.id)
 
     def _untraced(self, node: Node, problem: str) -> Trace:
-        """Columns from a seed's header, the warehouse or the YAML, in that order of trust."""
+        """Take the columns from a seed's header, the warehouse or the schema file, in that order of preference."""
         project, table = self._graph.project_of[node.id], self._table(node)
         if node.kind == "seed" and (header := _seed_columns(project, node)):
             return Trace(tuple(Column(table.stored_name(name) if table else name) for name in header), complete=True)
@@ -76,13 +76,13 @@ class Walk:
             )
             for name in split_fields(names)[0]
         )
-        # The warehouse may lag behind a model's code, but a source, or a seed with no project, is its table.
+        # A model's table may lag behind its code, but the table defines a source, or a seed without its project.
         is_table = bool(node.source) or (node.kind == "seed" and not project.config.data)
         complete = is_table and (bool(table) or any(producer.complete for producer in producers))
         return Trace(tuple(columns), complete, problem=problem)
 
     def _presumed(self, node: Node, producers: list[Relation]) -> list[str]:
-        """The columns of a table that the warehouse has not shown."""
+        """Infer the columns of a table that is not in the catalog, from the models that build it or from its YAML."""
         adapter = self._graph.project_of[node.id].manifest.adapter
         names = [name for producer in producers for name in producer.columns]
         if not any(producer.complete for producer in producers):
@@ -104,11 +104,11 @@ class Walk:
             wanted = (*_SNAPSHOT_COLUMNS, *["dbt_is_deleted"] * (node.config.get("hard_deletes") == "new_record"))
             adapter = self._graph.project_of[node.id].manifest.adapter
             extra = [Column(stored_name(renamed.get(name) or name, adapter)) for name in wanted]
-            # A snapshot never drops a column, so only its table tells them all.
+            # A snapshot never drops a column, so only its table has the full list.
             extra += [Column(name) for name in split_fields(table.types if table else ())[0]]
             trace = replace(trace, complete=trace.complete and bool(table))
         elif not trace.complete and table:
-            problem = "only the warehouse names this column"
+            problem = "this column is known only from the warehouse"
             extra = [Column(name, problem=problem) for name in split_fields(table.types)[0]]
         if not extra:
             return trace
@@ -122,7 +122,7 @@ class Walk:
         relation = Relation(node.id, sql_name(node), names, trace.complete, node.ephemeral)
         lineage.relations[node.id] = lineage.by_table[self._graph.project_of[node.id], node.key] = relation
         if node.source and not lineage.catalogs[self._graph.project_of[node.id]].current:
-            # What an old catalog lacks may have come since.
+            # The source may have gained columns since the catalog was saved.
             trace = replace(trace, complete=False)
         dotted = [column.name for column in lineage.listed[node.id] if "." in column.name]
         dotted += [name for name in table.types if "." in name] if table else []
@@ -136,8 +136,8 @@ class Walk:
         lineage.traces[node.id] = trace
 
 
-def _unsure(trace: Trace) -> Trace:
-    """For SQL whose macros may give more columns in a real run, so that a name which no table has is no error."""
+def _incomplete(trace: Trace) -> Trace:
+    """Mark a trace as incomplete because its macros may produce more columns, so that an unknown name is no error."""
     columns = tuple(
         replace(one, problem=one.problem.removeprefix(NO_SUCH_COLUMN) + NOT_FROM_MACRO)
         if one.problem.startswith(NO_SUCH_COLUMN)
@@ -148,18 +148,18 @@ def _unsure(trace: Trace) -> Trace:
 
 
 def _masked(trace: Trace, mask: Callable[[str], str]) -> Trace:
-    """All that commands show of a model's compiled SQL comes from here."""
+    """Redact a trace. Any compiled SQL that a command shows has passed through here."""
     columns = tuple(replace(one, expression=mask(one.expression), problem=mask(one.problem)) for one in trace.columns)
     return replace(trace, columns=columns, problem=mask(trace.problem), unnamed=mask(trace.unnamed))
 
 
 def _seed_columns(project: Project, node: Node) -> list[str]:
-    """The names in a seed's header, as the warehouse will store them; none if the file cannot be read."""
+    """Return the names in a seed's header as the warehouse will store them, or none if the file cannot be read."""
     try:
         lines = project.listing.tree.first_lines(project.file(node))
         header = next(csv.reader(lines, delimiter=str(node.config.get("delimiter", ","))), [])
     except (OSError, OsmoError, UnicodeDecodeError, csv.Error, TypeError):
         return []
     folded = folds_upward(project.manifest.adapter) and not node.config.get("quote_columns")
-    # dbt names a blank heading by itself, so the header does not tell.
+    # dbt generates a name for a blank heading, so such a header does not give the column names.
     return [name.upper() if folded else name for name in header] if all(header) else []

@@ -1,5 +1,3 @@
-"""How one column's entry should differ from what it is."""
-
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,7 +18,7 @@ _NOTHING: dict[Any, Any] = {}
 
 
 class ColumnChange(Struct, frozen=True, gc=False):
-    """None, or nothing, where the entry is right as it is."""
+    """The changes to one column's item. A field is None or empty if that part is already right."""
 
     name: str | None = None
     quote: bool = False
@@ -35,7 +33,7 @@ class ColumnChange(Struct, frozen=True, gc=False):
 
 
 class LetterCase(Struct, frozen=True):
-    """The letter case in which people write names and types; None where they have not shown it."""
+    """The letter case in which a team writes names and types. A field is None if the YAML shows no preference."""
 
     upper_names: bool | None = None
     upper_types: bool | None = None
@@ -74,9 +72,9 @@ class ColumnComparer:
         name = self._name(column)
         description = None
         if not (listed and listed.description) or column.outdated:
-            said = column.description
-            if said and not (settings.skip_inherit_descriptions and said.parent):
-                description = said.value
+            text = column.description
+            if text and not (settings.skip_inherit_descriptions and text.parent):
+                description = text.value
             elif settings.scaffold_empty_configs and not (listed and "description" in listed.data):
                 description = ""
         tags: tuple[str, ...] = ()
@@ -121,9 +119,9 @@ class ColumnComparer:
         elif folds_upward(self._adapter) and not self._letter_case.upper_names and not self._needs_quote(column):
             name = name_key(name)
         elif not needs_quotes(stored := self._table.stored_name(column.name), self._adapter):
-            # Where a warehouse ignores case, it may spell a name as the parent does rather than as the SQL does.
+            # A warehouse that ignores case may spell a name as the parent does, and not as the SQL does.
             name = stored
-        # To dbt, `ID` in lower case and a quoted `id` beside it would be one entry.
+        # If `ID` were written in lower case, dbt would take it and a quoted `id` beside it for one column.
         if (twin := self._columns.get(name, column)) is not column and (twin.traced or not listed):
             name = str(written) if listed and not is_renamed else column.name
         return None if name == written else name

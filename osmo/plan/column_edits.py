@@ -1,4 +1,4 @@
-"""A wish as YAML: a new item for a list of columns, or edits to one that is there."""
+"""Turn a `ColumnChange` into YAML: a new item for a `columns:` list, or edits to an existing item."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,7 +13,7 @@ _LABELS = ("tags", "meta")
 
 
 def new_item(change: ColumnChange, *, in_config: bool, base: YamlColumn | None = None) -> dict[str, Any]:
-    """With a `base`, the item replaces that one for a version, so it repeats all but the tests, which dbt keeps."""
+    """An item that overrides `base` for one model version repeats all of it except the tests, which dbt keeps."""
     item = (
         {key: value for key, value in base.data.items() if key not in ("tests", "data_tests", *_LABELS)} if base else {}
     )
@@ -36,7 +36,7 @@ def new_item(change: ColumnChange, *, in_config: bool, base: YamlColumn | None =
 
 
 def item_edits(change: ColumnChange, listed: YamlColumn, *, in_config: bool, relocate: bool) -> list[Edit]:
-    """`relocate` also moves existing tags and meta to where `in_config` says."""
+    """With `relocate`, also move existing tags and meta into or out of `config`, according to `in_config`."""
     at = listed.at
     leading = zip(_LEADING, (change.name, change.quote or None, change.description, change.data_type), strict=True)
     edits: list[Edit] = [
@@ -54,14 +54,14 @@ def item_edits(change: ColumnChange, listed: YamlColumn, *, in_config: bool, rel
 
 
 class _Places:
-    """The two places where a column's tags, or its meta, may stand."""
+    """The two places for a column's tags or meta: at the top level of its item, or under `config`."""
 
     def __init__(self, listed: YamlColumn, key: str, in_config: bool) -> None:
         top = (*listed.at, key), listed.data
         nested = (*listed.at, "config", key), mapping(listed.data.get("config"))
         self.proper, self.other = (nested[0], top[0]) if in_config else (top[0], nested[0])
         self.held: dict[Location, Any] = {at: holder[key] for at, holder in (top, nested) if key in holder}
-        # A newer dbt reads both places, so what is there already is added to. An older one reads only the top.
+        # Newer dbt versions read both places, so add to the one in use. Older versions read only the top level.
         self.open = self.other if in_config and self.held.keys() == {self.other} else self.proper
 
 
@@ -71,7 +71,7 @@ def _tag_edits(change: ColumnChange, listed: YamlColumn, places: _Places, reloca
 
     held, target = places.held, places.open
     if relocate and places.other in held:
-        # Only under `config` may a single tag stand without a list.
+        # dbt accepts a single tag without a list only under `config`.
         if places.proper in held or not isinstance(held[places.other], list):
             yield Remove(places.other)
             yield Set(places.proper, [*kept(list(listed.tags)), *change.tags], after=_LEADING)
@@ -105,5 +105,5 @@ def _meta_edits(change: ColumnChange, listed: YamlColumn, places: _Places, reloc
     for at, values in held.items():
         yield from (Remove((*at, key)) for key in change.dropped_meta if key in mapping(values))
     for key, value in meta.items():
-        homes = [at for at, values in held.items() if key in mapping(values)] or [target]
-        yield from (Set((*at, key), value, after=() if at in held else _LEADING) for at in homes)
+        locations = [at for at, values in held.items() if key in mapping(values)] or [target]
+        yield from (Set((*at, key), value, after=() if at in held else _LEADING) for at in locations)

@@ -1,5 +1,3 @@
-"""One `columns:` list, and the edits to it."""
-
 from bisect import bisect
 from collections.abc import Sequence
 from typing import Any
@@ -11,13 +9,13 @@ from osmo.yaml_edit.edits import Edit, Insert, Location, Remove, Reorder, Set
 
 
 class ColumnList:
-    """Columns are passed or added in the order of the SQL, so that a new one lands after its neighbour there."""
+    """The edits to one `columns:` list. Visit columns in SQL order, so that a new one follows its SQL neighbour."""
 
     def __init__(self, holder: dict[str, Any], at: Location) -> None:
         self.at = (*at, "columns")
         self.edits: list[Edit] = []
         self._holder = holder
-        # A version's list may open with a nameless item.
+        # A version's list may start with an `include` item, which has no name.
         self._names = {index: unquoted(str(item.get("name", ""))) for index, item in items(holder, "columns")}
         self._length = len(self._names)
         self._position = 1 if self._names.get(0) == "" else 0
@@ -44,7 +42,7 @@ class ColumnList:
             self.edits.append(Remove((*self.at, index)))
 
     def sort(self, order: Sequence[str] | None) -> bool:
-        """Into this order, or else the alphabet's. True if any existing column moves."""
+        """Sort into this order, or alphabetically if there is none. Return whether any existing column moves."""
         ranks = {name_key(name): rank for rank, name in enumerate(order or ())}
 
         def key(name: str) -> tuple[bool, int, str]:

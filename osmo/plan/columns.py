@@ -1,4 +1,4 @@
-"""The edits that bring one entry's columns in step."""
+"""Plan the edits that bring the columns of one schema file entry in step with the SQL."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from osmo.inheritance.values import ResolvedColumn
 from osmo.plan.column_changes import ColumnChange, ColumnComparer, letter_case_of, project_letter_case
 from osmo.plan.column_edits import item_edits, new_item
 from osmo.plan.column_list import ColumnList
-from osmo.plan.dropped import own_work_in_column
+from osmo.plan.dropped import authored_in_column
 from osmo.plan.log import PlanLog
 from osmo.plan.result import Steps
 from osmo.project.manifest import Node
@@ -48,7 +48,7 @@ class ColumnPlanner:
         return ColumnComparer(node, columns, self._project.manifest.adapter, table, letter_case, self._steps)
 
     def columns_to_plan(self, node: Node) -> list[ResolvedColumn]:
-        """A renamed column whose item must keep its old name is left out."""
+        """Return the managed columns, except for renamed ones whose YAML item must keep its old name."""
         columns = []
         for column in self.status.managed(node.id):
             if not column.listed or not column.listed.is_renamed:
@@ -57,7 +57,7 @@ class ColumnPlanner:
                 self._log.note("not_removable", node.id, column.listed.written_name, reason)
             elif self._steps.sync:
                 columns.append(column)
-        self._log.note_troubles(node.id, columns)
+        self._log.note_problems(node.id, columns)
         return columns
 
     def may_add(self, column: ResolvedColumn) -> bool:
@@ -67,7 +67,7 @@ class ColumnPlanner:
         return not reason
 
     def change(self, columns: ColumnList, versions: Sequence[ResolvedColumn], change: ColumnChange) -> None:
-        """Edit the item that these columns, each of another version of the model, have in common."""
+        """Edit the item that these columns share. Each column belongs to a different version of the model."""
         column, listed = versions[0], versions[0].listed
         assert listed
         columns.passed(listed, change.name)
@@ -93,7 +93,6 @@ class ColumnPlanner:
         self._log.count(versions, change)
 
     def drop(self, columns: ColumnList, column: ResolvedColumn) -> None:
-        """Remove the item of a column that is gone, unless something stands in the way."""
         assert column.listed
         reason = self.status.removal_obstacle(column)
         if reason := reason or ("" if self._steps.sync else "only `osmo yaml refactor` removes columns"):
@@ -107,7 +106,7 @@ class ColumnPlanner:
         columns.edits += self.relocations([column.listed])
 
     def relocations(self, columns: Iterable[YamlColumn]) -> list[Edit]:
-        """The edits that only move tags and meta to where they were asked to be."""
+        """Return the edits that only move tags and meta into or out of `config`."""
         if self._steps.under_config is None:
             return []
         edits = (item_edits(_NO_CHANGE, listed, in_config=self._in_config, relocate=True) for listed in columns)
@@ -115,7 +114,7 @@ class ColumnPlanner:
 
     def sort(self, columns: ColumnList, node: Node) -> None:
         order, lineage = self._project.settings_of(node).sort_by, self._lineage
-        # Part of an order would undo what a run with the warehouse has sorted.
+        # Sorting by an incomplete column list would undo the order from a run that had the warehouse.
         is_known = lineage.traces[node.id].complete or (
             lineage.catalogs[self._project].current and lineage.table(node.id)
         )
@@ -128,10 +127,10 @@ class ColumnPlanner:
         entry, key = self._project.entry(node), self._project.entry_key(node)
         assert entry and key
         if node.materialized == "incremental" and column.sensitive_labels:
-            # Its table keeps the column and the data until a full refresh.
+            # An incremental table keeps the column and its data until a full refresh.
             return "sensitive tag"
         inherited: dict[str, list[object]] = {name: [] for name in column.settings.add_inheritance_for_specified_keys}
         for ancestor in self._lineage.graph.ancestors([node.id]) if inherited else ():
             for name, values in inherited.items():
                 values += [other.data.get(name) for other in self._lineage.listed[ancestor]]
-        return own_work_in_column(self._inheritance, self._project, entry, key, listed, inherited)
+        return authored_in_column(self._inheritance, self._project, entry, key, listed, inherited)

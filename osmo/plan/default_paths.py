@@ -1,4 +1,4 @@
-"""Where a new entry goes when no rule says: where its neighbours keep theirs."""
+"""Choose the schema file for a new entry when no path rule applies, by following the convention of nearby nodes."""
 
 import posixpath
 import re
@@ -19,7 +19,7 @@ class DefaultPaths:
         self._files: dict[str, dict[str, object]] = defaultdict(dict)
         for path, data in project.schemas.data.items():
             self._files[posixpath.dirname(path)][path] = data
-        # By kind of node and folder: the files that its own nodes use, and those that nodes anywhere below it use.
+        # By node kind and folder, count the files used by the folder's own nodes, and by nodes anywhere below it.
         self._here: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._below: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         placed = [
@@ -33,39 +33,39 @@ class DefaultPaths:
             place, name = posixpath.split(entry.file)
             if sizes[entry.file] == 1:
                 name = _marked(name, node.name, _MODEL)
-            custom = posixpath.join(place, name)
-            self._here[node.kind, folder][custom] += 1
+            pattern = posixpath.join(place, name)
+            self._here[node.kind, folder][pattern] += 1
             if place == folder:
-                # Other folders can share the habit, but not a name that speaks of this one.
+                # Other folders can follow the naming pattern, but not reuse a name that is specific to this folder.
                 name = _marked(name, posixpath.basename(folder), _PARENT)
-                custom = f"./{name}" if "\0" in name or _GENERIC_NAME.fullmatch(name) else custom
+                pattern = f"./{name}" if "\0" in name or _GENERIC_NAME.fullmatch(name) else pattern
             for above in _upward(folder):
-                self._below[node.kind, above][custom] += 1
+                self._below[node.kind, above][pattern] += 1
 
     def target(self, node: Node) -> str:
         folder = posixpath.dirname(node.path)
-        custom = _commonest(self._here.get((node.kind, folder))) or self._file_in(folder, node)
-        custom = custom or self._custom_around(folder, node.kind)
+        pattern = _commonest(self._here.get((node.kind, folder))) or self._file_in(folder, node)
+        pattern = pattern or self._pattern_around(folder, node.kind)
         parent = posixpath.basename(folder)
-        if not custom:
-            custom = f"./_{parent}__{node.kind}s.yml" if "/" in folder else f"./_{node.kind}s.yml"
-        custom = posixpath.join(folder, custom[2:]) if custom.startswith("./") else custom
-        return custom.replace(_MODEL, node.name).replace(_PARENT, parent)
+        if not pattern:
+            pattern = f"./_{parent}__{node.kind}s.yml" if "/" in folder else f"./_{node.kind}s.yml"
+        pattern = posixpath.join(folder, pattern[2:]) if pattern.startswith("./") else pattern
+        return pattern.replace(_MODEL, node.name).replace(_PARENT, parent)
 
-    def _custom_around(self, folder: str, kind: str) -> str:
+    def _pattern_around(self, folder: str, kind: str) -> str:
         for above in _upward(folder):
-            # A file of another branch of the tree is no place for this node.
+            # A file in another branch of the folder tree is not suitable for this node.
             fitting = {
-                custom: count
-                for custom, count in self._below.get((kind, above), {}).items()
-                if custom.startswith("./") or f"{folder}/".startswith(f"{posixpath.dirname(custom)}/")
+                pattern: count
+                for pattern, count in self._below.get((kind, above), {}).items()
+                if pattern.startswith("./") or f"{folder}/".startswith(f"{posixpath.dirname(pattern)}/")
             }
             if fitting:
                 return _commonest(fitting)
         return ""
 
     def _file_in(self, folder: str, node: Node) -> str:
-        """A file that waits in the folder for such entries, or holds those of nodes that are disabled."""
+        """Find a file in the folder whose section for such nodes is empty, or lists only disabled nodes."""
         section = f"{node.kind}s"
         files = self._files.get(folder, {})
         return next(
@@ -80,7 +80,7 @@ def _marked(file_name: str, word: str, mark: str) -> str:
 
 
 def _commonest(votes: dict[str, int] | None) -> str:
-    return min(votes, key=lambda custom: (-votes[custom], custom)) if votes else ""
+    return min(votes, key=lambda pattern: (-votes[pattern], pattern)) if votes else ""
 
 
 def _upward(folder: str) -> Iterator[str]:

@@ -1,5 +1,3 @@
-"""A file's change as a unified diff that `git apply` accepts."""
-
 import difflib
 import os
 import re
@@ -13,7 +11,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
 class _Matcher(difflib.SequenceMatcher[str]):
-    """difflib's own matching is quadratic on files whose lines repeat as schema files' do."""
+    """A faster matcher, because difflib's takes quadratic time on files with many repeated lines, like schema files."""
 
     def __init__(self, old: list[str], new: list[str]) -> None:
         self._lines = old, new
@@ -23,7 +21,7 @@ class _Matcher(difflib.SequenceMatcher[str]):
 
         numbers: dict[str, int] = {}
         old, new = ([numbers.setdefault(line, len(numbers)) for line in lines] for lines in self._lines)
-        # Indel gives the plainest diff, but holds a bit for every pair of lines.
+        # Indel gives the simplest diff, but needs one bit of memory for every pair of lines.
         measure = Indel if len(old) * len(new) < 400_000_000 else Levenshtein
         opcodes: list[tuple[str, int, int, int, int]] = []
         for tag, old_start, old_end, new_start, new_end in measure.opcodes(old, new):
@@ -34,7 +32,7 @@ class _Matcher(difflib.SequenceMatcher[str]):
 
 
 def file_diff(root: Path, path: str, old: str | None, new: str | None) -> str:
-    """Paths run from the top of the repository, as git's own do."""
+    """Paths in the diff are relative to the repository root, as in git's own diffs."""
     top = repository_root(root) or (Path.cwd() if root.is_relative_to(Path.cwd()) else root)
     return "".join(_lines(Path(os.path.relpath((root / path).resolve(), top)).as_posix(), old, new))
 

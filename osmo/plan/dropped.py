@@ -1,4 +1,4 @@
-"""Whether the entry of a column or model that is gone holds anything that a person wrote."""
+"""Find out whether the entry of a dropped column or model contains anything that a person wrote."""
 
 from typing import Any
 
@@ -15,10 +15,10 @@ _INHERITABLE = {"name", "data_type", "quote", "description", "tags", "meta", "co
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 
 
-def own_work_in_column(
+def authored_in_column(
     inheritance: Inheritance, project: Project, entry: Entry, key: Key, listed: YamlColumn, inherited: dict[str, Any]
 ) -> str:
-    """What would be lost with the item, in a word or two; empty if nothing. Other keys may have `inherited` values."""
+    """Name what removing the item would lose, or return "". Values of other keys that are in `inherited` are copies."""
     if listed.duplicates:
         return "repeated entry"
     config = {name: value for name, value in mapping(listed.data.get("config")).items() if name not in _INHERITABLE}
@@ -32,13 +32,13 @@ def own_work_in_column(
     return next(own, "") or _comment(project, entry, listed.at)
 
 
-def own_work_in_entry(inheritance: Inheritance, project: Project, entry: Entry) -> str:
+def authored_in_entry(inheritance: Inheritance, project: Project, entry: Entry) -> str:
     own = {name: value for name, value in entry.data.items() if name not in ("name", "columns")}
     if is_placeholder(str(own.get("description") or "")):
         own.pop("description", None)
     key = entry.package, str(entry.at[0]), str(entry.data["name"])
     columns = (
-        own_work_in_column(inheritance, project, entry, key, one, {}) for one in columns_at(entry.data, entry.at)
+        authored_in_column(inheritance, project, entry, key, one, {}) for one in columns_at(entry.data, entry.at)
     )
     return (
         _first_key(own)

@@ -1,4 +1,4 @@
-"""Carry a plan out on the files' texts, in memory."""
+"""Apply a plan to the text of the schema files, in memory."""
 
 import posixpath
 import re
@@ -17,10 +17,10 @@ from osmo.project.project import Project
 from osmo.yaml_edit.edits import Edit, Move
 from osmo.yaml_edit.reading import load
 
-# Below this much YAML, an edit counting as 200 characters, starting processes costs more than it saves.
-_POOL_WORTHY = 700_000
+# Below this many characters of YAML (an edit counts as 200), starting processes costs more time than it saves.
+_MIN_POOL_SIZE = 700_000
 
-# What is left of a file whose last entry is removed.
+# This matches what is left of a file after its last entry is removed.
 _ONLY_HEADER = re.compile(r"\ufeff?(?:\s|---|version: *2)*")
 
 
@@ -30,9 +30,9 @@ def file_changes(project: Project, placer: Placer, steps: Steps, progress: Progr
         return []
     texts = _Texts(project)
     jobs = sorted(_jobs(edits, moves, texts), key=lambda job: -job.size)
-    is_long = sum(job.size for job in jobs) > _POOL_WORTHY
+    is_long = sum(job.size for job in jobs) > _MIN_POOL_SIZE
     with closing(Pool()) as pool:
-        for done, rewritten in enumerate(pool.map(_carried_out, jobs, is_worthwhile=is_long)):
+        for done, rewritten in enumerate(pool.map(_run_job, jobs, is_worthwhile=is_long)):
             if is_long:
                 progress.step("Editing YAML", done, len(jobs))
             texts.new |= rewritten
@@ -42,7 +42,7 @@ def file_changes(project: Project, placer: Placer, steps: Steps, progress: Progr
         texts.new |= {
             path: _stripped(texts.opened(path), path) for path in (placer.edits.keys() | texts.new.keys()) - emptied
         }
-    # Deleting a link's file would leave the link dangling, and deleting the link would leave the entries in two places.
+    # Keep an emptied symlink: deleting its target would leave it dangling, and deleting it would duplicate the entries.
     texts.new |= {
         path: texts.opened(path) for path, new in texts.new.items() if not new and (project.root / path).is_symlink()
     }
@@ -52,14 +52,14 @@ def file_changes(project: Project, placer: Placer, steps: Steps, progress: Progr
 
 class _File(NamedTuple):
     text: str
-    # How it starts again if all its entries leave before others arrive.
+    # The header to start again from, if all of the file's entries move out before others move in.
     opening: str
     edits: list[Edit]
     neighbour: str
 
 
 class _Job(NamedTuple):
-    """Files that exchange entries with no others."""
+    """A group of files that exchange entries only with each other."""
 
     files: dict[str, _File]
     moves: list[dict[str, list[Move]]]
@@ -86,12 +86,12 @@ def _jobs(edits: dict[str, list[Edit]], rounds: Sequence[dict[str, list[Move]]],
             path: _File(texts.opened(path), texts.opening(path), edits.get(path, []), texts.neighbour(path))
             for path in paths
         }
-        # Entries arrive in the order in which the plan sends them.
+        # Entries arrive in the order in which the plan moves them.
         leaving = [sorted(places.keys() & paths, key=places.__getitem__) for places in turns]
         yield _Job(files, [{path: turn[path] for path in own} for turn, own in zip(rounds, leaving, strict=True)])
 
 
-def _carried_out(job: _Job) -> dict[str, str]:
+def _run_job(job: _Job) -> dict[str, str]:
     from osmo.yaml_edit.editor import edit
     from osmo.yaml_edit.moving import move
 
@@ -106,7 +106,7 @@ class _Texts:
         self._project = project
         self._old: dict[str, str] = {}
         self.new: dict[str, str] = {}
-        # For each folder, the file below it that shows the most of the house style.
+        # For each folder, the schema file below it that best shows the project's YAML style.
         self._examples: dict[str, str] = {}
         own = (path for path in project.schemas.data if project.listing.files[path].package == project.name)
         for path in sorted(own, key=lambda path: (path.count("/"), abs(project.listing.files[path].stamp[-1] - 4000))):
@@ -121,7 +121,7 @@ class _Texts:
         return self._old.get(path)
 
     def opened(self, path: str) -> str:
-        """The file as the plan has left it so far, or the opening of a new one."""
+        """Return the file's text with the changes so far, or the header of a new file."""
         return self.new.get(path, self.old(path)) or self.opening(path)
 
     def opening(self, path: str) -> str:
@@ -139,7 +139,7 @@ class _Texts:
 
 
 def _example(settings: dict[str, Any]) -> str:
-    """A file indented as dbt-osmosis's `yaml_settings` ask."""
+    """Return a sample file that is indented according to dbt-osmosis's `yaml_settings`."""
     defaults = {"map_indent": 2, "sequence_indent": 4, "sequence_dash_offset": 2}
     given = {
         key: value for key, value in settings.items() if key in defaults and isinstance(value, int) and 0 <= value < 20
@@ -154,7 +154,7 @@ def _example(settings: dict[str, Any]) -> str:
 
 
 def _stripped(text: str, path: str) -> str:
-    """Blank lines that a block scalar keeps are part of its value, and stay."""
+    """Strip the final blank lines, unless they are part of a block scalar's value."""
     content = text.rstrip()
     ending = re.match(r"[ \t]*\r?\n", text[len(content) :])
     stripped = content + ending[0] if ending else text

@@ -1,4 +1,4 @@
-"""What the planner has decided so far, from which the summary and the record of written values are made."""
+"""Collect the planner's decisions, from which the summary and the record of written values are made."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,12 +20,11 @@ class PlanLog:
         self._notes: list[Note] = []
         self._replaced: list[Replacement] = []
         self._redefined: list[Redefinition] = []
-        # The nodes whose entries are planned, and those among them whose entry or column takes a new name.
+        # The nodes whose entries are planned, and those of them whose entry or one of whose columns is renamed.
         self.nodes: list[str] = []
         self.renamed: set[str] = set()
-        # Each column whose item is added or changed.
         self.written: dict[ResolvedColumn, ColumnChange] = {}
-        # Each column that gets an item of its version's own, which repeats the shared one.
+        # The columns that get a version-specific item, which repeats the shared item.
         self.split: list[ResolvedColumn] = []
 
     def note(self, topic: Topic, node: str, column: str = "", detail: str = "") -> None:
@@ -33,7 +32,7 @@ class PlanLog:
         if topic == "renamed":
             self.renamed.add(node)
 
-    def note_troubles(self, node: str, columns: Sequence[ResolvedColumn]) -> None:
+    def note_problems(self, node: str, columns: Sequence[ResolvedColumn]) -> None:
         inheritance = self._inheritance
         if problem := inheritance.lineage.traces[node].problem:
             self.note("untraced_model", node, detail=problem)
@@ -54,7 +53,7 @@ class PlanLog:
         self._redefined += _redefinitions(inheritance, node, columns)
 
     def count(self, versions: Sequence[ResolvedColumn], change: ColumnChange) -> None:
-        """`versions` are the columns, each of another version of a model, that have the item in common."""
+        """Count a change to the item that these columns share. Each belongs to a different version of one model."""
         column, counts = versions[0], self.counts
         self.written |= dict.fromkeys(versions, change)
         data, meta = (column.listed.data, column.listed.meta) if column.listed else ({}, {})
@@ -75,7 +74,7 @@ class PlanLog:
             ]
 
     def descriptions(self) -> Iterator[NewDescription]:
-        """The descriptions that are written, parents first."""
+        """Yield the descriptions that the plan writes, parents first."""
         inheritance, meaning = self._inheritance, self._inheritance.wording.meaning
         for column in sorted(self.written, key=lambda column: inheritance.graph.rank[column.node]):
             if self.written[column].description and (text := column.description):
@@ -91,7 +90,7 @@ class PlanLog:
                 )
 
     def summary(self, steps: Steps, *, is_whole: bool) -> PlanSummary:
-        """Only a plan for the whole project reads every author's text, which the glossary's figure needs."""
+        """The glossary's gain needs every description, so it is counted only in a plan for the whole project."""
         inheritance, unchanged = self._inheritance, ColumnChange()
         counted = inheritance.status.counted(self.nodes) if steps.document else []
         blank = [c for c in counted if not c.is_documented and not self.written.get(c, unchanged).description]

@@ -1,4 +1,4 @@
-"""The file that a path rule names for a node. The rules are dbt-osmosis's."""
+"""Find the schema file that a path rule assigns to a node. The rules are those of dbt-osmosis."""
 
 import posixpath
 from string import Formatter
@@ -12,7 +12,7 @@ from osmo.settings.places import OSMOSIS_KEYS
 
 
 class _Fields(dict[str, Any]):
-    """Answers `{node.name}` and `{node.config[materialized]}` alike, and nothing but its own keys."""
+    """A mapping that resolves both `{node.name}` and `{node.config[materialized]}`, and exposes only its own keys."""
 
     def __getattribute__(self, name: str) -> Any:
         return self[name]
@@ -42,12 +42,12 @@ class PathRules:
         self._models = (project.config.paths("model") or ["models"])[0]
 
     def target(self, node: Node) -> str | None:
-        """A path from the project's root; None if no rule applies."""
+        """Return a path relative to the project root, or None if no rule applies."""
         template = self._template(node)
         if not template:
             return None
         path = self._filled(template, node, posixpath.dirname(self._project.file(node)) or self._models)
-        # A source's {parent} is the folder of its own YAML, so the place that it moves to must name itself.
+        # A source's {parent} is the folder of its own schema file, so repeat until the target no longer moves.
         if node.source and "{parent" in template:
             for _ in range(2):
                 path = self._filled(template, node, posixpath.dirname(path))
@@ -71,7 +71,7 @@ class PathRules:
         project = self._project
         if node.source:
             return self._sources[node.source].path if node.source in self._sources else None
-        # A snapshot that YAML defines takes its folder's config and its name in the DAG from that file.
+        # A snapshot defined in YAML never moves: its folder's config and its name in the DAG depend on that file.
         if node.path.endswith((".yml", ".yaml")):
             return None
         if (own := project.settings_of(node).path) != project.settings.path:

@@ -1,4 +1,4 @@
-"""Which file each entry belongs in, and the edits and moves that put it there."""
+"""Decide which schema file each entry belongs in, and plan the edits and moves that put it there."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,19 +20,19 @@ class Placer:
     def __init__(self, project: Project, *, moving: bool) -> None:
         self._project, self._moving = project, moving
         self._rules = PathRules(project)
-        # By file, with an empty list for a planned file that needs none. They come before the moves.
+        # The edits by file, which are applied before the moves. A planned file that needs none has an empty list.
         self.edits: dict[str, list[Edit]] = defaultdict(list)
-        # Two rounds, by the file that is left: tables out of a source, and then whole entries and sources.
+        # Moves by the file that they leave, in two rounds: tables out of a source, then whole entries and sources.
         self.table_moves: dict[str, list[Move]] = defaultdict(list)
         self.entry_moves: dict[str, list[Move]] = defaultdict(list)
         self.moved: list[EntryMove] = []
-        # Where the tables of a source that are bound for a file are listed, before any moves.
+        # For each (source, target file), the place that lists the tables bound for that file, before any moves.
         self._holders: dict[tuple[str, str], tuple[str, Location]] = {}
         self._new_sources: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._removed: dict[str, list[Location]] = defaultdict(list)
 
     def create(self, node: Node, columns: list[dict[str, Any]]) -> None:
-        target = self._ruled(node) or self._checked_target(node, self._default_paths.target(node))
+        target = self._by_rule(node) or self._checked_target(node, self._default_paths.target(node))
         entry: dict[str, Any] = {"name": node.name}
         if node.source:
             entry |= {"description": escaped(node.description)} if node.description else {}
@@ -48,7 +48,7 @@ class Placer:
             self._new_sources[file][at[1] - self._source_count(file)].setdefault("tables", []).append(entry)
 
     def place(self, node: Node, entry: Entry) -> None:
-        target = self._moving and node.package == self._project.name and self._ruled(node)
+        target = self._moving and node.package == self._project.name and self._by_rule(node)
         if target and target != entry.file and not self._hides_text(entry):
             self.entry_moves[entry.file].append(Move(entry.at, target, entry.at[:1]))
             self.moved.append(EntryMove(node.label, entry.file, target))
@@ -57,18 +57,20 @@ class Placer:
         self._removed[entry.file].append(entry.at)
 
     def place_tables(self, tables: Sequence[tuple[Node, Entry]]) -> None:
-        """The tables of one source in one file. The source itself goes with the first, or stays for those left."""
+        """Place one source's tables from one file. The source moves with the first, unless some tables stay."""
         node, entry = tables[0]
         file, at = entry.file, entry.at[:2]
         source = self._project.schemas.data[file]["sources"][at[1]]
-        targets = [(self._moving and not self._hides_text(entry) and self._ruled(table)) or file for table, _ in tables]
+        targets = [
+            (self._moving and not self._hides_text(entry) and self._by_rule(table)) or file for table, _ in tables
+        ]
         is_whole = len(tables) == len(source["tables"]) or (len(set(targets)) == 1 and "{" not in self._rule(node))
-        home = targets[0] if is_whole and file not in targets else file
-        self._holders.setdefault((node.source, home), (file, at))
-        if home != file:
-            self.entry_moves[file].append(Move(at, home, ("sources",)))
+        source_file = targets[0] if is_whole and file not in targets else file
+        self._holders.setdefault((node.source, source_file), (file, at))
+        if source_file != file:
+            self.entry_moves[file].append(Move(at, source_file, ("sources",)))
         for (table, table_entry), target in zip(tables, targets, strict=True):
-            if target != home:
+            if target != source_file:
                 holder, place = self._holder(node.source, target, source)
                 self.table_moves[file].append(Move(table_entry.at, holder, (*place, "tables")))
             if target != file:
@@ -78,13 +80,13 @@ class Placer:
         for file, removed in self._removed.items():
             self.edits[file] += map(Remove, removed)
             if moves := self.entry_moves.get(file):
-                # Moves come after the edits, by when each entry stands higher for each one removed above it.
+                # Moves are applied after the edits, when each removal has shifted the entries below it up by one.
                 moves[:] = [_shifted(move, removed) for move in moves]
         for file, sources in self._new_sources.items():
             self.edits[file] += [Insert(("sources",), source) for source in sources]
 
     def _hides_text(self, entry: Entry) -> bool:
-        """A list that its last entry leaves goes whole, with an earlier one under the same key."""
+        """Moving a list's last entry removes the whole list, along with any earlier list under the same key."""
         repeated = self._project.schemas.repeated.get(entry.file, ())
         return any(key.at == entry.at[: len(key.at)] or len(key.at) == 1 for key in repeated)
 
@@ -96,7 +98,7 @@ class Placer:
         rule = managed_sources(self._project.settings).get(node.source)
         return rule.path if rule else ""
 
-    def _ruled(self, node: Node) -> str | None:
+    def _by_rule(self, node: Node) -> str | None:
         target = self._rules.target(node)
         return target and self._checked_target(node, target)
 
@@ -126,7 +128,7 @@ class Placer:
         return self._holders[name, target]
 
     def _header(self, node: Node) -> dict[str, Any]:
-        """A source's own keys: as some file has them already, or else from the settings."""
+        """Return a source's own keys, from a schema file that already declares it or else from the settings."""
         for path, data in self._project.schemas.data.items():
             for _, source in items(data, "sources") if self._project.is_writable(path) else ():
                 if source.get("name") == node.source:

@@ -1,4 +1,4 @@
-"""What a plan adds to the record of the values that osmo wrote."""
+"""Work out what a plan adds to the record of the values that osmo wrote."""
 
 from copy import deepcopy
 
@@ -34,21 +34,21 @@ def recorded(project: Project, inheritance: Inheritance, log: PlanLog) -> Record
         facts = _new_facts(change)
         if facts or resolved.listed:
             node = inheritance.graph.nodes[resolved.node]
-            _enter(inheritance, project, resolved, facts, entry_of(node))
+            _record_column(inheritance, project, resolved, facts, entry_of(node))
             if resolved.listed and resolved.listed.shared:
-                _enter_repeats(node, resolved, facts & resolved.listed.shared.facts, entry_of(node))
+                _record_repeats(node, resolved, facts & resolved.listed.shared.facts, entry_of(node))
     for resolved in log.split:
         node = inheritance.graph.nodes[resolved.node]
-        _enter_repeats(node, resolved, resolved.listed.facts if resolved.listed else set(), entry_of(node))
+        _record_repeats(node, resolved, resolved.listed.facts if resolved.listed else set(), entry_of(node))
     return record_of(entries)
 
 
-def _enter_repeats(node: Node, column: ResolvedColumn, facts: set[str], entry: WrittenEntry) -> None:
+def _record_repeats(node: Node, column: ResolvedColumn, facts: set[str], entry: WrittenEntry) -> None:
     copies = entry.copies.setdefault(item_name(column.name, node.version), {})
     copies |= dict.fromkeys(map(digest, facts), Copy(node.id, column.name, "own", ""))
 
 
-def _enter(
+def _record_column(
     inheritance: Inheritance, project: Project, column: ResolvedColumn, facts: set[str], entry: WrittenEntry
 ) -> None:
     name, listed = name_key(column.name), column.listed
@@ -60,7 +60,7 @@ def _enter(
         entry.former_columns[name] = entry.former_columns.pop(old, old)
     earlier = entry.copies.pop(name, {}) if listed else {}
     values = {digest(fact): (fact, value) for fact, value in values_of(column)}
-    # Only what is still as written stays in the record.
+    # Only the values that are still as osmo wrote them stay in the record.
     copies = {mark: copy for mark, copy in earlier.items() if mark in values}
     copies |= {
         mark: inheritance.copies.evidence(value)
@@ -73,7 +73,7 @@ def _enter(
 def _keep_evidence(
     inheritance: Inheritance, project: Project, key: tuple[str, ...], column: str, facts: set[str], entry: WrittenEntry
 ) -> None:
-    """Git knows an entry or a column only by its old name, until the new one is committed."""
+    """Record git's evidence now, because git knows a renamed entry or column only by its old name until the commit."""
     found = {digest(fact): inheritance.copies.find(project, key, column, fact) for fact in facts}
     entry.copies[name_key(column)] = {mark: copy for mark, copy in found.items() if copy}
 

@@ -1,4 +1,4 @@
-"""Plan the refactor of one project, from what its columns inherit to the new texts of its files."""
+"""Plan the refactor of one project, from what its columns inherit to the new text of its schema files."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -9,7 +9,7 @@ from osmo.graph.graph import Graph
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.status import UNWANTED
 from osmo.plan.columns import ColumnPlanner
-from osmo.plan.dropped import own_work_in_entry
+from osmo.plan.dropped import authored_in_entry
 from osmo.plan.file_changes import file_changes
 from osmo.plan.log import PlanLog
 from osmo.plan.placement import Placer
@@ -33,7 +33,7 @@ def plan_project(
     deleted: Collection[str] = (),
     confirm_moves: ConfirmMoves = None,
 ) -> ProjectPlan:
-    """Under a selection, an entry with no model is removed only if the model is among those just `deleted`."""
+    """With a selection, an entry whose model is gone is removed only if that model is in `deleted`."""
     own = [node for node, holder in inheritance.graph.project_of.items() if holder is project]
     chosen = {node for node in own if node in selected}
     is_whole, miscopied = len(chosen) == len(own), set[tuple[str, str]]()
@@ -70,7 +70,7 @@ def plan_project(
 def _plan_entries(
     inheritance: Inheritance, project: Project, selected: Collection[str], orphans: Sequence[Entry], steps: Steps
 ) -> tuple[Placer, PlanLog]:
-    """`orphans` are the entries of models that are gone, as far as this run looks after them."""
+    """`orphans` are the entries whose models are gone, limited to those that this run is responsible for."""
     placer, log = Placer(project, moving=steps.move), PlanLog(inheritance)
     planner = ColumnPlanner(inheritance, project, steps, log)
     tables: dict[object, list[tuple[Node, Entry]]] = defaultdict(list)
@@ -110,8 +110,8 @@ def _plan_entries(
     for entry in (entry for entry in orphans if steps.sync and project.is_writable(entry.file)):
         name = str(entry.data["name"])
         if project.schemas.repeats_key(entry.file, entry.at):
-            log.note("not_removable", name, detail="a repeated key could hide text")
-        elif work := "" if project.settings.prune else own_work_in_entry(inheritance, project, entry):
+            log.note("not_removable", name, detail="a repeated YAML key could hide part of it")
+        elif work := "" if project.settings.prune else authored_in_entry(inheritance, project, entry):
             log.note("kept", name, detail=work)
         else:
             log.note("removed", name)
@@ -122,7 +122,7 @@ def _plan_entries(
 
 
 def _sharing_entries(graph: Graph, project: Project, selected: Collection[str]) -> list[list[Node]]:
-    """The selected nodes in the order of their files, each with the other versions of its model."""
+    """Return the selected nodes in file order, each grouped with the other versions of its model."""
     groups: dict[object, list[Node]] = defaultdict(list)
     for node in project.manifest.nodes.values():
         if graph.project_of[node.id] is project:

@@ -1,4 +1,4 @@
-"""What a refactor is asked to do, and the plan that comes of it. Both are plain data."""
+"""Define the steps that a refactor is asked to take and the resulting plan. Both are plain data."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -45,7 +45,7 @@ class Steps(Struct, frozen=True, kw_only=True):
 
     # Move entries to the files that their path rules name.
     move: bool = True
-    # Add columns, and inherit.
+    # Add columns, and propagate descriptions, tags and meta.
     document: bool = True
     # Remove and rename columns and entries.
     sync: bool = True
@@ -60,9 +60,9 @@ class Steps(Struct, frozen=True, kw_only=True):
 
 
 class FileChange(Struct, frozen=True):
-    # From the project's root.
+    # The path is relative to the project root.
     path: str
-    # None where the file does not exist.
+    # The text is None if the file does not exist.
     old: str | None
     new: str | None
 
@@ -73,7 +73,7 @@ class EntryMove(Struct, frozen=True):
     new_file: str
 
 
-# Is shown the moves before they are planned, and may refuse them.
+# A callback that is shown the moves before they are planned, and may decline them.
 ConfirmMoves = Callable[[Sequence[EntryMove]], bool] | None
 
 
@@ -83,7 +83,7 @@ class Note(Struct, frozen=True):
     topic: Topic
     name: str
     detail: str = ""
-    # For a conflict, each description that was on offer, with the model that it comes from.
+    # For a conflict, these are the competing descriptions, each with the model that it comes from.
     candidates: tuple[tuple[str, str], ...] = ()
 
 
@@ -93,7 +93,6 @@ class NewDescription(Struct, frozen=True):
     column: str
     description: str
     origin: str
-    # The text that it replaces, if any.
     replaces: str
 
 
@@ -105,7 +104,7 @@ class Replacement(Struct, frozen=True):
     # "description", "type", "tag", or a meta key after "meta ".
     what: str
     old: str
-    # None where the value is removed.
+    # This is None if the value is removed.
     new: str | None
 
 
@@ -129,7 +128,7 @@ class PlanSummary(Struct, frozen=True):
     columns: int
     documented_before: int
     documented_after: int
-    # The columns that stay blank: those with no text to inherit by name, and the numbers of the others.
+    # The columns that stay blank: the names of those with nothing to inherit, and counts for the other two causes.
     without_text: list[str]
     conflicting: int
     not_written: int
@@ -148,7 +147,7 @@ class ProjectPlan(Struct, frozen=True):
     # The columns that gain a tag, as (node, name).
     tagged: list[tuple[str, str]] = []
     are_moves_declined: bool = False
-    # What applying the plan does besides: it records the copies, keeps the warehouse's answer and runs the formatter.
+    # Applying the plan also records the copies, saves the warehouse's catalog and runs the formatter.
     record: Record | None = None
     catalog: Catalog | None = None
     formatter: str = ""
@@ -164,7 +163,7 @@ class Plan(Struct, frozen=True):
         return any(project.files for project in self.projects)
 
     def diff(self) -> str:
-        """A unified diff that `git apply` accepts."""
+        """Return a unified diff that `git apply` accepts."""
         from osmo.plan.diff import file_diff
 
         return "".join(

@@ -1,4 +1,4 @@
-"""A versioned model: what its versions share goes in the base list, and only what differs in their own."""
+"""Plan a versioned model's columns. What all versions share goes in the base list, and the rest in each version's."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -38,7 +38,7 @@ def version_edits(planner: ColumnPlanner, nodes: Sequence[Node], entry: Entry) -
             comparer = planner.comparer(node)
             for resolved in planner.columns_to_plan(node):
                 uses.setdefault(name_key(resolved.name), []).append(_Use(version, resolved, comparer.change(resolved)))
-    # A disabled version reads the base list too, and its columns are unknown.
+    # A disabled version also uses the base list, and its columns are unknown.
     sees_all = len(versions) == len(items(entry.data, "versions"))
     in_base = {name_key(str(column.get("name"))) for _, column in items(entry.data, "columns")}
     for name, column_uses in uses.items():
@@ -77,19 +77,19 @@ def _plan_shared(planner: ColumnPlanner, base: ColumnList, uses: list[_Use], see
         return
     changes = [use.change for use in present]
     if len({change.data_type for change in changes}) > 1:
-        # An item of a version's own would stop following the base's words: too high a price for a type.
+        # A version-specific item would stop following the shared description, which is not worth it for a type.
         changes = [replace(change, data_type=None) for change in changes]
     if all(change == changes[0] for change in changes):
         planner.change(base, [use.column for use in present], changes[0])
         return
     for use, change in zip(present, changes, strict=True):
-        # In a version's own list a column would change its place, which a contract forbids.
+        # Moving a column to a version's own list would change its position, which a contract forbids.
         if change != ColumnChange() and not use.version.node.has_fixed_columns:
             planner.add(use.version.columns, [use.column], use.change, base=use.column.listed)
 
 
 def _exclude(version: _Version) -> None:
-    """Stop a version from claiming the shared columns that its SQL lacks."""
+    """Exclude from a version the shared columns that its SQL does not produce."""
     index, rule = inclusion(version.data)
     at = (*version.columns.at, index)
     if not version.excluded:

@@ -1,4 +1,4 @@
-"""What each column is and which rows it has, in a form that no alias, CTE name or layout changes."""
+"""Summarise a query's columns and rows as digests that do not depend on aliases, CTE names or formatting."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -20,19 +20,19 @@ _ROW_CLAUSES = ("where", "prewhere", "having", "qualify", "distinct", "limit")
 
 
 class Definitions(NamedTuple):
-    """Digests, fit only to compare with those of another version of the query."""
+    """Digests that are only useful for comparing two versions of a query."""
 
-    # By name, in lower case.
+    # The keys are column names in lower case.
     columns: dict[str, str]
     rows: str
-    # What it groups by, which must change along with the columns.
+    # GROUP BY is kept apart from `rows`, because it has to change whenever the selected columns do.
     groups: str = ""
 
 
 def definitions_of(
     sql: str, adapter: str, relations: Sequence[Relation], label: Callable[[str, str], str]
 ) -> Definitions:
-    """`label` names a parent's column, so that one which was renamed can go by one name on both sides."""
+    """`label` names a parent's column, so that a renamed column can have the same name in both versions."""
     dialect, tables = dialect_of(adapter), _Inlining(relations, label)
     try:
         with silenced():
@@ -44,7 +44,7 @@ def definitions_of(
 
 
 class _Inlining(Tables):
-    """Defines each value by its expression, with the definitions of its inputs in place of their names."""
+    """Tables that define each value by its expression, with its inputs' definitions in place of their names."""
 
     def __init__(self, relations: Sequence[Relation], label: Callable[[str, str], str]) -> None:
         super().__init__(relations)

@@ -1,4 +1,4 @@
-"""How warehouses differ in naming columns and resolving names."""
+"""Describe how warehouses differ in naming columns and resolving names."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ from osmo.project.spelling import name_key
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
-    # sqlglot's name for it.
+    # sqlglot's name for the dialect.
     name: str
     fold_unquoted: Callable[[str], str] = str
     fold_quoted: Callable[[str], str] = str
@@ -26,29 +26,28 @@ class Dialect:
     implicit_recursion: bool = False
     # Whether a table's name is a value that holds its whole row.
     row_values: bool = False
-    # Whether a stored struct has named fields, which YAML can list. Snowflake's objects have only keys.
+    # Whether a stored struct has named fields that a schema file can list. Snowflake's objects have only keys.
     named_fields: bool = False
     # Whether the other table of a semi or anti join can be selected from.
     semi_joins_keep_both: bool = False
     # Whether USING moves its columns to the front.
     using_first: bool = True
-    # Whether UNPIVOT puts its value columns before its name column.
     unpivots_values_first: bool = False
-    # Whether a second `a` becomes `a_1`.
+    # Whether a second column named `a` is renamed to `a_1`.
     numbers_duplicates: bool = False
     # Whether `cast(a as int)` is named `a`.
     names_casts: bool = False
-    # Reserved words that call a function, and that sqlglot reads as columns.
+    # Reserved words that call a function without parentheses, which sqlglot parses as columns.
     niladic_functions: tuple[str, ...] = ()
-    # The prefix and first number of the columns of VALUES, where it names them.
+    # The prefix and first number of the default column names of VALUES, if the warehouse has any.
     values_names: tuple[str, int] | None = None
 
     def key(self, name: str) -> str:
-        """Equal for two names that cannot both be columns of one table."""
+        """Return a key that is equal for two names that cannot both be columns of one table."""
         return name if self.case_sensitive else name_key(name)
 
     def stored_name(self, node: exp.Expr) -> str:
-        """The name that the warehouse stores for an identifier, or for a column's last part."""
+        """Return the name that the warehouse stores for an identifier, or for the last part of a column reference."""
         if isinstance(node, exp.Column | exp.ColumnDef):
             node = node.this
         bare = isinstance(node, exp.Identifier) and not node.quoted

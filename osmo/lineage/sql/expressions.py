@@ -1,5 +1,3 @@
-"""The value of a scalar expression."""
-
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -61,7 +59,7 @@ def value_of(node: exp.Expr, scope: Scope) -> Value:
 
 
 def inputs_of(nodes: Iterable[exp.Expr], scope: Scope) -> list[Value]:
-    """What these derive from. A loop, since a chain of operators is as deep as it is long."""
+    """Return the values that these expressions read. It loops, because a long chain of operators nests deeply."""
     inputs = []
     pending = list(nodes)
     while pending:
@@ -77,7 +75,7 @@ def inputs_of(nodes: Iterable[exp.Expr], scope: Scope) -> list[Value]:
 
 
 def defined_value(node: exp.Expr, scope: Scope) -> Value:
-    """The value of a projection. Unless that only names another value, it is the value's definition."""
+    """Return a projection's value, with the projection as its definition unless it only refers to another value."""
     while isinstance(node, exp.Alias | exp.Paren):
         node = node.this
     value = value_of(node, scope)
@@ -148,7 +146,7 @@ def _field(struct: Value, key: exp.Expr, scope: Scope) -> Value:
 
 
 def _method(receiver: exp.Expr, call: exp.Expr, scope: Scope) -> Value:
-    """`schema.f(x)`, or in DuckDB `x.f(y)` for `f(x, y)`."""
+    """Trace `schema.f(x)`, or DuckDB's `x.f(y)`, which means `f(x, y)`."""
     parts = dotted_name(receiver, scope)
     may_be_value = scope.dialect.name == "duckdb" and (
         not any(call.iter_expressions()) or (parts and (scope.listed(parts[0]) or scope.source(parts[:1])))
@@ -160,7 +158,7 @@ def _method(receiver: exp.Expr, call: exp.Expr, scope: Scope) -> Value:
 
 
 def _with_columns(receiver: exp.Expr) -> exp.Expr:
-    """sqlglot takes all that stands before `.f()` for a function's name, and makes identifiers of its columns."""
+    """Turn identifiers back into columns, because sqlglot parses everything before `.f()` as a function's name."""
     for name in list(receiver.find_all(exp.Identifier)):
         is_label = isinstance(name.parent, _HOLDS_LABELS) or name.arg_key == "alias"
         is_key = isinstance(name.parent, exp.PropertyEQ | exp.Kwarg) and name.arg_key == "this"
@@ -187,7 +185,7 @@ def _call(function: str, arguments: list[Value]) -> Value:
 def _date_difference(node: exp.DateDiff, scope: Scope) -> Value:
     unit = node.args.get("unit")
     if unit and is_date_part("datediff", 0, node.this) and isinstance(unit, exp.Var | exp.Column):
-        # A dialect without `datediff(day, a, b)` reads `b` as the unit.
+        # In a dialect without `datediff(day, a, b)`, sqlglot parses `b` as the unit.
         end = value_of(unit, scope) if isinstance(unit, exp.Column) else scope.listed(unit.name)
         if end:
             return combine_as(Kind.DERIVED, [value_of(node.expression, scope), end])
@@ -209,7 +207,7 @@ def _cast(node: exp.Cast, scope: Scope) -> Value:
 def _coalesce(node: exp.Coalesce, scope: Scope) -> Value:
     children = list(_children(node))
     values = [value_of(child, scope) for child in children]
-    # `count(*)` has no inputs, but it is no literal either.
+    # `count(*)` has no inputs, but must not be treated as a literal.
     if any(
         value.constant and child.find(exp.AggFunc, exp.Window) for child, value in zip(children, values, strict=True)
     ):
@@ -298,7 +296,7 @@ def _explode(node: exp.Explode, scope: Scope) -> Value:
 
 
 def _subquery(node: exp.Expr, scope: Scope) -> Value:
-    """What steers a subquery's rows steers this one value, not the model's rows."""
+    """Trace a subquery in an expression. Its filters and joins affect only this value, not the model's rows."""
     row = scope.query(node)
     select = node.unnest()
     scope.note_self_joins([*(source.row for source in scope.sources), row])

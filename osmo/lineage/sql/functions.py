@@ -1,4 +1,4 @@
-"""How each function's result relates to its arguments. A function that is not listed derives from them all."""
+"""Define how each function's result relates to its arguments. An unlisted function is derived from all of them."""
 
 import re
 
@@ -12,7 +12,7 @@ _PICKS_ANY = {"this": Kind.PICKED, "expressions": Kind.PICKED}
 _PICKS_BRANCH = {"this": Kind.CONDITION, "true": Kind.PICKED, "false": Kind.PICKED}
 _PICKS_NEIGHBOUR = {"this": Kind.PICKED, "default": Kind.PICKED}
 
-# By sqlglot's name for the argument. Other arguments of these are indirect.
+# The inner keys are sqlglot's argument names. An argument that is not listed is indirect.
 ARGUMENT_KINDS: dict[type[exp.Expr], dict[str, Kind]] = {
     exp.Alias: _PASSES,
     exp.Collate: _PASSES,
@@ -55,7 +55,7 @@ ARGUMENT_KINDS: dict[type[exp.Expr], dict[str, Kind]] = {
     exp.Exists: {},
 }
 
-# With this argument, each gives a new value: a list of the top few, or a text in some format.
+# Given this argument, the function returns a new value: a list of the top N, or formatted text.
 _RESHAPED_BY: dict[type[exp.Expr], str] = {
     exp.ArgMax: "count",
     exp.ArgMin: "count",
@@ -64,7 +64,7 @@ _RESHAPED_BY: dict[type[exp.Expr], str] = {
     exp.Min: "count",
 }
 
-# Aggregates that take their values, not only an order, from WITHIN GROUP.
+# Aggregates for which WITHIN GROUP supplies the values, and not only their order.
 ORDERED_SET_AGGREGATES = (exp.PercentileCont, exp.PercentileDisc, exp.Mode)
 
 # For functions that sqlglot knows only by name: the kind of the first argument, and of the others.
@@ -95,7 +95,6 @@ _DATE_PART = re.compile(
 
 
 def argument_kinds(node: exp.Expr) -> dict[str, Kind]:
-    """For a function in `ARGUMENT_KINDS`."""
     kinds = ARGUMENT_KINDS[type(node)]
     if isinstance(node, exp.Trim) and (characters := node.args.get("expression")):
         is_blank = characters.is_string and not characters.name.strip()
@@ -118,17 +117,17 @@ def kinds_by_name(name: str, count: int) -> list[Kind]:
 
 
 def _branch_kinds(count: int) -> list[Kind]:
-    """Pairs of condition and result, then perhaps a default."""
+    """Return the kinds for pairs of condition and result, followed by an optional default."""
     return [Kind.CONDITION, Kind.PICKED] * (count // 2) + [Kind.PICKED] * (count % 2)
 
 
 def is_date_part(function: str, position: int, argument: exp.Expr) -> bool:
-    """Whether this is the `day` of `dateadd(day, ...)` or `trunc(..., day)`, parsed as a column."""
+    """Return whether this is the `day` of `dateadd(day, ...)` or `trunc(..., day)`, wrongly parsed as a column."""
     if not isinstance(argument, exp.Column) or argument.table or not _DATE_PART.fullmatch(argument.name):
         return False
     return function.lower() == "trunc" if position else bool(_DATE_FUNCTION.fullmatch(function))
 
 
 def may_be_column(unit: exp.Expr) -> bool:
-    """Whether this is the `grain` of `date_trunc(grain, ...)`, parsed as a date part."""
+    """Return whether this may be a column that was parsed as a date part, like `grain` in `date_trunc(grain, ...)`."""
     return len(unit.name) > 2 and not _DATE_PART.fullmatch(unit.name)

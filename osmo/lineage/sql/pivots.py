@@ -1,4 +1,4 @@
-"""PIVOT and UNPIVOT, as clauses of FROM and as DuckDB's statements."""
+"""Trace PIVOT and UNPIVOT, both as clauses of FROM and as DuckDB's statements."""
 
 from collections.abc import Sequence
 from itertools import cycle, product
@@ -25,7 +25,7 @@ from osmo.lineage.trace import Kind, Route
 
 
 def pivoted(pivot: exp.Pivot, scope: Scope) -> Row:
-    """`scope` holds what is turned."""
+    """Return the columns that result from pivoting or unpivoting the sources in `scope`."""
     if pivot.args.get("unpivot"):
         return routed_row(Row(_unpivot(pivot, scope), frozenset(scope.row_dependencies)), Route.FAN_OUT)
     return Row(_pivot(pivot, scope), frozenset(scope.row_dependencies))
@@ -45,7 +45,7 @@ def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:
     else:
         used = [column for node in (*keyed_by, *aggregates) for column in node.find_all(exp.Column)]
         groups = without(scope.row().items, [scope.dialect.stored_name(column) for column in used], scope)
-    scope.steer(Row(groups).values)
+    scope.add_row_dependencies(Row(groups).values)
 
     names = _pivot_names(pivot, keys, aggregates, scope)
     if not names:
@@ -61,7 +61,7 @@ def _pivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:
 
 
 def _pivot_names(pivot: exp.Pivot, keys: list[exp.Expr], aggregates: list[exp.Expr], scope: Scope) -> list[str]:
-    """One for each key value and aggregate, or none where the data decides."""
+    """Return one column name for each key value and aggregate, or none if the names depend on the data."""
     if not all(
         isinstance(key, exp.In) and key.expressions and not isinstance(key.expressions[0], exp.PivotAny | exp.Query)
         for key in keys
@@ -78,7 +78,7 @@ def _pivot_names(pivot: exp.Pivot, keys: list[exp.Expr], aggregates: list[exp.Ex
 
 
 def _bigquery_name(label: str) -> str:
-    """Empty for a date, a fraction or the like, which BigQuery spells in ways of its own."""
+    """Return an empty name for a date, a fraction or the like, for which BigQuery has its own naming rules."""
     return f"_{label}" if label.isdigit() else label if label.isidentifier() else ""
 
 
@@ -101,7 +101,7 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:
     fields = Row([item for group in groups for item in group]).fields
     kept = without(scope.row().items, [field.name for field in fields], scope)
     if len(fields) < sum(map(len, groups)):
-        # A star over a gap turns its unlisted columns too.
+        # A star also unpivots the columns that are not listed, so no gap remains.
         kept = Row(kept).fields
     labels = [Field(stored_name(label), CONSTANT)]
     values = [
@@ -112,7 +112,7 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:
 
 
 def _unpivoted_columns(entry: exp.Expr, scope: Scope) -> list[list[Item]]:
-    """The columns that fill the value columns, for each row that this entry of the list makes."""
+    """Return the columns that fill the value columns, for each row that this entry of the IN list produces."""
     entry = entry.unalias()
     if is_star(entry):
         return [[item] for item in expand_star(entry, scope, value_of)]

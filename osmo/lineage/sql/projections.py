@@ -1,5 +1,3 @@
-"""The columns of a SELECT list."""
-
 from collections.abc import Sequence
 from functools import partial
 
@@ -43,10 +41,10 @@ def _itself(value: Value, _: Scope) -> Value:
 
 
 def _offer_aliases(select: exp.Select, scope: Scope) -> None:
-    """Lets any projection use any alias, even a later one."""
+    """Let any projection use any alias, even one that is defined later."""
 
     def evaluate(alias: exp.Alias, _: Scope) -> Value:
-        # Within its own definition, the name is the table's column.
+        # Inside the alias's own definition, the name refers to the table's column.
         del scope.aliases[name_key(alias.alias)]
         field = Field(alias.alias, defined_value(alias, scope))
         add_aliases([field], scope)
@@ -67,7 +65,7 @@ def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
     if isinstance(node, _GENERATORS):
         return generated_row(node, [], scope).items
     if scope.dialect.name == "duckdb" and isinstance(node, exp.Alias) and isinstance(node.this, exp.Explode):
-        # Where `unnest` spreads a struct's fields, DuckDB ignores the alias.
+        # When `unnest` expands a struct into its fields, DuckDB ignores the alias.
         if node.this.expressions:
             return generated_row(node.this, [], scope).items
         if struct := defined_value(node.this.this, scope).row:
@@ -112,7 +110,7 @@ def _repeated(node: exp.Expr, scope: Scope) -> Sequence[Item]:
 
 
 def _is_table(select: exp.Select) -> bool:
-    """Whether it gives rows, as opposed to a value within an expression."""
+    """Return whether the SELECT is used as a table, and not as a value inside an expression."""
     parent = select.parent
     while isinstance(parent, exp.Subquery | exp.SetOperation):
         parent = parent.parent

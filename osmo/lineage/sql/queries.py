@@ -1,4 +1,4 @@
-"""The row that a query gives. Each CTE is traced once, however often it is read."""
+"""Trace the output columns of a query. Each CTE is traced once, however often it is read."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,7 +9,7 @@ from osmo.lineage.sql.expressions import defined_value, inputs_of
 from osmo.lineage.sql.pivots import pivoted
 from osmo.lineage.sql.projections import add_aliases, project
 from osmo.lineage.sql.scope import Scope, Source
-from osmo.lineage.sql.sources import add_entry, alias_names, read_from, steer_by_clauses
+from osmo.lineage.sql.sources import add_entry, alias_names, depend_on_clauses, read_from
 from osmo.lineage.sql.unions import by_name, by_position
 from osmo.lineage.sql.values import (
     CONSTANT,
@@ -25,7 +25,7 @@ from osmo.lineage.sql.values import (
 from osmo.lineage.trace import Route
 from osmo.project.spelling import name_key
 
-# Only a CTE that walks ever deeper into a struct gains inputs without end.
+# Only a recursive CTE that reads ever deeper fields of a struct would gain inputs forever.
 _MAX_RECURSION_ROUNDS = 50
 
 
@@ -58,7 +58,7 @@ def _with_ctes(clause: exp.With, outer: Scope) -> Scope:
     for cte in clause.expressions:
         name = cte.alias.lower()
         if cte.args.get("scalar"):
-            # ClickHouse's `with expression as name` is a macro for whichever query uses the name.
+            # ClickHouse's `with expression as name` works like a macro: it is expanded in the query that uses it.
             scope.aliases[name] = partial(defined_value, cte.this)
         elif scope.tables.is_ephemeral(name):
             continue
@@ -79,7 +79,7 @@ def _reads_itself(cte: exp.CTE) -> bool:
 
 
 def _trace_recursive(cte: exp.CTE, scope: Scope) -> None:
-    """Starts from the first branch, and repeats until no column gains an input."""
+    """Trace the first branch of a recursive CTE, then the whole CTE repeatedly until no column gains an input."""
     name, names = cte.alias.lower(), alias_names(cte, scope)
     anchor = cte.this
     while isinstance(anchor, exp.Subquery | exp.SetOperation):
@@ -96,20 +96,20 @@ def _trace_recursive(cte: exp.CTE, scope: Scope) -> None:
 def _select(select: exp.Select, scope: Scope) -> Row:
     read_from(select, scope)
     if select.args.get("match"):
-        scope.hold(Source((), Row([unknown_columns("MATCH_RECOGNIZE is not traced", opaque=True)])))
+        scope.set_only_source(Source((), Row([unknown_columns("MATCH_RECOGNIZE is not traced", opaque=True)])))
     if select.args.get("connect"):
         scope.bound["level"] = CONSTANT
     scope.windows = {window.name.lower(): window for window in select.args.get("windows") or ()}
     items = project(select, scope)
-    steer_by_clauses(select, ("prewhere", "where", "connect"), scope)
+    depend_on_clauses(select, ("prewhere", "where", "connect"), scope)
 
     row = Row(items)
     if any(select.args.get(key) for key in ("group", "having", "qualify", "order", "distinct")):
         add_aliases(items, scope)
     if group := select.args.get("group"):
-        _steer_by_group(group, select, row, scope)
-    steer_by_clauses(select, ("having", "qualify"), scope)
-    _steer_by_output(_ordering(select), row, scope)
+        _depend_on_group(group, select, row, scope)
+    depend_on_clauses(select, ("having", "qualify"), scope)
+    _depend_on_output(_ordering(select), row, scope)
     scope.tables.note_rows(select, scope)
 
     passes_all = len(scope.sources) == 1 and any(isinstance(node, exp.Star) for node in select.expressions)
@@ -117,12 +117,12 @@ def _select(select: exp.Select, scope: Scope) -> Row:
     return routed_row(row, Route.FAN_OUT) if scope.fans_out else row
 
 
-def _steer_by_group(group: exp.Group, select: exp.Select, row: Row, scope: Scope) -> None:
+def _depend_on_group(group: exp.Group, select: exp.Select, row: Row, scope: Scope) -> None:
     keys = list(group.iter_expressions())
-    scope.steer([row.at(int(key.name)) for key in keys if _is_ordinal(key)])
+    scope.add_row_dependencies([row.at(int(key.name)) for key in keys if _is_ordinal(key)])
     if group.args.get("all"):
         keys += [node for node in select.expressions if not node.find(exp.AggFunc, exp.Window)]
-    scope.steer(inputs_of(keys, scope))
+    scope.add_row_dependencies(inputs_of(keys, scope))
 
 
 def _ordering(query: exp.Expr) -> list[exp.Expr]:
@@ -134,17 +134,17 @@ def _ordering(query: exp.Expr) -> list[exp.Expr]:
     return [key.this if isinstance(key, exp.Ordered) else key for key in keys]
 
 
-def _steer_by_output(keys: Sequence[exp.Expr], row: Row, scope: Scope) -> None:
-    """Here a bare name means the output's column before a table's."""
+def _depend_on_output(keys: Sequence[exp.Expr], row: Row, scope: Scope) -> None:
+    """Add sort keys as row dependencies. Here an unqualified name means an output column before a table's column."""
     for key in keys:
         if _is_ordinal(key):
-            scope.steer([row.at(int(key.name))])
+            scope.add_row_dependencies([row.at(int(key.name))])
         elif isinstance(key, exp.Var) and key.name == "ALL":
-            scope.steer(row.values)
+            scope.add_row_dependencies(row.values)
         elif isinstance(key, exp.Column) and not key.table and (field := row.find(scope.dialect.stored_name(key))):
-            scope.steer([field.value])
+            scope.add_row_dependencies([field.value])
         else:
-            scope.steer(inputs_of([key], scope))
+            scope.add_row_dependencies(inputs_of([key], scope))
 
 
 def _is_ordinal(key: exp.Expr) -> bool:
@@ -155,13 +155,13 @@ def _ordered(row: Row, query: exp.Expr, scope: Scope) -> Row:
     keys = _ordering(query)
     if not keys:
         return row
-    scope.hold(Source((), row))
-    _steer_by_output(keys, row, scope)
+    scope.set_only_source(Source((), row))
+    _depend_on_output(keys, row, scope)
     return Row(row.items, frozenset(scope.row_dependencies), row.fallback)
 
 
 def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
-    # A loop, since a chain of unions is as deep as it is long.
+    # This is a loop because a long chain of unions nests too deeply for recursion.
     operations = [last]
     while isinstance(left := operations[-1].this, exp.SetOperation) and not left.args.get("with_"):
         operations.append(left)
@@ -177,7 +177,7 @@ def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
             rows = [by_name(united, right, _united_names(operation, united, right, scope))]
         else:
             rows.append(right)
-    # Each row of a table that several branches read may come out once for each.
+    # If several branches read one table, each of its rows may appear once per branch.
     return routed_row(by_position(rows), Route.FAN_OUT) if shared_nodes(rows) else by_position(rows)
 
 
@@ -204,7 +204,7 @@ def _values(values: exp.Values, scope: Scope) -> Row:
 
 
 def _numbered(row: Row) -> Row:
-    """With a second `a` named `a_1`, as DuckDB does."""
+    """Rename a second column `a` to `a_1`, as DuckDB does."""
     names = [name_key(field.name) for field in row.fields]
     if len(set(names)) == len(names):
         return row

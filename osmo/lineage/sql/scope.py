@@ -1,4 +1,4 @@
-"""The names that one SELECT can see, and what each stands for."""
+"""Resolve the table, column and alias names that one SELECT can see."""
 
 from __future__ import annotations
 
@@ -28,15 +28,15 @@ from osmo.project.spelling import name_key
 
 
 class Source(Struct, frozen=True, eq=False):
-    """One entry of FROM."""
+    """One item of a FROM clause (not a dbt source)."""
 
     # Its alias, or else the parts of its name, in lower case.
     path: tuple[str, ...]
     row: Row
-    # What its name alone stands for, where that is an array's element and not its row.
+    # The value of its bare name, if that refers to an array's element and not to the whole row.
     value: Value | None = None
     aliased: bool = True
-    # Whether a function makes its rows from the tables before it, as `unnest` does.
+    # Whether a function generates its rows from the tables before it, as `unnest` does.
     generated: bool = False
 
 
@@ -49,10 +49,10 @@ class Scope:
         self._trace = trace
         self.outer = outer
         self.sources: list[Source] = []
-        # What `*` stands for, each item with the source that gives it.
+        # The items that `*` expands to, each with the source that it comes from.
         self.star: list[tuple[Source, Item]] = []
         self.row_dependencies: set[Edge] = set()
-        # Whether a row of the first source may come out more than once whatever the data.
+        # Whether the query itself, whatever the data, may repeat a row of the first source.
         self.fans_out = False
         # The keys of these four are in lower case.
         self.ctes: dict[str, Row] = {}
@@ -60,16 +60,16 @@ class Scope:
         self.aliases: dict[str, Callable[[Scope], Value]] = {}
         # Names that hide the sources' columns: those of USING, and a lambda's parameters.
         self.bound: dict[str, Value] = {}
-        # Whether a subquery looks here only for names that its own sources cannot hold.
+        # Whether a subquery looks in this scope only for names that cannot be in its own sources.
         self.last_resort = False
-        # Unlisted names that a source has been taken to hold. It then holds them for later projections too.
+        # Unlisted names that were assumed to be a source's columns. Later projections must assume the same.
         self._assumed: set[str] = set()
 
     def inner(self) -> Scope:
         return Scope(self.dialect, self.tables, self._trace, self)
 
     def query(self, node: exp.Expr) -> Row:
-        """The row of a query that can see this scope."""
+        """Trace a query that can see this scope."""
         return self._trace(node, self)
 
     def table(self, path: tuple[str, ...]) -> Row:
@@ -82,7 +82,7 @@ class Scope:
     def source(self, qualifier: Sequence[str]) -> Source | None:
         path = tuple(part.lower() for part in qualifier)
         for scope in self._chain():
-            # An alias or a whole name comes before the end of a longer name.
+            # An exact match with an alias or a full name wins over a match with the end of a longer name.
             matches = [source for source in scope.sources if source.path == path] or [
                 source for source in scope.sources if source.path[-len(path) :] == path
             ]
@@ -90,25 +90,24 @@ class Scope:
                 return matches[0]
         return None
 
-    def hold(self, source: Source) -> None:
-        """Makes this the only source."""
+    def set_only_source(self, source: Source) -> None:
         self.sources = [source]
         self.star = [(source, item) for item in source.row.items]
         self.row_dependencies |= source.row.row_dependencies
 
-    def steer(self, values: Iterable[Value]) -> None:
+    def add_row_dependencies(self, values: Iterable[Value]) -> None:
         self.row_dependencies |= row_dependencies_of(values)
 
     def note_self_joins(self, rows: Iterable[Row]) -> None:
         self.tables.self_joined |= shared_nodes(rows)
 
     def row(self) -> Row:
-        """What `*` stands for."""
+        """Return the columns that `*` expands to."""
         fallback = self.sources[0].row.fallback if len(self.sources) == 1 else None
         return Row([item for _, item in self.star], frozenset(self.row_dependencies), fallback)
 
     def resolve(self, parts: Sequence[str]) -> Value:
-        """The value of a dotted name: an optional table, a column, then any fields."""
+        """Resolve a dotted name, which consists of an optional table, a column and any struct fields."""
         if len(parts) == 1:
             return self.column(parts[0])
         for length in range(min(len(parts) - 1, 3), 0, -1):
@@ -131,7 +130,7 @@ class Scope:
         return unlisted(name, [])
 
     def listed(self, name: str) -> Value | None:
-        """The value of a name that a source or an alias is known to have, here or further out."""
+        """Resolve a name that is a known column or alias, in this scope or an outer one."""
         gaps: list[Gap] = []
         for scope in self._chain():
             if any(gap.opaque or scope.last_resort for gap in gaps):
@@ -158,7 +157,7 @@ class Scope:
         if not alias or key in self._assumed:
             return None
         if any(gap.problem for gap in self._gaps()):
-            # A column would come before the alias. Sensitive tags must still follow, but no description.
+            # An unlisted column would win over the alias. Sensitive tags must still propagate, but no description may.
             return combine_as(Kind.DERIVED, [alias(reader), Value(problem=f"{name} could be an alias or a column")])
         return alias(reader)
 
@@ -169,7 +168,7 @@ class Scope:
         source = self.source([name])
         if not source or source.value:
             return source.value if source else None
-        # In `select status from status`, an unlisted column is likelier than the row.
+        # In `select status from status`, the name is more likely an unlisted column than the whole row.
         if self.dialect.row_values and (source.aliased or not source.row.gaps):
             return struct_of(source.row)
         return None
@@ -185,7 +184,7 @@ class Scope:
 
 
 def name_of(node: exp.Expr, scope: Scope) -> str:
-    """The name of a projection, or nothing where the warehouse makes one up."""
+    """Return a projection's column name, or an empty string if the warehouse generates one."""
     while isinstance(node, exp.Paren) or (scope.dialect.names_casts and isinstance(node, exp.Cast | exp.Collate)):
         node = node.this
     if isinstance(node, exp.Alias):

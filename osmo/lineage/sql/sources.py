@@ -1,4 +1,4 @@
-"""The FROM clause: its entries, and how joins put their columns together."""
+"""Trace the items of a FROM clause, and how joins combine their columns."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def read_from(select: exp.Expr, scope: Scope) -> None:
     if clause := select.args.get("from_"):
         add_entry(clause.this, scope)
     joins, laterals = select.args.get("joins") or [], select.args.get("laterals")
-    # The tree keeps lateral views apart from joins, so only the text gives their order.
+    # sqlglot keeps lateral views apart from joins, so only their position in the text gives their order.
     for step in sorted([*joins, *laterals], key=_place_in_text) if laterals else joins:
         if isinstance(step, exp.Join):
             _join(step, scope)
@@ -36,9 +36,9 @@ def add_entry(node: exp.Expr, scope: Scope) -> None:
     _append(_entry(node, scope), scope)
 
 
-def steer_by_clauses(node: exp.Expr, keys: Sequence[str], scope: Scope) -> None:
+def depend_on_clauses(node: exp.Expr, keys: Sequence[str], scope: Scope) -> None:
     if clauses := [clause for key in keys if (clause := node.args.get(key))]:
-        scope.steer(inputs_of(clauses, scope))
+        scope.add_row_dependencies(inputs_of(clauses, scope))
 
 
 def alias_names(node: exp.Expr, scope: Scope) -> list[str]:
@@ -59,33 +59,33 @@ def _append(entry: Scope, scope: Scope) -> None:
     scope.fans_out |= entry.fans_out
 
 
-def _holding(source: Source, scope: Scope) -> Scope:
+def _scope_with(source: Source, scope: Scope) -> Scope:
     entry = scope.inner()
-    entry.hold(source)
+    entry.set_only_source(source)
     return entry
 
 
 def _entry(node: exp.Expr, scope: Scope, *, is_joined: bool = False) -> Scope:
-    """One entry of FROM, which may be several joined tables, as a scope of its own."""
+    """Trace one item of FROM, which may be several joined tables, into a scope of its own."""
     while isinstance(node, exp.Final):
         node = node.this
     if isinstance(node, exp.Subquery) and _is_join(node.this):
         entry = _entry(node.this, scope, is_joined=is_joined)
         if node.alias:
-            entry = _holding(_aliased(entry.row(), node, scope), scope)
+            entry = _scope_with(_aliased(entry.row(), node, scope), scope)
     else:
         source = _source(node, scope)
-        entry = _holding(replace(source, row=routed_row(source.row, Route.JOIN)) if is_joined else source, scope)
+        entry = _scope_with(replace(source, row=routed_row(source.row, Route.JOIN)) if is_joined else source, scope)
     for pivot in node.args.get("pivots") or ():
         source = _aliased(pivoted(pivot, entry), pivot, scope)
-        entry = _holding(source if pivot.alias else replace(source, path=entry.sources[0].path), scope)
+        entry = _scope_with(source if pivot.alias else replace(source, path=entry.sources[0].path), scope)
     for join in node.args.get("joins") or ():
         _join(join, entry)
     return entry
 
 
 def _is_join(node: exp.Expr) -> bool:
-    """Whether what stands in parentheses is tables, not a query."""
+    """Return whether the parentheses contain tables and not a query."""
     return not isinstance(node, QUERIES) or (
         isinstance(node, exp.Subquery) and bool(node.alias or node.args.get("joins") or _is_join(node.this))
     )
@@ -93,7 +93,7 @@ def _is_join(node: exp.Expr) -> bool:
 
 def _source(node: exp.Expr, scope: Scope) -> Source:
     if isinstance(node, exp.Subquery):
-        return _aliased(_beside(scope).query(node.this), node, scope)
+        return _aliased(_subquery_scope(scope).query(node.this), node, scope)
     if isinstance(node, exp.Values):
         return _aliased(scope.query(node), node, scope)
     if isinstance(node, exp.AtIndex):
@@ -124,8 +124,8 @@ def _aliased(row: Row, node: exp.Expr, scope: Scope) -> Source:
     return Source((node.alias.lower(),), row.renamed(alias_names(node, scope)))
 
 
-def _beside(scope: Scope) -> Scope:
-    """What a subquery in FROM can see."""
+def _subquery_scope(scope: Scope) -> Scope:
+    """Return the scope that a subquery in FROM can see."""
     if not scope.dialect.implicit_lateral:
         return scope.outer or scope
     beside = scope.inner()
@@ -144,7 +144,7 @@ def _path(table: exp.Table, scope: Scope) -> tuple[str, ...]:
 
 
 def _array_source(node: exp.Expr, scope: Scope) -> Source:
-    """An array that is joined by name, on ClickHouse and Redshift."""
+    """Trace an array that is joined by its name, as ClickHouse and Redshift allow."""
     return Source((), Row([Field(name_of(node, scope), unnested(node.unalias(), scope))]), generated=True)
 
 
@@ -161,7 +161,7 @@ def _join(join: exp.Join, scope: Scope) -> None:
         _join_using(names, join.side, scope, right)
     else:
         _append(right, scope)
-    steer_by_clauses(join, ("on", "match_condition"), scope)
+    depend_on_clauses(join, ("on", "match_condition"), scope)
     if is_filter and join.side == "RIGHT":
         scope.sources, scope.star, scope.bound = right.sources, right.star, right.bound
     elif is_filter:
@@ -169,7 +169,7 @@ def _join(join: exp.Join, scope: Scope) -> None:
 
 
 def _fans_out(join: exp.Join, right: Scope) -> bool:
-    """A right or full join adds rows that the first table does not have, which has the same effect."""
+    """A right or full join also counts as a fan-out, because it adds rows that the first table does not have."""
     if join.side in ("RIGHT", "FULL") or any(source.generated for source in right.sources):
         return True
     condition = join.args.get("on")
@@ -177,7 +177,7 @@ def _fans_out(join: exp.Join, right: Scope) -> bool:
 
 
 def _array_join(arrays: list[exp.Expr], scope: Scope) -> None:
-    """The element hides the array of the same name, and `*` gains no column."""
+    """Each element hides the array of the same name, so `*` gains no column."""
     elements = {name_key(field.name): field for array in arrays for field in _array_source(array, scope).row.fields}
     scope.bound |= {name: field.value for name, field in elements.items()}
     scope.star = [
@@ -199,7 +199,7 @@ def _join_using(names: Sequence[str], side: str, left: Scope, right: Scope) -> N
     unlisted: list[Item] = []
     for name in names:
         sides = [left_row.get(name), right_row.get(name)]
-        left.steer(sides)
+        left.add_row_dependencies(sides)
         value = merge(sides, Kind.PICKED) if side == "FULL" else sides[side == "RIGHT"]
         listed = left_row.find(name)
         field = Field(listed.name if listed else name, value)

@@ -1,5 +1,3 @@
-"""The columns that `*`, `t.*` and `columns(...)` stand for."""
-
 import re
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -91,7 +89,7 @@ def _is_dotted(column: exp.Expr) -> bool:
 
 
 def _swapped(items: Sequence[Item], old: Field | None, field: Field) -> Sequence[Item]:
-    """With `field` in place of `old`, or of a column that is hidden in a gap."""
+    """Put `field` in place of `old`. If `old` is None, the replaced column is an unlisted one inside a gap."""
     if old:
         return [field if item is old else item for item in items]
     row = Row(items)
@@ -117,7 +115,7 @@ def _selected(selector: exp.Expr, scope: Scope, evaluate: Evaluate) -> Sequence[
 
 
 def _matching(items: Sequence[Item], matches: Callable[[str], object], *, narrows_gaps: bool = True) -> list[Item]:
-    # A gap that may have lost columns is a new one, which no longer lines up with the old in a union.
+    # A gap that may have lost columns is copied, so that a union no longer lines it up with the original.
     gaps = {gap: copy(gap) if narrows_gaps else gap for gap in Row(items).gaps}
     return [
         gaps[item] if isinstance(item, Gap) else item for item in items if isinstance(item, Gap) or matches(item.name)

@@ -1,4 +1,4 @@
-"""From text to sqlglot's tree, and back."""
+"""Parse SQL into sqlglot's syntax tree, and print expressions as SQL again."""
 
 import logging
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from osmo.project.spelling import name_key
 
 QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
 
-# The compiled parser overflows the C stack on nested subqueries, which kills the process.
+# The compiled parser overflows the C stack on deeply nested subqueries, which kills the process.
 _MAX_NESTING = 500
 _NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 _MAX_EXPRESSION_LENGTH = 500
@@ -41,7 +41,7 @@ def silenced() -> Iterator[None]:
 
 
 def sql_words(sql: str, adapter: str) -> list[str]:
-    """The tokens of SQL or Jinja without comments, layout or the case of words. A string keeps its case and quotes."""
+    """Split SQL or Jinja into lower-case tokens, without comments or layout. A string keeps its case and quotes."""
     try:
         tokens = sqlglot.tokenize(sql, dialect_of(adapter).name)
     except TokenError:
@@ -51,7 +51,7 @@ def sql_words(sql: str, adapter: str) -> list[str]:
 
 
 def last_query(sql: str, dialect: Dialect) -> exp.Expr:
-    """Statements before the last query are not parsed, so they may hold anything."""
+    """Parse the last query. The statements before it are not parsed, so they may contain anything."""
     grammar = sqlglot.Dialect.get_or_raise(dialect.name)
     tokenizer = grammar.tokenizer()
     try:
@@ -83,7 +83,7 @@ def _nesting(tokens: list[Token]) -> int:
 
 
 class Printer:
-    """Writes definitions as SQL. It may alter the tree, so it runs after tracing."""
+    """A printer of definitions as SQL. Printing may alter the syntax tree, so it must come after tracing."""
 
     def __init__(self, dialect: Dialect) -> None:
         grammar = sqlglot.Dialect.get_or_raise(dialect.name)
@@ -91,7 +91,7 @@ class Printer:
         self._printed: dict[int, str] = {}
 
     def expression(self, name: str, definitions: tuple[Definition, ...]) -> str:
-        """Empty where column `name` is only passed on. The branches of a union are joined by ` | `."""
+        """Return a column's SQL, which is empty for a passthrough. The branches of a union are joined by ` | `."""
         if all(isinstance(each, str) and name_key(each) == name_key(name) for each in definitions):
             return ""
         text = " | ".join(dict.fromkeys(map(self._sql, definitions)))
@@ -111,5 +111,5 @@ class Printer:
         try:
             return self._generator.sql(node).strip()
         except RecursionError:
-            # A very long chain of operators parses but does not print. Its parts still tell it from others.
+            # A very long chain of operators parses but cannot be printed. A list of its parts still identifies it.
             return " ".join(part.name or part.key for part in node.walk())

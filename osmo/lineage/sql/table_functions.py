@@ -1,5 +1,3 @@
-"""Rows that functions generate: unnest, flatten, explode and the like."""
-
 from collections.abc import Sequence
 from functools import partial
 
@@ -11,7 +9,7 @@ from osmo.lineage.sql.values import Field, Gap, Row, Value, combine_as, defined_
 from osmo.lineage.trace import Kind
 
 _SERIES = (exp.GenerateSeries, exp.GenerateDateArray, exp.GenerateTimestampArray)
-# Given only literals, these give constants. Any other function then reads data from somewhere unknown.
+# With only literal arguments, these return constants. Any other function is then assumed to read unknown data.
 _SELF_CONTAINED = (*_SERIES, exp.Explode, exp.Inline, exp.SplitToTable, exp.Stack, exp.Unnest)
 _SNOWFLAKE_COLUMNS: dict[type[exp.Expr], tuple[str, ...]] = {
     exp.Explode: ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS"),
@@ -31,7 +29,7 @@ def function_source(function: exp.Expr, alias: str, names: Sequence[str], scope:
 
 
 def generated_row(function: exp.Expr, names: Sequence[str], scope: Scope) -> Row:
-    """`names` is the alias list, if there is one."""
+    """Return the columns of a table function. `names` is its list of column aliases, if it has one."""
     if isinstance(function, exp.Generator):
         return Row([])
     if isinstance(function, exp.Inline) and not names:
@@ -75,7 +73,7 @@ def _named_output(output: Value, function: exp.Expr, name: str) -> Value:
 
 
 def _field(name: str, output: Value, function: exp.Expr, *, counts: bool = False) -> Field:
-    """A column that `counts` rows holds none of the input's data."""
+    """`counts` marks a column that only numbers the rows, and so contains none of the input's data."""
     value = combine_as(Kind.INDIRECT if counts else Kind.DERIVED, [output])
     return Field(name, defined_as_field(value, function, name))
 

@@ -1,4 +1,4 @@
-"""The rows of the tables that a model reads."""
+"""Match the table names in a model's SQL to its parents, and provide their columns."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -20,11 +20,11 @@ class Tables:
         self._rows: dict[tuple[str, ...], Row] = {}
         self._relations, self._read_nodes = relations, set[str]()
         self.unresolved_tables: list[tuple[str, ...]] = []
-        # The nodes that stand on both sides of a join.
+        # The nodes that appear on both sides of a join.
         self.self_joined: set[str] = set()
 
     def label(self, node: str, column: str) -> str:
-        """The definition of a parent's column. `definitions.py` replaces this and the next two."""
+        """Return the definition of a parent's column. `definitions.py` overrides this method and the next two."""
         return column
 
     def definition(self, node: exp.Expr, scope: Any) -> Definition:
@@ -34,7 +34,7 @@ class Tables:
         pass
 
     def is_ephemeral(self, name: str) -> bool:
-        """An ephemeral parent's own ephemeral parents are inlined too, and only it reads them."""
+        """Also match any CTE with dbt's prefix: dbt inlines an ephemeral parent's own ephemeral parents too."""
         return name.lower().startswith(CTE_PREFIX) or any(
             relation.ephemeral for relation in self._by_identifier[name.lower()]
         )
@@ -45,9 +45,9 @@ class Tables:
         return self._rows[path]
 
     def redirected(self) -> list[Relation] | None:
-        """The relations again, if the SQL reads a declared parent under another name and never under its own.
+        """Return the relations with corrected names, if the SQL reads a declared parent only under another name.
 
-        `--defer` puts a parent in another schema, and a project's own `ref` or `source` may put a prefix on it.
+        `--defer` puts a parent in another schema, and a project's own `ref` or `source` macro may add a prefix.
         """
         unread = [relation for relation in self._relations if relation.node and relation.node not in self._read_nodes]
         fits = [
@@ -61,10 +61,10 @@ class Tables:
         return [replace(one, name=names.get(one.node, one.name)) for one in self._relations] if names else None
 
     def _read(self, path: tuple[str, ...]) -> Row:
-        namesakes = self._by_identifier[path[-1].lower()]
-        matches = [relation for relation in namesakes if _ends_alike(relation.name, path, str.lower)]
+        candidates = self._by_identifier[path[-1].lower()]
+        matches = [relation for relation in candidates if _ends_alike(relation.name, path, str.lower)]
         matches = [relation for relation in matches if _ends_alike(relation.name, path, str)] or matches
-        # A model often has the name of its source, and a short name is likelier to mean the source.
+        # A model often has the same name as its source, and a short name more likely means the source.
         matches = [relation for relation in matches if relation.node] or matches
         if len({relation.node for relation in matches}) == 1:
             self._read_nodes.add(matches[0].node)
@@ -75,7 +75,7 @@ class Tables:
 
 
 def _ends_alike(name: tuple[str, ...], path: tuple[str, ...], fold: Callable[[str], str]) -> bool:
-    # T-SQL and Snowflake leave the schema out as `db..table`.
+    # T-SQL and Snowflake allow the schema to be left out, as in `db..table`.
     return all(fold(part) in ("", fold(known)) for known, part in zip(reversed(name), reversed(path), strict=False))
 
 

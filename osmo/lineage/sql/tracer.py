@@ -1,5 +1,3 @@
-"""Traces every column of one model's SQL to its parents' columns."""
-
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
@@ -18,7 +16,10 @@ _EDGE_ORDER = attrgetter("node", "column", "kind")
 
 
 def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
-    """`adapter` is dbt's adapter type. Never raises or logs: what goes wrong is a `problem` in the result."""
+    """Trace each column of one model's SQL to its parents' columns. `adapter` is dbt's adapter type.
+
+    This never raises or logs. A failure is reported as a `problem` in the result.
+    """
     dialect, tables = dialect_of(adapter), Tables(relations)
     try:
         with silenced():
@@ -30,7 +31,7 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
         return Trace(problem=str(error))
     except RecursionError:
         return Trace(problem="SQL is nested too deeply")
-    # sqlglot raises all sorts on odd SQL, and one model must not end a run.
+    # sqlglot raises many kinds of exception on unusual SQL, and one model must not end the run.
     except Exception as error:
         return Trace(problem=f"SQL could not be traced ({type(error).__name__})")
 
@@ -66,7 +67,7 @@ def _unnamed(row: Row) -> str:
 
 
 def _built_fields(name: str, value: Value) -> Iterator[tuple[str, Value]]:
-    """Each before its own fields. Those of an array's elements count as the array's."""
+    """Yield a struct's fields at any depth, outermost first. The fields of an array's elements count as the array's."""
     row = (value.element or value).row
     for field in row.fields if row else ():
         if field.name:
@@ -79,7 +80,7 @@ def _ordered(edges: Iterable[Edge]) -> tuple[Edge, ...]:
 
 
 def _outside_edges(edges: frozenset[Edge], name: str, row: Row) -> Iterable[Edge]:
-    """The edges of the model's column `name`, with each read of the model itself led on to that column's inputs."""
+    """Return a column's edges, replacing each read of `{{ this }}` with the inputs of the column that is read."""
     pending = [edge for edge in edges if edge.node == ITSELF]
     if not pending:
         return edges

@@ -1,5 +1,3 @@
-"""How the columns of a union's branches line up."""
-
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import takewhile
@@ -27,7 +25,7 @@ def by_position(rows: Sequence[Row], unite: Callable[[Sequence[Value]], Value] =
 
 
 def by_name(left: Row, right: Row, names: Sequence[str]) -> Row:
-    """A branch that lacks one of `names` gives null for it."""
+    """Combine two branches by column name. A branch that lacks one of `names` contributes null for it."""
     rows = (left, right)
 
     def column(name: str) -> Value:
@@ -47,7 +45,7 @@ def _named(row: Row, name: str) -> Value:
 
 
 def _aligned(first: Row, row: Row) -> list[Value]:
-    """What `row` gives for each item of `first`. Past a gap, positions are known only from the other end."""
+    """Return the value in `row` for each item of `first`. After a gap, positions are counted from the end."""
     if _have_same_gaps(first, row):
         return [item.value if isinstance(item, Field) else CONSTANT for item in row.items]
     values = [_misaligned(first, row)] * len(first.items)
@@ -71,7 +69,7 @@ def _misaligned(first: Row, row: Row) -> Value:
 
 
 def _have_same_gaps(first: Row, row: Row) -> bool:
-    """Whether they line up item by item, as two complete rows or two stars over one table do."""
+    """Return whether the rows line up item by item, as two complete rows or two stars over one table do."""
     if len(first.items) != len(row.items) or first.gaps != row.gaps:
         return False
     return not first.gaps or _uncertain_layout(first) == _uncertain_layout(row)

@@ -1,4 +1,4 @@
-"""What is known about a value and about a row of values, and how values combine."""
+"""Represent the lineage of a value and of a row of values while tracing, and combine them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from sqlglot import exp
 from osmo.lineage.trace import ITSELF, NO_SUCH_COLUMN, Edge, Kind, Route
 from osmo.project.spelling import name_key
 
-# The expression that computes a value, or the name of the parent's column that it is.
+# The expression that computes a value or, for a passthrough, the name of the parent's column.
 Definition = exp.Expr | str
 
 
@@ -21,10 +21,10 @@ class Value(Struct, frozen=True, eq=False):
     edges: frozenset[Edge] = frozenset()
     problem: str = ""
     definitions: tuple[Definition, ...] = ()
-    # The fields of a struct and the elements of an array, where they have inputs other than the whole value's.
+    # The fields of a struct and the elements of an array, if their inputs differ from those of the whole value.
     row: Row | None = None
     element: Value | None = None
-    # Flags of `Route`, as a plain number because that is much faster to combine.
+    # `Route` flags, stored as a plain integer because that is much faster to combine.
     route: int = 0
 
     @property
@@ -38,18 +38,18 @@ Part = tuple[Value, Kind]
 
 
 class Field(Struct, frozen=True, eq=False):
-    # Empty for a projection with no name, which still holds its position.
+    # The name is empty for a projection without one, which still takes up its position.
     name: str
     value: Value
 
 
 class Gap(Struct, frozen=True, eq=False):
-    """Any number of columns that are not listed."""
+    """A placeholder for any number of columns whose names are not known."""
 
     lookup: Callable[[str], Value]
-    # Why a value taken from here by position is not known.
+    # The problem to report when one of these columns is read by position.
     problem: str
-    # Whether it stands for a whole table, of which not one column is known.
+    # Whether the gap is a whole table of which no column is known.
     opaque: bool = False
 
 
@@ -66,7 +66,7 @@ class Row:
     ) -> None:
         self.items = items
         self.row_dependencies = row_dependencies
-        # Where an unlisted name goes if nothing else can hold it: a parent's list of columns may be out of date.
+        # This resolves an unlisted name that fits nowhere else, because a parent's column list may be out of date.
         self.fallback = fallback
         self.gaps = list(dict.fromkeys([item for item in items if isinstance(item, Gap)]))
         self._by_name: dict[str, Field] | None = None
@@ -82,12 +82,12 @@ class Row:
 
     @property
     def leading_fields(self) -> list[Field]:
-        """The fields whose positions are known."""
+        """Return the fields before the first gap, whose positions are known."""
         return self.fields[: self.items.index(self.gaps[0])] if self.gaps else self.fields
 
     @property
     def nodes(self) -> set[str]:
-        """The nodes whose values it holds."""
+        """Return the nodes that supply the row's values."""
         return {edge.node for value in self.values for edge in value.edges if edge.kind <= Kind.DERIVED} - {ITSELF}
 
     def find_exact(self, name: str) -> Field | None:
@@ -107,14 +107,14 @@ class Row:
         return found.value if found else unlisted(name, self.gaps or ([self.fallback] if self.fallback else []))
 
     def at(self, position: int) -> Value:
-        """Counts from 1, as SQL does."""
+        """Positions start at 1, as in SQL."""
         fields = self.leading_fields
         if 0 < position <= len(fields):
             return fields[position - 1].value
         return Value(problem=f"the column at position {position} is not known")
 
     def renamed(self, names: Sequence[str]) -> Row:
-        """With the first columns named by an alias list."""
+        """Rename the first columns according to a list of column aliases."""
         if not names:
             return self
         named = [Field(name, self.at(position)) for position, name in enumerate(names, 1)]
@@ -128,7 +128,7 @@ def routed(value: Value, route: int) -> Value:
 
 
 def routed_row(row: Row, route: Route) -> Row:
-    """A column that nothing lists has no description to lose, so gaps stay as they are."""
+    """Add `route` to each field. Gaps are left alone, because an unlisted column has no description to lose."""
     items = [Field(item.name, routed(item.value, route)) if isinstance(item, Field) else item for item in row.items]
     return Row(items, row.row_dependencies, row.fallback)
 
@@ -149,7 +149,7 @@ def unlisted(name: str, gaps: Sequence[Gap]) -> Value:
 
 
 def combine(parts: Sequence[Part], definitions: tuple[Definition, ...] = ()) -> Value:
-    """The value made from these, each reaching it by its own kind of step."""
+    """Combine values into one, each through its own kind of edge."""
     edges: set[Edge] = set()
     problem, route = "", 0
     has_row = has_element = False
@@ -162,7 +162,7 @@ def combine(parts: Sequence[Part], definitions: tuple[Definition, ...] = ()) -> 
         if kind <= Kind.PICKED:
             has_row = has_row or value.row is not None
             has_element = has_element or value.element is not None
-            # Where a literal comes from says nothing about the inputs beside it.
+            # The route of a literal says nothing about the real inputs that it is combined with.
             route |= value.route if value.edges else value.route & _COUNT
         elif kind is Kind.DERIVED:
             route |= value.route & _COUNT
@@ -180,13 +180,13 @@ def row_dependencies_of(values: Iterable[Value]) -> frozenset[Edge]:
 
 
 def merge(values: Sequence[Value], kind: Kind = Kind.SAME) -> Value:
-    """One column filled from several, as by a union."""
+    """Merge several values into one column, as a union does."""
     definitions = {id(definition): definition for value in values for definition in value.definitions}
     return combine([(value, kind) for value in values], tuple(definitions.values()))
 
 
 def one_of(values: Sequence[Value]) -> Value:
-    """One of several alternatives. Beside literals and the model's own earlier values, a sole input stays the same."""
+    """Merge alternatives. A single input stays `SAME` if the others are only literals or reads of `{{ this }}`."""
     inputs = {
         (value.edges, value.problem)
         for value in values
@@ -211,8 +211,8 @@ def _field_definition(struct: Definition, name: str) -> Definition:
 
 def _combined_inside(parts: Sequence[Part], inner: Callable[[Value], Value]) -> Value:
     inside = [(inner(value) if kind <= Kind.PICKED else value, kind) for value, kind in parts]
-    carried = [value for value, kind in inside if kind <= Kind.PICKED]
-    return combine(inside, merge(carried).definitions)
+    passed = [value for value, kind in inside if kind <= Kind.PICKED]
+    return combine(inside, merge(passed).definitions)
 
 
 def _combined_row(parts: Sequence[Part]) -> Row:
@@ -228,7 +228,7 @@ def _combined_row(parts: Sequence[Part]) -> Row:
 
 
 def _named_like(layout: Row, struct: Value) -> Value:
-    """In `[struct(1 as a), struct(2)]`, the second takes its names from the first."""
+    """In `[struct(1 as a), struct(2)]`, the second struct takes its field names from the first."""
     if not struct.row or all(field.name for field in struct.row.fields):
         return struct
     return replace(struct, row=struct.row.renamed([field.name for field in layout.leading_fields]))
@@ -259,7 +259,7 @@ def fields_of(struct: Value) -> Row:
 
 
 def element_of(array: Value) -> Value:
-    """An element of a parent's array is a new value, but its fields are the parent's, as in `items.sku`."""
+    """An element of a parent's array is a derived value, but its fields trace to the parent's, such as `items.sku`."""
     if array.element:
         return array.element
     is_parents = any(edge.kind <= Kind.PICKED for edge in array.edges)
