@@ -1,7 +1,7 @@
-# `always_run`, because pre-commit passes no deleted files and would skip a commit that only deletes a model.
+# The hooks set `always_run` because pre-commit passes no deleted files and would skip a commit that only deletes a model.
 - id: osmo
   name: osmo
-  description: Bring the schema YAML of all that a commit affects in step with the SQL.
+  description: Update the schema files of the models that a commit affects, so that they match the SQL.
   entry: osmo hook
   language: python
   files: \.(sql|py|ya?ml|md|csv|json|j2|jinja2?)$
@@ -12,7 +12,7 @@
 
 - id: osmo-check
   name: osmo (check only)
-  description: Fail with a diff if the schema YAML of what a commit affects is out of step. Writes nothing.
+  description: Fail with a diff if the schema files that a commit affects are out of date. No file is written.
   entry: osmo hook --check
   language: python
   files: \.(sql|py|ya?ml|md|csv|json|j2|jinja2?)$

@@ -1,39 +1,39 @@
 name: osmo
-description: Tell a pull request what it changes in a dbt project's columns, docs and sensitive data.
+description: Report how a pull request changes a dbt project's columns, docs and sensitive data.
 branding:
   icon: git-pull-request
   color: blue
 
 inputs:
   project-dir:
-    description: The dbt project's folder. Each folder gets a comment of its own.
+    description: The dbt project's folder. Each folder gets its own pull request comment.
     default: ""
   base:
-    description: The ref to compare with. By default, the pull request's target branch.
+    description: The git ref to compare with. The default is the pull request's target branch.
     default: ""
   args:
-    description: More options for both osmo commands, such as --profiles-dir or --search-root.
+    description: Extra options for both osmo yaml refactor and osmo check, such as --profiles-dir or --search-root.
     default: ""
   refactor-args:
-    description: More options for the report, such as --check to fail when the YAML is out of date.
+    description: Extra options for osmo yaml refactor, which builds the report, such as --check to fail when the YAML is out of date.
     default: ""
   check-args:
-    description: More options for osmo check, such as --fail-on warning.
+    description: Extra options for osmo check, such as --fail-on warning.
     default: ""
   check:
     description: Run osmo check, annotate its new findings, and fail on new errors.
     default: "true"
   comment:
-    description: Keep the report in a comment, besides the job summary.
+    description: Post the report as a pull request comment, in addition to the job summary.
     default: "true"
   online:
-    description: Ask the warehouse for columns and types.
+    description: Query the warehouse for columns and types.
     default: "false"
   install:
-    description: Install osmo in an environment of its own. With false, the python on the PATH must have it.
+    description: Install osmo in its own virtual environment. If false, the python on the PATH must already have osmo.
     default: "true"
   token:
-    description: The token that writes the comment.
+    description: The GitHub token that is used to post the comment.
     default: ${{ github.token }}
 
 runs:

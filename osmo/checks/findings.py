@@ -1,5 +1,3 @@
-"""What the rules found."""
-
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -7,7 +5,7 @@ from msgspec import Struct
 from osmo.inheritance.status import Coverage
 
 Group = Literal["lineage", "testing", "modelling", "documentation", "structure", "performance", "governance"]
-# The gravest comes first.
+# The most severe comes first.
 Severity = Literal["error", "warning", "advice"]
 
 
@@ -15,15 +13,15 @@ class Finding(Struct, frozen=True):
     rule: str
     group: Group
     severity: Severity
-    # A unique id. It is empty for a project as a whole.
+    # The node's unique id, or empty for a finding about a whole project.
     node: str
     column: str
-    # What follows `name` in a sentence.
+    # The rest of a sentence that starts with `name`.
     message: str
-    # Tells apart one rule's findings on one subject. Unlike the message, it stays the same from commit to commit.
+    # Distinguishes one rule's findings on the same subject. Unlike the message, it is stable across commits.
     about: str
     name: str
-    # From the current folder. Both are None for a node that is known only from a manifest.
+    # The path is relative to the current folder. Both are None for a node that is known only from a manifest.
     file: str | None = None
     line: int | None = None
 
@@ -34,15 +32,15 @@ class Finding(Struct, frozen=True):
 
 class CheckResult(Struct, frozen=True):
     findings: list[Finding]
-    # By rule, how many models, sources, columns or projects it looked at.
+    # The number of models, sources, columns or projects that each rule checked.
     checked: dict[str, int]
     coverage: Coverage
     # How many findings are left out because the base commit already had them.
     at_base: int = 0
 
     def fails(self, mildest: Severity = "error") -> bool:
-        return any(gravity(finding.severity) <= gravity(mildest) for finding in self.findings)
+        return any(severity_rank(finding.severity) <= severity_rank(mildest) for finding in self.findings)
 
 
-def gravity(severity: Severity) -> int:
+def severity_rank(severity: Severity) -> int:
     return get_args(Severity).index(severity)

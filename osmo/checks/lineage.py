@@ -1,4 +1,4 @@
-"""The rules that need column lineage."""
+"""The rules that need column-level lineage."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from osmo.queries.lineage_graph import ColumnRef
 from osmo.text import listing, shortened
 from osmo.yaml_edit.edits import Location
 
-# Warehouses give these to a table without listing them.
+# Warehouses add these columns to a table without listing them.
 _PSEUDO_COLUMN = re.compile(
     r"_(partition\w*|table_suffix|file_name|metadata|part|path|file)(\..*)?|.*\$.*|rowid|rownum|ctid|xm(in|ax)|(table)?oid",
     re.IGNORECASE,
@@ -46,8 +46,8 @@ def _stitched_sources(survey: Survey) -> list[Node]:
 
 @rule("lineage", "error", columns)
 def untagged_sensitive_column(survey: Survey, column: ResolvedColumn) -> Flaws:
-    """Masking and access rules that go by tags miss a copy of the data that has no tag."""
-    # Refusing to inherit does not stop the data.
+    """Tag-based masking and access policies miss a copy of the data that has no tag."""
+    # A column that is set not to inherit still holds its inputs' data.
     sources = [column] if column.settings.inherit else [source for source, _ in column.sensitive_inputs]
     labels = {tag.value.lower(): (tag.value, tag, "tag") for one in sources[::-1] for tag in one.sensitive_tags[::-1]}
     labels |= {str(key): (key, held, "meta key") for one in sources[::-1] for key, held in one.sensitive_meta.items()}
@@ -60,7 +60,7 @@ def untagged_sensitive_column(survey: Survey, column: ResolvedColumn) -> Flaws:
 
 @rule("lineage", "warning", nodes)
 def untraced_sensitive_data(survey: Survey, node: Node) -> Flaws:
-    """Where sensitive data cannot be followed, a column may hold it and have no tag."""
+    """Where osmo cannot trace sensitive data, a column may hold it and have no tag."""
     if untraced_data := survey.inheritance.columns[node.id].untraced_data:
         read = [survey.dag.name(ColumnRef(column.node, column.name)) for column in untraced_data.reads]
         labels = ", ".join(sorted({label for column in untraced_data.reads for label in column.sensitive_labels}))
@@ -77,7 +77,7 @@ def sensitive_in_public_model(survey: Survey, node: Node) -> Flaws:
 
 @rule("lineage", "warning", exposed_nodes)
 def sensitive_in_exposure(survey: Survey, node: Node) -> Flaws:
-    """What an exposure reads leaves the warehouse."""
+    """Data that an exposure reads leaves the warehouse."""
     for column, tags in _sensitive_columns(survey, node):
         for exposure in survey.readers(node, "exposure"):
             yield Flaw(f"holds {tags} data, and the exposure {exposure.name} reads its model", exposure.id, column.name)
@@ -87,17 +87,17 @@ def sensitive_in_exposure(survey: Survey, node: Node) -> Flaws:
 def wrong_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A description that was copied by name alone may describe another column."""
     if miscopy := survey.once(_miscopies).get(column):
-        namesake = survey.dag.name(ColumnRef(miscopy.namesake.node, miscopy.namesake.name))
+        copied_from = survey.dag.name(ColumnRef(miscopy.namesake.node, miscopy.namesake.name))
         remedy = ""
         if column.offered and is_repairable(survey.inheritance, column):
             remedy = f"; `osmo yaml refactor --repair` takes that of {survey.inheritance.origin_name(column.offered)}"
-        yield f"has the description of {namesake}, which does not feed it{remedy}"
+        yield f"has the description of {copied_from}, which does not feed it{remedy}"
 
 
 @rule("lineage", "error", nodes)
 def missing_column(survey: Survey, node: Node) -> Flaws:
     """An entry for a column that is gone misleads readers, and its tests fail."""
-    # Between projects, this is drift at the seam.
+    # For a source that is linked to a model, the seam-drift rule reports this.
     if not survey.lineage.traces[node.id].complete or (node.source and survey.graph.parents[node.id]):
         return
     for column in survey.inheritance.status.managed(node.id):
@@ -110,19 +110,19 @@ def missing_column(survey: Survey, node: Node) -> Flaws:
 
 @rule("lineage", "error", projects)
 def missing_model(survey: Survey, project: Project) -> Flaws:
-    """dbt passes over the entry of a model that is gone or renamed, so its tests do not run and its tags are lost."""
+    """dbt ignores the entry of a deleted or renamed model, so its tests do not run and its tags are lost."""
     found = [(entry, "no longer exists") for entry in orphans(project) if survey.is_whole(project)]
     for node in (node for node in survey.nodes if survey.home(node) is project):
         if (own := project.entry(node)) and own.data["name"] != node.name:
             found.append((own, f"is now called {node.name}"))
-    for entry, fate in found:
+    for entry, problem in found:
         place = entry.file, project.document(entry.file).line(entry.at)
-        yield Flaw(f"is in the YAML, but {fate}", str(entry.data["name"]), at=place)
+        yield Flaw(f"is in the YAML, but {problem}", str(entry.data["name"]), at=place)
 
 
 @rule("lineage", "error", nodes)
 def duplicate_column(survey: Survey, node: Node) -> Flaws:
-    """Of two items with one name, dbt reads only the last, and says nothing."""
+    """If a column is listed twice, dbt silently uses only the last entry."""
     for column in survey.lineage.listed[node.id]:
         if column.duplicates:
             yield Flaw("is listed twice", column=column.name)
@@ -130,7 +130,7 @@ def duplicate_column(survey: Survey, node: Node) -> Flaws:
 
 @rule("lineage", "error", projects)
 def duplicate_key(survey: Survey, project: Project) -> Flaws:
-    """Of two equal keys, dbt reads only the last, so whatever stands under the first has no effect."""
+    """If a YAML key is repeated, dbt reads only the last one, so everything under the first has no effect."""
     files = {entry.file for node in survey.nodes if survey.home(node) is project and (entry := project.entry(node))}
     for file, keys in project.schemas.repeated.items():
         if project.listing.files[file].package == project.name and (file in files or survey.is_whole(project)):
@@ -143,7 +143,7 @@ def duplicate_key(survey: Survey, project: Project) -> Flaws:
 
 
 def _within(data: Any, at: Location) -> str:
-    """The names of the entry and the column around a place."""
+    """Return " in model.column" for the named items that enclose a YAML location."""
     names = []
     for key in at[:-1]:
         data = (
@@ -155,7 +155,7 @@ def _within(data: Any, at: Location) -> str:
 
 @rule("lineage", "warning", columns)
 def stale_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
-    """A copy that has not followed its origin or the SQL says what is no longer true."""
+    """A copied value is out of date if its origin or the SQL has changed since it was copied."""
     listed = column.listed
     if not listed or not survey.inheritance.status.can_write(column):
         return
@@ -172,8 +172,8 @@ def stale_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
 
 @rule("lineage", "error", models)
 def missing_input(survey: Survey, node: Node) -> Flaws:
-    """SQL that reads a column which its parent does not have fails at the next build."""
-    lost = {point.column: survey.dag.name(point) for point in survey.dag.missing_inputs(node.id)}
+    """SQL that reads a column that its parent does not have fails at the next build."""
+    lost = {ref.column: survey.dag.name(ref) for ref in survey.dag.missing_inputs(node.id)}
     for column in survey.lineage.traces[node.id].columns:
         if column.problem.startswith(NO_SUCH_COLUMN):
             name = column.problem.removeprefix(NO_SUCH_COLUMN)
@@ -186,18 +186,18 @@ def missing_input(survey: Survey, node: Node) -> Flaws:
 
 @rule("lineage", "warning", columns)
 def inputs_disagree(survey: Survey, column: ResolvedColumn) -> Flaws:
-    """A column whose inputs are described differently inherits nothing until someone describes it."""
+    """A column whose inputs have different descriptions inherits none of them, so it needs its own."""
     if column.conflicts and not column.description:
         meaning = survey.inheritance.wording.meaning
-        said = [
+        candidates = [
             f'"{shortened(meaning(text.value, text.node), 50)}" ({survey.inheritance.origin_name(text)})'
             for text in column.conflicts
         ]
-        yield f"could be {listing(said, 2, ' or ')}"
+        yield f"could be {listing(candidates, 2, ' or ')}"
 
 
 @rule("lineage", "error", _stitched_sources)
 def seam_drift(survey: Survey, node: Node) -> Flaws:
-    """A source that declares what its producer does not give breaks the models that read it."""
+    """If a source declares a column or type that the model behind it lacks, the models that read it break."""
     for found in source_drift(survey.lineage, [node.id]):
         yield Flaw(found.message, found.producer, found.column)

@@ -50,7 +50,7 @@ def _sources_by_table(survey: Survey) -> dict[tuple[str, RelationKey], list[Node
 
 @rule("modelling", "warning", models)
 def hard_coded_table(survey: Survey, node: Node) -> Flaws:
-    """dbt cannot order, select or redirect a table that is named without `ref` or `source`."""
+    """dbt cannot order, select or switch the environment of a table that is read without `ref` or `source`."""
     graph = survey.graph
     for parent in graph.parents[node.id]:
         if graph.undeclared.get((parent, node.id)) == "hard-coded":
@@ -63,7 +63,7 @@ def hard_coded_table(survey: Survey, node: Node) -> Flaws:
 
 @rule("modelling", "advice", models)
 def model_fanout(survey: Survey, node: Node) -> Flaws:
-    """Many end models on one parent often repeat logic that belongs in the parent or in the BI tool."""
+    """Many leaf models on one parent often repeat logic that belongs in the parent or in the BI tool."""
     leaves = [child for child in survey.children(node, "model") if not survey.graph.children[child.id]]
     if len(leaves) > survey.settings(node).max_fanout:
         yield f"is read by {len(leaves):,} leaf models: {_named(leaves)}"
@@ -78,7 +78,7 @@ def multiple_sources(survey: Survey, node: Node) -> Flaws:
 
 @rule("modelling", "advice", models)
 def rejoined_upstream(survey: Survey, node: Node) -> Flaws:
-    """A model that only one child reads, and is joined back to its own parent there, could be a CTE."""
+    """A model could be a CTE in its only child if that child also reads the model's parent."""
     for between in survey.parents(node, "model"):
         if len(survey.graph.children[between.id]) != 1:
             continue
@@ -95,14 +95,14 @@ def no_parents(survey: Survey, node: Node) -> Flaws:
 
 @rule("modelling", "advice", sources)
 def source_fanout(survey: Survey, node: Node) -> Flaws:
-    """A source that several models read is cleaned several times, and seldom alike."""
+    """A source that several models read is cleaned several times, and seldom in the same way."""
     if len(readers := survey.children(node, "model")) > 1:
         yield f"is read by {len(readers):,} models: {_named(readers)}"
 
 
 @rule("modelling", "advice", _staging_models)
 def staging_reads_staging(survey: Survey, node: Node) -> Flaws:
-    """A staging model stands for one source; one that builds on another is an intermediate model."""
+    """A staging model represents one source. One that builds on another is an intermediate model."""
     for parent in survey.parents(node, "model"):
         if survey.layer(parent) == "staging":
             yield Flaw(f"reads the staging model {parent.label}", parent.id)

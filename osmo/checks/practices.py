@@ -34,16 +34,16 @@ def no_primary_key_test(survey: Survey, node: Node) -> Flaws:
     """Without a tested key, a join that multiplies rows goes unnoticed."""
     if any(test.test in _KEY_TESTS for test in survey.tests(node)):
         return
-    promised: dict[str, list[set[str]]] = defaultdict(list)
-    for kind, names in _promises(survey, node):
-        promised[kind].append({name_key(unquoted(name)) for name in names})
-    never_null = {name for names in promised["not_null"] for name in names}
-    if not promised["primary_key"] and not any(key and key <= never_null for key in promised["unique"]):
+    covered: dict[str, list[set[str]]] = defaultdict(list)
+    for kind, names in _tests_and_constraints(survey, node):
+        covered[kind].append({name_key(unquoted(name)) for name in names})
+    never_null = {name for names in covered["not_null"] for name in names}
+    if not covered["primary_key"] and not any(key and key <= never_null for key in covered["unique"]):
         yield "has no column that is tested as unique and not null"
 
 
-def _promises(survey: Survey, node: Node) -> Iterator[tuple[str, list[str]]]:
-    """Each test's name or constraint's type, with its columns."""
+def _tests_and_constraints(survey: Survey, node: Node) -> Iterator[tuple[str, list[str]]]:
+    """Yield the name of each test and the type of each constraint, with the columns that it covers."""
     for test in survey.tests(node):
         yield test.test, [test.tested_column]
     for constraint in survey.constraints(node):
@@ -56,20 +56,20 @@ def _promises(survey: Survey, node: Node) -> Iterator[tuple[str, list[str]]]:
 
 @rule("testing", "advice", sources)
 def no_source_freshness(survey: Survey, node: Node) -> Flaws:
-    """Without a freshness limit, nothing tells when a table has stopped loading."""
+    """Without a freshness limit, nothing warns you when a table has stopped loading."""
     if not node.has_freshness:
         yield "has no freshness limit"
 
 
 def _first_tables(survey: Survey) -> list[Node]:
-    """One table to stand for each source whose YAML is at hand."""
+    """Return one table to represent each source whose schema file is available."""
     tables = sorted((node for node in sources(survey) if survey.home(node).entry(node)), key=lambda node: node.id)
     return list({(node.package, node.source): node for node in reversed(tables)}.values())
 
 
 @rule("documentation", "advice", projects)
 def low_documentation_coverage(survey: Survey, project: Project) -> Flaws:
-    """People trust and reuse the models that say what they hold."""
+    """People trust and reuse the models that are documented."""
     return _shortfall(survey, project, survey.is_described, "descriptions", project.settings.min_documented_models)
 
 
@@ -82,7 +82,7 @@ def undocumented_model(survey: Survey, node: Node) -> Flaws:
 
 @rule("documentation", "advice", _first_tables)
 def undocumented_source(survey: Survey, node: Node) -> Flaws:
-    """A source's description tells which system the data comes from."""
+    """A source's description tells readers which system the data comes from."""
     project = survey.home(node)
     entry = project.entry(node)
     if entry and not project.schemas.data[entry.file]["sources"][entry.at[1]].get("description"):
@@ -98,7 +98,7 @@ def undocumented_source_table(survey: Survey, node: Node) -> Flaws:
 
 @rule("documentation", "advice", columns)
 def undocumented_column(survey: Survey, column: ResolvedColumn) -> Flaws:
-    """A column that is described where it first appears is described everywhere that it goes."""
+    """If you describe a column where it first appears, the description propagates downstream."""
     if not column.description and not column.inherits_from:
         yield "starts here and has no description"
 
@@ -109,7 +109,7 @@ def _folders(path: str) -> list[str]:
 
 @rule("structure", "advice", models)
 def model_name(survey: Survey, node: Node) -> Flaws:
-    """A prefix tells a model's layer wherever its name appears."""
+    """A prefix shows a model's layer wherever its name appears."""
     if layer_by_name(node, survey.settings(node)):
         return
     layers, layer = survey.settings(node).layer_prefixes, layer_by_folder(node, survey.settings(node))
@@ -121,14 +121,14 @@ def model_name(survey: Survey, node: Node) -> Flaws:
 
 @rule("structure", "advice", models)
 def model_folder(survey: Survey, node: Node) -> Flaws:
-    """A model is found, and configured, by the folder of its layer."""
+    """A model in its layer's folder is easy to find, and gets that folder's configs."""
     if (layer := layer_by_name(node, survey.settings(node))) and layer not in _folders(node.path):
         yield f"is named for {layer}, but is not under {layer}/"
 
 
 @rule("structure", "advice", sources)
 def source_folder(survey: Survey, node: Node) -> Flaws:
-    """A source's YAML is easiest to find in a folder of the source's name."""
+    """A source's YAML is easiest to find in a folder that is named after the source."""
     if node.source.lower() not in _folders(survey.home(node).file(node)):
         yield f"is not declared under {node.source}/"
 
@@ -150,7 +150,7 @@ def long_view_chain(survey: Survey, node: Node) -> Flaws:
 
 
 def _view_chains(survey: Survey) -> dict[str, tuple[int, str]]:
-    """The longest run of views that ends just above each node, and its first."""
+    """Map each node to the length and the first view of the longest chain of views that ends at one of its parents."""
     chains: dict[str, tuple[int, str]] = {}
     for node in map(survey.graph.nodes.__getitem__, survey.graph.order):
         views = (parent.id for parent in survey.parents(node) if parent.materialized in _UNBUILT)
@@ -161,7 +161,7 @@ def _view_chains(survey: Survey) -> dict[str, tuple[int, str]]:
 
 @rule("performance", "advice", exposed_nodes)
 def exposure_on_view(survey: Survey, node: Node) -> Flaws:
-    """A dashboard on a view or a raw source pays for the computing at each load."""
+    """A dashboard on a view or a raw source repeats the computation every time it loads."""
     if node.source or node.materialized in _UNBUILT:
         what = "a source" if node.source else _UNBUILT[node.materialized]
         for exposure in survey.readers(node, "exposure"):
@@ -170,14 +170,14 @@ def exposure_on_view(survey: Survey, node: Node) -> Flaws:
 
 @rule("governance", "warning", public_models)
 def public_without_contract(survey: Survey, node: Node) -> Flaws:
-    """Other teams rely on a public model's columns and types, and only a contract holds them still."""
+    """Other teams rely on a public model's columns and types, and only a contract keeps them stable."""
     if not node.contracted:
         yield "is public, but has no enforced contract"
 
 
 @rule("governance", "warning", public_models)
 def public_undocumented(survey: Survey, node: Node) -> Flaws:
-    """Other teams know a public model by its docs alone."""
+    """Other teams have only the docs to understand a public model."""
     if not survey.is_described(node):
         yield "is public, but has no description"
     if blank := [column.name for column in survey.columns_of(node) if not column.is_documented]:
@@ -193,7 +193,7 @@ def exposure_on_private_model(survey: Survey, node: Node) -> Flaws:
 
 
 def _shortfall(survey: Survey, project: Project, has: Callable[[Node], object], what: str, target: float) -> Flaws:
-    """For the rules about what share of a project's models has something."""
+    """Yield a message if `has` is true for fewer than `target` percent of the project's models."""
     own = [node for node in models(survey) if survey.home(node) is project]
     having = sum(bool(has(node)) for node in own)
     if having * 100 < target * len(own):

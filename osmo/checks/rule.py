@@ -1,5 +1,3 @@
-"""How a function becomes a rule."""
-
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar, get_args
 
@@ -15,12 +13,12 @@ Subject = TypeVar("Subject", Node, ResolvedColumn, Project)
 
 
 class Flaw(NamedTuple):
-    """A message, for a rule that can find several things wrong with one subject or that points at a column."""
+    """A message with details, for a rule that reports several problems in one subject or points at a column."""
 
     message: str
     about: str = ""
     column: str = ""
-    # A file of the project and a line in it, for what belongs to no node.
+    # A project file and a line in it, for a problem that belongs to no node.
     at: tuple[str, int] | None = None
 
 
@@ -39,10 +37,10 @@ class Rule(Struct, frozen=True):
 def rule(
     group: Group, severity: Severity, subjects: Callable[[Survey], Iterable[Subject]]
 ) -> Callable[[Callable[[Survey, Subject], Flaws]], Rule]:
-    """The function's name is the rule's, and its docstring the reason."""
+    """Make a rule from a function. Its name becomes the rule's name, and its docstring becomes the reason."""
     for given, kind in ((group, Group), (severity, Severity)):
         if given not in get_args(kind):
-            raise ValueError(f"'{given}' is none of {', '.join(get_args(kind))}")
+            raise ValueError(f"'{given}' is not one of {', '.join(get_args(kind))}")
 
     def declare(check: Callable[[Survey, Subject], Flaws]) -> Rule:
         reason = " ".join((check.__doc__ or "").split())

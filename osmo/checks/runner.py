@@ -1,5 +1,3 @@
-"""Collect osmo's rules and the plugins', and run them."""
-
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import get_args
@@ -24,12 +22,12 @@ GROUPS: tuple[Group, ...] = get_args(Group)
 RULES = tuple(
     member for module in (lineage, modelling, practices) for member in vars(module).values() if isinstance(member, Rule)
 )
-# What these rules and groups find is put right in the SQL, or by moving its file.
+# The findings of these rules and groups are fixed by editing or moving the SQL file.
 _ABOUT_SQL = ("modelling", "performance", "missing-input", "model-name", "model-folder")
 
 
 def all_rules(plugins: Plugins) -> list[Rule]:
-    """By group."""
+    """Return the built-in rules and those of plugins, sorted by group."""
     rules = {rule.name: rule for rule in RULES}
     for added in (rule for answer in plugins.call("osmo_rules", list) for rule in answer):
         if not isinstance(added, Rule):
@@ -41,24 +39,24 @@ def all_rules(plugins: Plugins) -> list[Rule]:
 
 
 def skipped_rules(rules: Sequence[Rule], skip: Collection[str], only: Collection[str]) -> set[str]:
-    if complaints := unknown_names(sorted({*skip, *only}), rules):
-        raise OsmoError(" ".join(complaints))
+    if errors := unknown_names(sorted({*skip, *only}), rules):
+        raise OsmoError(" ".join(errors))
     return {*skip, *(rule.name for rule in rules if only and rule.name not in only and rule.group not in only)}
 
 
 def unknown_names(names: Iterable[str], rules: Iterable[Rule]) -> list[str]:
-    """A sentence for each name that is neither a rule nor a group."""
+    """Return an error message for each name that is neither a rule nor a group."""
     known = {*GROUPS, *(rule.name for rule in rules)}
     return [f"'{name}' is no rule or group.{suggestion(name, known)}" for name in names if name not in known]
 
 
 def run_checks(survey: Survey, rules: Sequence[Rule], warn: Warn, skipped: Collection[str] = ()) -> CheckResult:
-    """`skipped` names rules and groups beyond those of the settings. Findings on nodes are not yet `located`."""
+    """Run all rules but those in `skipped` or in the settings. Findings on nodes get their file from `located`."""
     _warn_of_misspellings(survey, rules, warn)
     findings: list[Finding] = []
     checked = {}
     for rule in rules:
-        if _is_off(rule, skipped) or all(_is_off(rule, home.settings.skip_rules) for home in projects(survey)):
+        if _is_off(rule, skipped) or all(_is_off(rule, project.settings.skip_rules) for project in projects(survey)):
             continue
         try:
             subjects = [subject for subject in rule.subjects(survey) if not _is_off(rule, _skips(survey, subject))]
@@ -72,7 +70,7 @@ def run_checks(survey: Survey, rules: Sequence[Rule], warn: Warn, skipped: Colle
 
 
 def located(inheritance: Inheritance, finding: Finding) -> Finding:
-    """The finding with the file and line where it is put right."""
+    """Return the finding with the file and line where it can be fixed."""
     if not finding.node:
         return finding
     node, project = inheritance.graph.nodes[finding.node], inheritance.graph.project_of[finding.node]
@@ -94,8 +92,8 @@ def located(inheritance: Inheritance, finding: Finding) -> Finding:
 
 def _findings(survey: Survey, rule: Rule, subjects: list[Node | ResolvedColumn | Project]) -> Iterator[Finding]:
     for subject in subjects:
-        for said in rule.check(survey, subject) or ():
-            flaw = Flaw(said) if isinstance(said, str) else said
+        for reported in rule.check(survey, subject) or ():
+            flaw = Flaw(reported) if isinstance(reported, str) else reported
             node, column = "", flaw.column
             if isinstance(subject, ResolvedColumn):
                 node, column = subject.node, subject.name
@@ -121,8 +119,8 @@ def _is_off(rule: Rule, skipped: Collection[str]) -> bool:
 
 
 def _warn_of_misspellings(survey: Survey, rules: Sequence[Rule], warn: Warn) -> None:
-    """No error, since the name may be that of a plugin's rule which is installed elsewhere."""
-    places = {name: "osmo.yml" for home in projects(survey) for name in home.settings.skip_rules}
+    """An unknown name is only a warning, because it may be the rule of a plugin that is not installed here."""
+    places = {name: "osmo.yml" for project in projects(survey) for name in project.settings.skip_rules}
     for node in survey.nodes:
         for name in survey.settings(node).skip_rules:
             places.setdefault(name, node.label)
@@ -130,5 +128,5 @@ def _warn_of_misspellings(survey: Survey, rules: Sequence[Rule], warn: Warn) -> 
             for name in column.settings.skip_rules:
                 places.setdefault(name, f"{node.label}.{column.name}")
     for name, place in places.items():
-        for complaint in unknown_names([name], rules):
-            warn(f"{place}: skip-rules: {complaint}")
+        for message in unknown_names([name], rules):
+            warn(f"{place}: skip-rules: {message}")

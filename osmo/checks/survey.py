@@ -1,4 +1,4 @@
-"""What rules look at, and the facts that several of them need."""
+"""The nodes and columns that rules check, and the lookups that several rules share."""
 
 from collections.abc import Callable, Collection
 from functools import cache, cached_property
@@ -24,7 +24,7 @@ class Survey:
         self.inheritance, self.graph, self.lineage = inheritance, inheritance.graph, inheritance.lineage
         self.dag, self.redactor = LineageGraph(self.lineage), cache(Redactor)
         chosen = (self.graph.nodes[node] for node in inheritance.lineage.order if selected is None or node in selected)
-        # A package's nodes are its authors' business.
+        # The nodes of installed packages are not the user's to fix.
         self.nodes = [node for node in chosen if node.package == self.graph.project_of[node.id].name]
         self._selected = selected
         self._computed: dict[object, object] = {}
@@ -41,12 +41,12 @@ class Survey:
         return self.inheritance.status.coverage(self.lineage.order if self._selected is None else self._selected)
 
     def is_whole(self, project: Project) -> bool:
-        """Whether no selection leaves out any of its nodes."""
+        """Return whether the selection includes every node of the project."""
         own = (node for node in self.graph.nodes if self.graph.project_of[node] is project)
         return self._selected is None or all(node in self._selected for node in own)
 
     def once(self, compute: "Callable[[Survey], T]") -> T:
-        """For a rule that needs one index of the whole graph."""
+        """Compute a value once and reuse it, for a rule that needs an index of the whole graph."""
         if compute not in self._computed:
             self._computed[compute] = compute(self)
         return cast(T, self._computed[compute])
@@ -58,7 +58,7 @@ class Survey:
         return self.home(node).settings_of(node)
 
     def parents(self, node: Node, kind: str = "") -> list[Node]:
-        """Those that a `ref` or `source` names, all or of one kind."""
+        """Return the parents that a `ref` or `source` names, optionally only those of one kind."""
         found = (self.graph.nodes[parent] for parent in node.parents if parent in self.graph.nodes)
         return [parent for parent in found if parent.id != node.id and kind in ("", parent.kind)]
 
@@ -67,11 +67,11 @@ class Survey:
         return [child for child in map(self.graph.nodes.__getitem__, declared) if kind in ("", child.kind)]
 
     def readers(self, node: Node, kind: str = "") -> list[Consumer]:
-        """Its tests, exposures, metrics and the like."""
+        """Return the tests, exposures, metrics and other consumers of the node."""
         return [reader for reader in self.dag.consumers_by_parent.get(node.id, ()) if kind in ("", reader.kind)]
 
     def tests(self, node: Node) -> list[Consumer]:
-        """Without another model's relationships test, which only looks at this one."""
+        """Return the node's own tests, without the relationships tests of other models that point to it."""
         return [test for test in self.readers(node, "test") if test.attached in ("", node.id)]
 
     def constraints(self, node: Node) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""The steps of action.yml: `python -m osmo.cli.action report|comment|check`. All input comes by environment."""
+"""The steps of action.yml: `python -m osmo.cli.action report|comment|check`. Inputs are environment variables."""
 
 import json
 import os
@@ -25,7 +25,7 @@ _REFUSED = " A fork's token cannot comment; other jobs need `pull-requests: writ
 
 
 class Refused(OsmoError):
-    """The token may not do this."""
+    """The token lacks the permission for this request."""
 
 
 class GitHub:
@@ -33,10 +33,10 @@ class GitHub:
         self._api, self._issues, self._token = api.rstrip("/"), f"/repos/{repository}/issues", token
 
     def keep_comment(self, pull_request: int, marker: str, text: str) -> None:
-        """`marker` is a line that readers do not see, and by which the next run finds the comment."""
+        """Create or update the comment. `marker` is a hidden line by which the next run finds it."""
         body = f"{marker}\n{text}"
         marked = (one for one in self._comments(pull_request) if (one.get("body") or "").startswith(marker))
-        # Anyone can paste the marker into a comment of theirs.
+        # Check the author, because anyone can paste the marker into their own comment.
         own = next((one for one in marked if self._is_ours(one.get("user") or {})), None)
         if own is None:
             self._call("POST", f"{self._issues}/{pull_request}/comments", {"body": body})
@@ -50,12 +50,12 @@ class GitHub:
             if len(comments) < _PAGE:
                 return
 
-    def _is_ours(self, renderer: dict[str, Any]) -> bool:
-        return renderer.get("login") == self._login if self._login else renderer.get("type") == "Bot"
+    def _is_ours(self, author: dict[str, Any]) -> bool:
+        return author.get("login") == self._login if self._login else author.get("type") == "Bot"
 
     @cached_property
     def _login(self) -> str:
-        """Empty for a workflow's or an app's token, which is no user's."""
+        """Return the token's user name. It is empty for a workflow's or an app's token, which has no user."""
         try:
             return str(self._call("GET", "/user")["login"])
         except Refused:
@@ -85,7 +85,7 @@ def report() -> int:
 
 
 def comment() -> int:
-    """Never fails the job: the report is in its summary anyway."""
+    """Post the comment. A failure to post does not fail the job, because the job summary has the report too."""
     event = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
     number = (event.get("pull_request") or {}).get("number")
     text = _report_file().read_text(encoding="utf-8") if _report_file().is_file() else ""
@@ -129,7 +129,7 @@ def _words(name: str) -> list[str]:
 
 
 def _key() -> str:
-    """Each project of a repository has a comment of its own."""
+    """Return a key for the project folder, so that each project in a repository gets its own comment."""
     return digest(os.path.normpath(_input("PROJECT_DIR")))[:12]
 
 

@@ -17,30 +17,30 @@ from osmo.report.markup import annotation
 @options.selection
 @options.formats("text", "json", "github")
 @click.option(
-    "--base", metavar="REF", help="Report only what the branch has brought since this commit, stale copies too."
+    "--base", metavar="REF", help="Report only the findings that are new since this commit, including stale copies."
 )
 @click.option(
     "--fail-on",
     type=click.Choice(["error", "warning", "advice", "never"]),
     default="error",
     show_default=True,
-    help="The mildest finding that exits 1.",
+    help="Exit 1 if there is a finding of this severity or higher.",
 )
 @click.option(
     "--fail-under",
     type=click.FloatRange(0, 100),
     default=0,
     metavar="PERCENT",
-    help="Exit 1 if a smaller share of columns has a description.",
+    help="Exit 1 if less than this percentage of columns have a description.",
 )
-@click.option("--skip", multiple=True, metavar="RULE", help="Leave out these rules or groups.")
-@click.option("--only", multiple=True, metavar="RULE", help="Run only these rules or groups, and list all they find.")
-@click.option("--list-rules", is_flag=True, help="List the rules, and check nothing.")
+@click.option("--skip", multiple=True, metavar="RULE", help="Skip these rules or groups.")
+@click.option("--only", multiple=True, metavar="RULE", help="Run only these rules or groups, and list every finding.")
+@click.option("--list-rules", is_flag=True, help="List the rules without running them.")
 @click.option("-v", "--verbose", is_flag=True, help="List every finding.")
 @options.project(offline=True)
 @options.settings(*(name for name in options.INHERITANCE_SETTINGS if name != "base"))
 def check(**flags: Any) -> int:
-    """Find untagged sensitive data, docs that are wrong, and unhealthy models."""
+    """Check for untagged sensitive data, wrong or stale docs, and modelling problems."""
     rules = all_rules(installed_plugins())
     if flags["list_rules"]:
         listed = [{key: getattr(rule, key) for key in ("name", "group", "severity", "reason")} for rule in rules]

@@ -1,5 +1,3 @@
-"""`osmo docs`: the static site."""
-
 import contextlib
 from pathlib import Path
 from typing import Any
@@ -15,11 +13,11 @@ _site_options = options.stacked(
         "-o",
         "--out",
         type=click.Path(path_type=Path),
-        help="The site's folder. Default: the setting `out`, or target/osmo-docs.",
+        help="Write the site to this folder. Default: the setting `out`, or target/osmo-docs.",
     ),
-    click.option("--version-label", default="", metavar="LABEL", help="Keep this build beside those of other labels."),
-    click.option("--no-sql", is_flag=True, help="Leave out all code, and the expressions of columns."),
-    click.option("--no-api", is_flag=True, help="Leave out api/v1 and llms.txt, which are most of the size."),
+    click.option("--version-label", default="", metavar="LABEL", help="Build this version, and keep the others."),
+    click.option("--no-sql", is_flag=True, help="Leave out all code, including the SQL expressions of columns."),
+    click.option("--no-api", is_flag=True, help="Leave out api/v1 and llms.txt, which are most of the site's size."),
     options.settings("title", *options.INHERITANCE_SETTINGS),
     options.project(offline=True),
 )
@@ -33,17 +31,17 @@ def docs() -> None:
 @docs.command()
 @_site_options
 def build(**flags: Any) -> None:
-    """Write a static site, which works from file:// and on any host."""
+    """Build a static docs site that works from file:// and on any web host."""
     click.echo(_build(flags))
 
 
 @docs.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 takes any free port.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 picks a free port.")
 @click.option("--open", "opens", is_flag=True, help="Open the site in a browser.")
-@click.option("--no-build", is_flag=True, help="Serve the site in --out as it is.")
+@click.option("--no-build", is_flag=True, help="Serve the site in --out without rebuilding it.")
 @_site_options
 def serve(**flags: Any) -> None:
-    """Build the site, and serve it on this machine until Ctrl-C."""
+    """Build the docs site, and serve it on localhost until you press Ctrl-C."""
     import webbrowser
 
     from osmo.site.server import HOST, open_server

@@ -1,5 +1,3 @@
-"""`osmo graph`: questions about the graph as a whole."""
-
 import os
 from pathlib import Path
 from typing import Any
@@ -15,13 +13,13 @@ _question_options = options.stacked(options.formats("text", "json"), options.pro
 
 @click.group()
 def graph() -> None:
-    """Ask about the graph as a whole, or export it."""
+    """Query the project's DAG as a whole, or export it."""
 
 
 @graph.command()
 @_question_options
 def links(**flags: Any) -> None:
-    """Count the edges, and show which sources are linked, which are not, and why."""
+    """Count the edges, and show which sources are linked to models, which are not, and why."""
     with options.workspace_from(flags) as workspace:
         answer = workspace.links()
     emit(as_json(answer) if flags["form"] == "json" else links_text(answer))
@@ -31,7 +29,7 @@ def links(**flags: Any) -> None:
 @click.argument("ends", nargs=2, metavar="MODEL[.COLUMN] MODEL[.COLUMN]")
 @_question_options
 def path(**flags: Any) -> None:
-    """Show the shortest way along which data flows between two models or two columns."""
+    """Show the shortest lineage path between two models or two columns."""
     first, second = flags["ends"]
     with options.workspace_from(flags) as workspace:
         steps = workspace.path(first, second)
@@ -42,7 +40,7 @@ def path(**flags: Any) -> None:
 @graph.command()
 @_question_options
 def cycles(**flags: Any) -> None:
-    """List the cycles, within a project or through stitched sources."""
+    """List the cycles in the DAG, including those through linked sources."""
     with options.workspace_from(flags) as workspace:
         found = workspace.cycles()
     emit(as_json({"cycles": found}) if flags["form"] == "json" else cycles_text(found))
@@ -50,10 +48,13 @@ def cycles(**flags: Any) -> None:
 
 @graph.command("critical-path")
 @click.argument("through", required=False, metavar="[MODEL[.COLUMN]]")
-@click.option("--run-results", type=options.FILE, help="Take times from this file. Default: each project's last run.")
+@click.option("--run-results", type=options.FILE, help="Read run times from this file, not dbt's last run.")
 @_question_options
 def critical_path(**flags: Any) -> None:
-    """Show the longest chain and the slowest one, optionally through a model or column."""
+    """Show the longest and the slowest chain of models.
+
+    Name a model or column to consider only the chains that pass through it.
+    """
     with options.workspace_from(flags) as workspace:
         answer = workspace.critical_path(flags["through"], flags["run_results"])
     emit(as_json(answer) if flags["form"] == "json" else critical_text(answer))
@@ -61,10 +62,12 @@ def critical_path(**flags: Any) -> None:
 
 @graph.command()
 @click.argument("words", nargs=-1, required=True)
-@click.option("-n", "--limit", type=click.IntRange(min=0), default=20, show_default=True, help="0 lists all.")
+@click.option(
+    "-n", "--limit", type=click.IntRange(min=0), default=20, show_default=True, help="Use 0 to list every match."
+)
 @_question_options
 def search(**flags: Any) -> None:
-    """Find models and columns whose names, descriptions or tags hold all these words."""
+    """Find models and columns whose names, descriptions or tags contain all these words."""
     with options.workspace_from(flags) as workspace:
         answer = workspace.search(" ".join(flags["words"]), flags["limit"] or None)
     emit(as_json(answer) if flags["form"] == "json" else hits_text(answer))
@@ -75,18 +78,18 @@ def search(**flags: Any) -> None:
     "-o",
     "--out",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
-    help="Default: graphify-out in the project.",
+    help="Write the files to this folder. Default: graphify-out in the project.",
 )
-@click.option("--columns", is_flag=True, help="Put every column and its edges into graph.json.")
+@click.option("--columns", is_flag=True, help="Include column-level lineage in graph.json.")
 @click.option(
     "--instructions",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Keep a marked block about the graph in this file, such as AGENTS.md.",
+    help="Add or update a section on how to query the graph in this file, such as AGENTS.md.",
 )
 @options.project(offline=True)
 def export(**flags: Any) -> None:
-    """Write the graph for agents and graphify, with a report."""
-    # It is not resolved as a whole, since the block's paths start from where a linked file is read.
+    """Export the graph and a Markdown overview, for AI agents and graphify."""
+    # Resolve only the folder: if the file is a symlink, the block's paths must be relative to the link.
     named = flags["instructions"]
     with options.workspace_from(flags) as workspace:
         paths = workspace.export(

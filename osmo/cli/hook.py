@@ -1,5 +1,3 @@
-"""`osmo hook`, which pre-commit runs."""
-
 import os
 from pathlib import Path
 from typing import Any
@@ -16,22 +14,23 @@ from osmo.workspace.commit import refactor_commit
 
 @click.command()
 @click.argument("files", nargs=-1)
-@click.option("--check", is_flag=True, help="Write nothing, and print the diff.")
-@click.option("-v", "--verbose", is_flag=True, help="List every column that needs a look.")
+@click.option("--check", is_flag=True, help="Print the diff instead of writing the files.")
+@click.option("-v", "--verbose", is_flag=True, help="List every column that needs attention.")
 @options.project(offline=True)
 @options.settings()
 @click.option("--auto-apply", is_flag=True, hidden=True, expose_value=False)
 def hook(**flags: Any) -> int:
-    """Refactor all that these changed files, and the staged deletions, affect. Exits 1 if anything changed or would.
+    """Update the schema files of the models that these changed files and any staged deletions affect.
 
-    The projects are found from the paths. It never prompts, and by default never connects.
+    pre-commit runs this command. It finds the projects from the paths, never prompts, and by default does not connect
+    to the warehouse. It exits 1 if any file changed or would change.
     """
     writes, top = not flags["check"], repository_root(Path.cwd())
     with options.progress_from(flags) as progress:
         plan = refactor_commit(flags["files"], options.options_from(flags), progress, write=writes)
     if not writes:
         emit(plan.diff())
-    # A commit is no time to hear again of what has long been blank.
+    # Columns that have long been blank would otherwise be reported on every commit.
     left_out: tuple[Topic, ...] = () if flags["verbose"] else ("conflict", "untraced_column")
     for project in plan.projects:
         lines = [

@@ -10,18 +10,18 @@ import click
 
 from osmo.errors import OsmoError
 
-# Name, then module and summary. The module holds a command of the same name.
+# The module and the summary of each command. The module defines a function with the command's name.
 COMMANDS = {
-    "yaml": ("yaml", "Keep schema YAML in step with the SQL."),
-    "check": ("check", "Find untagged sensitive data, wrong docs and unhealthy models."),
+    "yaml": ("yaml", "Keep schema files in step with the SQL, and propagate column docs."),
+    "check": ("check", "Check for untagged sensitive data, wrong or stale docs, and modelling problems."),
     "explain": ("queries", "Show where a column's description, tags and meta came from."),
-    "lineage": ("queries", "Show what a model or column comes from, and what comes from it."),
-    "impact": ("queries", "Show what a change would reach."),
-    "graph": ("graph", "Ask about the graph as a whole, or export it."),
-    "hook": ("hook", "Refactor what a commit's files affect. For pre-commit."),
-    "mcp": ("queries", "Serve search, explain, lineage and impact to an agent."),
+    "lineage": ("queries", "Show the upstream and downstream lineage of a model or column."),
+    "impact": ("queries", "Show what a change to a model or column would affect."),
+    "graph": ("graph", "Query the project's DAG as a whole, or export it."),
+    "hook": ("hook", "Update the schema files that a commit affects (for pre-commit)."),
+    "mcp": ("queries", "Run an MCP server that gives AI agents search, explain, lineage and impact."),
     "docs": ("docs", "Build or serve the docs site."),
-    "diff": ("yaml", "Compare the YAML with the real columns."),
+    "diff": ("yaml", "Compare the schema files with the real columns."),
 }
 
 
@@ -35,7 +35,7 @@ class _Commands(click.Group):
         return getattr(import_module(f"osmo.cli.{COMMANDS[cmd_name][0]}"), cmd_name)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """As in dbt, `--exclude a b` leaves out both. `--exclude=a b` selects b."""
+        """As in dbt, `--exclude a b` excludes both models, while `--exclude=a b` excludes a and selects b."""
         spread: list[str] = []
         for word in args:
             is_further = spread[-2:-1] == ["--exclude"] and not word.startswith("-")
@@ -57,14 +57,14 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="dbt-osmo", prog_name="osmo")
 def osmo() -> None:
-    """Describe a dbt column once, and carry its docs to every model that it reaches.
+    """Describe a dbt column once, and propagate its description, tags and meta along column-level lineage.
 
-    Exit codes: 0 done; 1 --check found work, or a check failed; 2 could not do the job.
+    The exit code is 0 on success, 1 if --check found changes or a check failed, and 2 on an error.
     """
 
 
 def main() -> NoReturn:
-    # A run builds one large structure and keeps it to the end, so collecting and freeing it are time lost.
+    # A run builds one large structure and keeps it to the end, so garbage collection only costs time.
     gc.disable()
     try:
         status = osmo.main(prog_name="osmo", standalone_mode=False)

@@ -1,4 +1,4 @@
-"""The queries as MCP tools. One workspace serves every call, and takes in any edit before it answers."""
+"""Serve the queries as MCP tools. All calls share one workspace, which picks up any edits before each answer."""
 
 import gc
 import multiprocessing
@@ -20,17 +20,18 @@ from osmo.report.queries import hits_text, impact_text
 from osmo.workspace.discovery import Options
 from osmo.workspace.workspace import Workspace
 
-# About 10,000 tokens. The tools' own limits nearly always end an answer sooner, and at a better place.
+# This is about 10,000 tokens. The tools' own limits nearly always cut an answer sooner, and at a better place.
 _MOST_CHARACTERS = 40_000
 _INSTRUCTIONS = (
-    "Answers about dbt models and their columns, traced from the SQL as it is on disk now. Name a subject as MODEL, "
-    "MODEL.COLUMN or SOURCE.TABLE.COLUMN, or by its dbt unique id. Use search if you do not know the name."
+    "These tools answer questions about dbt models and their columns, traced from the SQL as it is on disk now. "
+    "Name a subject as MODEL, MODEL.COLUMN or SOURCE.TABLE.COLUMN, or by its dbt unique id. "
+    "Use search if you do not know the name."
 )
 Subject = Annotated[str, Field(description="MODEL or MODEL.COLUMN")]
 
 
 def serve(options: Options) -> None:
-    # The command line turns collection off, since a command ends soon.
+    # The command line turns garbage collection off, but a server runs for long enough to need it.
     gc.set_threshold(100_000)
     gc.enable()
     # Tools run in threads, and a forked tracer could inherit a lock that another thread holds.
@@ -47,24 +48,24 @@ class _Tools:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         # A workspace serves one thread at a time.
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def search(self, query: str, limit: Annotated[int, Field(ge=1)] = 20) -> str:
-        """Find models and columns whose names, descriptions or tags hold all of these words."""
+        """Find models and columns whose names, descriptions or tags contain all of these words."""
         return self._answer(lambda workspace: hits_text(workspace.search(query, limit)))
 
     def explain(self, column: Annotated[str, Field(description="MODEL.COLUMN")]) -> str:
-        """A column's description, tags and meta, where each came from, and the file and line to edit."""
+        """Show a column's description, tags and meta, where each came from, and the file and line to edit."""
         return self._answer(lambda workspace: explanation_text(workspace.explain(column)))
 
     def lineage(
         self,
         subject: Subject,
         direction: Direction = "both",
-        depth: Annotated[int | None, Field(ge=1, description="At most this many steps")] = None,
-        limit: Annotated[int, Field(ge=1, description="At most this many in each direction, nearest first")] = 60,
+        depth: Annotated[int | None, Field(ge=1, description="The maximum number of steps to follow")] = None,
+        limit: Annotated[int, Field(ge=1, description="The maximum nodes in each direction, nearest first")] = 60,
     ) -> str:
-        """What a model or column comes from, and what comes from it, as a tree."""
+        """Show the upstream and downstream lineage of a model or column as a tree."""
         return self._answer(
             lambda workspace: as_short_tree(workspace.lineage(subject, direction, depth, consumers=False), limit)
         )
@@ -72,9 +73,9 @@ class _Tools:
     def impact(
         self,
         subjects: Annotated[list[Subject], Field(min_length=1)],
-        limit: Annotated[int, Field(ge=1, description="At most this many rows in each section")] = 30,
+        limit: Annotated[int, Field(ge=1, description="The maximum number of rows in each section")] = 30,
     ) -> str:
-        """The models, columns, tests, exposures and incremental models that a change to these would reach."""
+        """List the models, columns, tests, exposures and incremental models that a change to these would affect."""
         return self._answer(
             lambda workspace: impact_text(
                 workspace.impact(*subjects), is_mesh=len(workspace.project_names) > 1, most=limit
@@ -82,8 +83,8 @@ class _Tools:
         )
 
     def _answer(self, ask: Callable[[Workspace], str]) -> str:
-        """An agent never sees standard error, so the workspace's notices go with the answer."""
-        with self._turn:
+        """Append the workspace's notices to the answer, because an agent never sees standard error."""
+        with self._lock:
             try:
                 self._workspace.refresh()
                 return _with_notices(ask(self._workspace), self._workspace.notices)
@@ -100,4 +101,4 @@ def _cut(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     kept = text[:most].rpartition("\n")[0] or text[:most]
-    return f"{kept}\n(Cut here, with {len(text) - len(kept):,} characters to go. Ask a narrower question.)"
+    return f"{kept}\n(Cut here; {len(text) - len(kept):,} more characters are not shown. Ask a narrower question.)"

@@ -1,5 +1,3 @@
-"""The options that commands share."""
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +19,7 @@ Flags = dict[str, Any]
 FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
-# The settings that change what is known, and so matter to commands that only read.
+# These settings change what columns inherit, so read-only commands accept them too.
 INHERITANCE_SETTINGS = ("glossary", "dictionary", "inherit_by", "fuzzy_match", "base")
 
 
@@ -35,22 +33,22 @@ def stacked(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def project(*, offline: bool) -> Callable[[F], F]:
-    """`offline` is the default of a command that has no need of the warehouse."""
+    """Add the options that locate and read a project. With `offline`, the command does not connect by default."""
     if offline:
         connection = click.option(
-            "--offline/--online", default=True, help="--online asks the warehouse for columns and types first."
+            "--offline/--online", default=True, help="With --online, query the warehouse for columns and types first."
         )
     else:
         connection = click.option(
             "--offline", "--disable-introspection", is_flag=True, help="Never connect to the warehouse."
         )
     return stacked(
-        click.option("--project-dir", type=FOLDER, help="The dbt project. Default: the one around this folder."),
+        click.option("--project-dir", type=FOLDER, help="The dbt project's folder. Default: the one you are in."),
         click.option("--profiles-dir", type=FOLDER, help="The folder with profiles.yml, as in dbt."),
-        click.option("--profile", help="As in dbt."),
-        click.option("-t", "--target", help="As in dbt."),
-        click.option("--vars", "variables", metavar="YAML", help="As in dbt."),
-        click.option("--manifest", type=FILE, help="Trust this manifest.json, however old."),
+        click.option("--profile", help="The dbt profile to use."),
+        click.option("-t", "--target", help="The dbt target to use."),
+        click.option("--vars", "variables", metavar="YAML", help="Project variables as a YAML mapping, as in dbt."),
+        click.option("--manifest", type=FILE, help="Use this manifest.json as it is, even if it is out of date."),
         click.option("--catalog-path", type=FILE, help="Take columns and types from this catalog.json."),
         connection,
         click.option(
@@ -59,11 +57,11 @@ def project(*, offline: bool) -> Callable[[F], F]:
         click.option(
             "--search-root", "tops", multiple=True, type=FOLDER, help="Also read the projects below this folder."
         ),
-        click.option("--config", type=FILE, help="A dbt-multidocs config file with projects and links."),
+        click.option("--config", type=FILE, help="Read projects and links from this dbt-multidocs config file."),
         click.option(
             "--stitch-scope", type=click.Choice(["all", "cross"]), help=declarations()["stitch_scope"].about.help
         ),
-        click.option("--no-stitch", is_flag=True, help="Link no source to the node that builds its table."),
+        click.option("--no-stitch", is_flag=True, help="Do not link sources to the models that build their tables."),
         click.option("--threads", type=int, hidden=True, expose_value=False),
         click.option("--log-level", hidden=True),
     )
@@ -72,10 +70,10 @@ def project(*, offline: bool) -> Callable[[F], F]:
 selection = stacked(
     click.argument("models", nargs=-1, metavar="[MODELS or PATHS]..."),
     click.option(
-        "-s", "--select", multiple=True, metavar="SELECTOR", help="A dbt selector, such as orders+ or tag:pii."
+        "-s", "--select", multiple=True, metavar="SELECTOR", help="Select nodes as in dbt, e.g. orders+ or tag:pii."
     ),
-    click.option("--exclude", multiple=True, metavar="SELECTOR", help="Leave these out."),
-    click.option("-f", "--fqn", multiple=True, metavar="A.B", help="Only nodes under this dotted folder path."),
+    click.option("--exclude", multiple=True, metavar="SELECTOR", help="Exclude the nodes that match this selector."),
+    click.option("-f", "--fqn", multiple=True, metavar="A.B", help="Select only nodes under this dotted folder path."),
     click.option("--include-external", is_flag=True, hidden=True),
 )
 
@@ -89,12 +87,12 @@ def formats(*names: str) -> Callable[[F], F]:
         type=choice,
         default=names[0],
         show_default=True,
-        help="The form of the output.",
+        help="The output format.",
     )
 
 
 def settings(*names: str) -> Callable[[F], F]:
-    """Flags for these settings, or for all that have one."""
+    """Add the flags of these settings or, if none are named, of every setting that has a flag."""
     chosen = [declarations()[name] for name in names] or [d for d in declarations().values() if d.about.flag]
     return stacked(*map(_setting_option, chosen))
 
@@ -106,7 +104,7 @@ def _setting_option(declaration: Declaration) -> Callable[[Any], Any]:
         names.insert(0, f"-{about.short}")
     common: dict[str, Any] = {"help": about.help.replace("`", ""), "hidden": about.hidden}
     if hint is bool:
-        # Not a `--x/--no-x` pair, which would double the length of the help.
+        # A `--x/--no-x` pair would double the length of the help, so the negative flag is hidden.
         opposite = click.option(f"--no-{declaration.key}", f"no_{declaration.name}", is_flag=True, hidden=True)
         return stacked(click.option(*names, is_flag=True, **common), opposite)
     if hint == Words:

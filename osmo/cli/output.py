@@ -1,4 +1,4 @@
-"""What commands print: the result on standard output, and progress on standard error."""
+"""Print results to standard output, and progress to standard error."""
 
 import os
 import sys
@@ -47,7 +47,7 @@ class TerminalProgress(Progress):
 
 
 def emit(text: str) -> None:
-    """Write the result as UTF-8, with its line ends as they are."""
+    """Write the result as UTF-8, without translating line endings."""
     sys.stdout.flush()
     sys.stdout.buffer.write((text if not text or text.endswith("\n") else f"{text}\n").encode(errors="replace"))
     sys.stdout.buffer.flush()

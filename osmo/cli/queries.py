@@ -1,5 +1,3 @@
-"""The commands that ask about one model or column, and the server that lets an agent ask the same."""
-
 from importlib.util import find_spec
 from typing import Any, Literal
 
@@ -26,13 +24,13 @@ def explain(**flags: Any) -> None:
 
 @click.command()
 @click.argument("subject", metavar="MODEL[.COLUMN]")
-@click.option("--upstream", is_flag=True, help="Show only what it comes from.")
-@click.option("--downstream", is_flag=True, help="Show only what comes from it.")
-@click.option("--depth", type=click.IntRange(min=1), help="Go at most this many steps.")
+@click.option("--upstream", is_flag=True, help="Show only the upstream lineage.")
+@click.option("--downstream", is_flag=True, help="Show only the downstream lineage.")
+@click.option("--depth", type=click.IntRange(min=1), help="Follow at most this many steps.")
 @options.formats("tree", "detail", "mermaid", "dot", "json")
 @options.project(offline=True)
 def lineage(**flags: Any) -> None:
-    """Show what a model or column comes from, and what comes from it."""
+    """Show the upstream and downstream lineage of a model, or the column-level lineage of MODEL.COLUMN."""
     from osmo.report.lineage import as_detail, as_dot, as_mermaid, as_tree
 
     direction: Literal["upstream", "downstream", "both"] = "both"
@@ -48,11 +46,11 @@ def lineage(**flags: Any) -> None:
 
 @click.command()
 @click.argument("subjects", nargs=-1, metavar="[MODEL[.COLUMN]]...")
-@click.option("--base", metavar="REF", help="Instead, show all that the branch has changed since it left this commit.")
+@click.option("--base", metavar="REF", help="Show the impact of all changes since the branch left this commit.")
 @options.formats("text", "json")
 @options.project(offline=True)
 def impact(**flags: Any) -> None:
-    """Show the models, columns, tests and exposures that a change would reach."""
+    """Show the models, columns, tests and exposures that a change to these models or columns would affect."""
     if bool(flags["subjects"]) == bool(flags["base"]):
         raise click.UsageError("Name models or columns, or pass --base REF, but not both.")
     with options.workspace_from(flags) as workspace:
@@ -73,7 +71,7 @@ def impact(**flags: Any) -> None:
 @options.project(offline=True)
 @options.settings(*options.INHERITANCE_SETTINGS)
 def mcp(**flags: Any) -> None:
-    """Serve search, explain, lineage and impact to an agent, over MCP on standard input and output."""
+    """Run an MCP server on standard input and output that gives AI agents search, explain, lineage and impact."""
     try:
         has_sdk = find_spec("mcp.server.mcpserver")
     except ModuleNotFoundError:

@@ -21,19 +21,19 @@ _SHOWN_MOVES = 40
 
 _writing_options = options.stacked(
     options.selection,
-    click.option("-d", "--dry-run", is_flag=True, help="Write nothing, and print a diff that git apply accepts."),
-    click.option(
-        "-C", "--check", is_flag=True, help="Exit 1 if anything changed or would. Still writes, unless -d is given."
-    ),
-    click.option("--auto-apply", is_flag=True, help="Move entries without asking."),
-    click.option("-v", "--verbose", is_flag=True, help="List every column that needs a look."),
+    click.option("-d", "--dry-run", is_flag=True, help="Print a diff that git apply accepts instead of writing."),
+    click.option("-C", "--check", is_flag=True, help="Exit 1 if any file needs changes. Add -d to avoid writing them."),
+    click.option("--auto-apply", is_flag=True, help="Move entries between schema files without asking."),
+    click.option("-v", "--verbose", is_flag=True, help="List every column that needs attention."),
     options.project(offline=False),
     click.option(
         "--fusion-compat/--no-fusion-compat",
         default=None,
-        help="Move columns' tags and meta under config, or out of it.",
+        help="Move each column's tags and meta under config, as dbt Fusion expects, or back out of it.",
     ),
-    click.option("--strip-eof-blank-lines/--keep-eof-blank-lines", help="Trim blank lines at the end of files."),
+    click.option(
+        "--strip-eof-blank-lines/--keep-eof-blank-lines", help="Remove or keep blank lines at the end of files."
+    ),
 )
 _documenting_options = options.stacked(
     options.settings(),
@@ -43,30 +43,32 @@ _documenting_options = options.stacked(
 
 @click.group()
 def yaml() -> None:
-    """Keep schema YAML in step with the SQL."""
+    """Keep schema files in step with the SQL, and propagate column docs."""
 
 
-@yaml.command(short_help="Add, move and update entries, and inherit.")
+@yaml.command(short_help="Update the schema files, and propagate descriptions, tags and meta.")
 @_writing_options
 @_documenting_options
 @click.option("--docs-out", type=click.Path(path_type=Path), metavar="DIR", help="Also build the docs site there.")
-@click.option("--repair", is_flag=True, help="Replace descriptions that were copied from the wrong namesake.")
+@click.option(
+    "--repair", is_flag=True, help="Replace descriptions that were copied from an unrelated column of the same name."
+)
 @options.formats("diff", "markdown", "json")
 def refactor(**flags: Any) -> int:
-    """Add, move and update entries, and inherit descriptions, tags and meta.
+    """Add, move and update entries in the schema files, and propagate descriptions, tags and meta.
 
-    A selection limits what is written, never what is read.
+    A selection limits which entries are written. Columns still inherit from models outside the selection.
     """
     if flags["form"] != "diff" and not flags["dry_run"]:
-        raise click.UsageError(f"--format {flags['form']} tells what would change, so it needs --dry-run.")
+        raise click.UsageError(f"--format {flags['form']} reports what would change, so it needs --dry-run.")
     return _run(flags, Steps(repair=flags["repair"]))
 
 
-@yaml.command(short_help="Create missing entries, and move each to its file.")
+@yaml.command(short_help="Create missing entries, and move each to its schema file.")
 @_writing_options
 @options.settings("formatter", "scaffold_empty_configs", "base")
 def organize(**flags: Any) -> int:
-    """Create missing entries, and move each to the file that its path rule names."""
+    """Create missing entries, and move each to the schema file that its path rule names."""
     return _run(flags, Steps(document=False, sync=False))
 
 
@@ -74,34 +76,34 @@ def organize(**flags: Any) -> int:
 @_writing_options
 @_documenting_options
 def document(**flags: Any) -> int:
-    """Add columns and inherit, but move, remove and rename nothing."""
+    """Add columns and propagate their docs, without moving, removing or renaming anything."""
     return _run(flags, Steps(move=False, sync=False, retype=bool(flags["catalog_path"])))
 
 
 @yaml.command(short_help="List the blank columns to describe first.")
 @options.selection
-@click.option("-n", "--limit", type=click.IntRange(min=0), default=100, show_default=True, help="0 lists all.")
 @click.option(
-    "-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="A new file, instead of standard output."
+    "-n", "--limit", type=click.IntRange(min=0), default=100, show_default=True, help="Use 0 to list all columns."
 )
+@click.option("-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the list to this new file.")
 @options.formats("csv", "json")
 @options.project(offline=True)
 @options.settings(*options.INHERITANCE_SETTINGS)
 def todo(**flags: Any) -> None:
-    """List the blank columns whose description would fill the most others.
+    """List the blank columns whose description would propagate to the most other columns.
 
-    Fill in the list, and pass it to refactor as --dictionary.
+    Fill in the descriptions, and pass the file to `osmo yaml refactor --dictionary`.
     """
     from osmo.report.columns import todo_csv, todo_json
 
     out = flags["out"]
     if out and out.exists():
-        raise OsmoError(f"{out} exists, and may hold someone's words. Name another file.")
+        raise OsmoError(f"{out} already exists, and may hold descriptions that someone wrote. Name another file.")
     with options.workspace_from(flags) as workspace:
         rows = workspace.todo(options.selection_from(flags))[: flags["limit"] or None]
     text = todo_json(rows) if flags["form"] == "json" or (out and out.suffix.lower() == ".json") else todo_csv(rows)
     if out:
-        # Without a BOM, Excel takes a CSV for the system's own encoding.
+        # Without a BOM, Excel reads a CSV in the system's default encoding.
         out.write_text(text, encoding="utf-8-sig" if out.suffix.lower() == ".csv" else "utf-8", newline="")
     else:
         emit(text)
@@ -160,7 +162,7 @@ def _confirm_moves(progress: TerminalProgress, moves: Sequence[EntryMove]) -> bo
 
 @click.group()
 def diff() -> None:
-    """Compare the YAML with the real columns."""
+    """Compare the schema files with the real columns."""
 
 
 @diff.command()
@@ -175,12 +177,12 @@ def diff() -> None:
 )
 @click.option("--detect-column-renames/--no-detect-column-renames", default=True, help="Show a rename as one change.")
 @click.option(
-    "--fuzzy-match-threshold", type=click.FloatRange(0, 100), default=0, help="How alike a rename's names must be."
+    "--fuzzy-match-threshold", type=click.FloatRange(0, 100), default=0, help="The name similarity a rename needs."
 )
 @options.project(offline=False)
 @click.option("-C", "--check", "-d", "--dry-run", is_flag=True, hidden=True, expose_value=False)
 def schema(**flags: Any) -> int:
-    """List the columns that the YAML lacks, has in excess, or gives another type. Exits 1 if there are any."""
+    """List columns that the YAML lacks, that no longer exist, or whose type differs. Exit 1 if there are any."""
     from osmo.report.columns import schema_diff_markdown, schema_diff_text
 
     likeness = flags["fuzzy_match_threshold"] if flags["detect_column_renames"] else None

@@ -1,5 +1,3 @@
-"""Write the graph to a folder that agents and their tools read."""
-
 import os
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from osmo.site.contents import Contents
 
 
 def export_files(dag: LineageGraph, contents: Contents, base: Path, warn: Warn, *, columns: bool) -> dict[str, str]:
-    """The text of each file by its name. The paths in them start from `base`."""
+    """Return the text of each file by its name. The paths in the files are relative to `base`."""
     items = inventory(dag, contents.node_pages, base)
     return {
         "graph.json": _json(graph_json(dag, items, contents.node_pages, columns=columns)),
@@ -37,7 +35,7 @@ def write_if_changed(path: Path, text: str) -> None:
 
 
 def _json(data: dict[str, object]) -> str:
-    """A line for each node and edge, so that a diff or a grep shows whole records."""
+    """Write one node or edge per line, so that a diff or a grep shows whole records."""
 
     def line(value: object) -> str:
         return msgspec.json.encode(value).decode()

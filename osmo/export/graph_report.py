@@ -1,4 +1,4 @@
-"""GRAPH_REPORT.md: a page that tells the shape of the graph, however large it is."""
+"""Build GRAPH_REPORT.md, an overview of the graph that stays short however large the graph is."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -52,7 +52,7 @@ def graph_report(dag: LineageGraph, items: dict[str, Item]) -> str:
         ),
         "Cycles": _table(
             ("Nodes", "Through"),
-            [(f"{len(way) - 1:,}", _names([items[stop.id] for stop in way[1:]])) for way in cycles(dag)],
+            [(f"{len(cycle) - 1:,}", _names([items[step.id] for step in cycle[1:]])) for cycle in cycles(dag)],
         ),
     }
     body = (f"## {title}\n\n{text}" for title, text in sections.items() if text)

@@ -1,4 +1,4 @@
-"""A marked block, in a file of instructions for agents, that says how to ask about the graph."""
+"""Maintain a marked block in an agent instructions file, such as AGENTS.md, on how to query the graph."""
 
 import os
 import re
@@ -15,7 +15,7 @@ _MARKER = re.compile(rf"^\ufeff?[ \t]*({START}|{END})[ \t]*\r?$", re.MULTILINE)
 
 
 def with_block(path: Path, lines: list[str]) -> str:
-    """The file's text with these lines between its markers. A file that has none gets them at its end."""
+    """Return the file's text with these lines between its markers, or appended if it has no markers."""
     name = os.path.relpath(path)
     text = read_text(path, name) if path.exists() else ""
     markers = list(_MARKER.finditer(text))
@@ -34,7 +34,7 @@ def with_block(path: Path, lines: list[str]) -> str:
 
 
 def block(file: Path, out: Path, places: Sequence[tuple[str, Path]], *, columns: bool) -> list[str]:
-    """Its paths and commands start from the file's folder. `places` are the flags that name the projects."""
+    """Return the block's lines, with paths relative to the file. `places` are the flags that locate the projects."""
 
     def near(path: Path) -> str:
         return Path(os.path.relpath(path, file.parent)).as_posix()
@@ -49,12 +49,12 @@ def block(file: Path, out: Path, places: Sequence[tuple[str, Path]], *, columns:
     return [
         "## dbt lineage",
         "",
-        f"Read {code(near(out / 'GRAPH_REPORT.md'))} for the shape of the dbt graph. Rather than search the SQL, ask;",
-        "these commands read the files as they are now, and take `--format json`:",
+        f"Read {code(near(out / 'GRAPH_REPORT.md'))} for an overview of the dbt graph. Instead of searching the SQL,",
+        "use these commands. They read the files as they are now, and accept `--format json`:",
         "",
         f"- {command('graph', 'search', 'WORDS')}: models and columns by name, description or tag",
-        f"- {command('lineage', 'MODEL.COLUMN', '--depth', '2')}: what a model or column comes from, and feeds",
-        f"- {command('impact', 'MODEL.COLUMN')}: what a change to a model or column would reach",
+        f"- {command('lineage', 'MODEL.COLUMN', '--depth', '2')}: upstream and downstream lineage",
+        f"- {command('impact', 'MODEL.COLUMN')}: what a change to a model or column would affect",
         f"- {command('explain', 'MODEL.COLUMN')}: where a description comes from, and the line to edit",
         "",
         f"`graphify query`, `path` and `explain` read {code(near(out / 'graph.json'))}.",

@@ -1,5 +1,3 @@
-"""What every file of an export says about each node."""
-
 import os
 from collections import Counter
 from collections.abc import Mapping
@@ -14,7 +12,7 @@ from osmo.site.shapes import NodePage
 
 class Item(Struct, frozen=True, kw_only=True):
     id: str
-    # No other item has it, whatever the letter case.
+    # The label is unique among the items, ignoring case.
     label: str
     type: str
     project: str
@@ -30,9 +28,9 @@ class Item(Struct, frozen=True, kw_only=True):
 
 
 def inventory(dag: LineageGraph, node_pages: Mapping[str, NodePage], base: Path) -> dict[str, Item]:
-    """The nodes and what consumes them, by id and in its order. Paths start from `base`.
+    """Return the nodes and their consumers, keyed and sorted by id. Paths are relative to `base`.
 
-    Texts and tags are the site's, which keeps the environment out of them.
+    Descriptions and tags come from the site's pages, where the values of environment variables are redacted.
     """
     graph = dag.graph
     consumers = {key: one for key, one in dag.consumers.items() if not one.is_test}
@@ -70,10 +68,10 @@ def inventory(dag: LineageGraph, node_pages: Mapping[str, NodePage], base: Path)
 
 
 def _labels(names: Mapping[str, tuple[str, str]]) -> dict[str, str]:
-    """A name that is shared gains its package and, if that is not enough, its type."""
+    """Make the labels unique. A shared name gets its package as a prefix or, if that is not enough, its full id."""
     labels = {key: name for key, (name, _) in names.items()}
     for longer in ({key: f"{package}.{name}" for key, (name, package) in names.items()}, {key: key for key in names}):
-        # A metric or an exposure gives way to the model that it is named after.
+        # If a metric or an exposure has the name of a model, the model keeps the short label.
         nodes = {key for key in labels if key.startswith(("model.", "seed.", "snapshot.", "source."))}
         all_uses, node_uses = (Counter(labels[key].lower() for key in keys) for keys in (labels, nodes))
         for key, label in labels.items():

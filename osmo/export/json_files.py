@@ -1,4 +1,4 @@
-"""graph.json, in the shape that graphify reads, and lineage.json, with all that is above and below each node."""
+"""Build graph.json in the format that graphify reads, and lineage.json with each node's ancestors and descendants."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -33,7 +33,7 @@ def graph_json(
         names = {item.id: {name_key(one.name): one.name for one in node_pages[item.id].page.columns} for item in tables}
         for item in tables:
             for column in node_pages[item.id].page.columns:
-                nodes.append(_column(item, column) | _placing(item, numbers))
+                nodes.append(_column(item, column) | _file_and_community(item, numbers))
                 links += _column_links(dag, ColumnRef(item.id, column.name), names)
     ids = {node["id"] for node in nodes}
     return {
@@ -62,7 +62,7 @@ def _node(dag: LineageGraph, item: Item, numbers: dict[str, int]) -> Record:
         "columns": names,
         "attributes": _filled(attributes),
     }
-    return _filled(fields) | _placing(item, numbers)
+    return _filled(fields) | _file_and_community(item, numbers)
 
 
 def _column(item: Item, column: PageColumn) -> Record:
@@ -78,18 +78,18 @@ def _column(item: Item, column: PageColumn) -> Record:
 
 
 def _column_links(dag: LineageGraph, ref: ColumnRef, names: Mapping[str, Mapping[str, str]]) -> Iterator[Record]:
-    """`names` has each node's exported columns, by their names in lower case."""
+    """`names` maps each node to its exported columns, keyed by their lower-case names."""
     yield _link(ref.node, ref.id, "has_column", "declared")
     inputs = {}
     for (node, column), kind in dag.upstream(ref):
         exported, name = names.get(node, {}), name_key(column)
-        # A field that nothing lists goes by its struct.
+        # A struct field that is not exported is represented by its struct.
         inputs[ColumnRef(node, exported.get(name) or exported.get(name.partition(".")[0], column))] = kind
     for source, kind in inputs.items():
         yield _link(source.id, ref.id, kind, dag.graph.edge_kind(source.node, ref.node))
 
 
-def _placing(item: Item, numbers: dict[str, int]) -> Record:
+def _file_and_community(item: Item, numbers: dict[str, int]) -> Record:
     community = {"community": numbers[item.community], "community_name": item.community} if item.community else {}
     return {"source_file": item.file, **community}
 
@@ -107,19 +107,19 @@ def lineage_json(dag: LineageGraph, warn: Warn) -> dict[str, object]:
     graph = dag.graph
     given = {**graph.parents, **{one.id: one.parents for one in dag.consumers.values()}}
     parents = {node: sorted(parent for parent in given[node] if parent in given) for node in sorted(given)}
-    answer: dict[str, object] = {"description": _ABOUT, "parents": parents, "children": _turned(parents)}
+    answer: dict[str, object] = {"description": _ABOUT, "parents": parents, "children": _inverted(parents)}
     if (pairs := sum(reach_counts([*graph.order, *dag.consumers], parents).values())) > _MOST_PAIRS:
-        warn(f"lineage.json has only direct parents and children: all ancestors would be {pairs:,} entries.")
+        warn(f"lineage.json has only direct parents and children: listing all ancestors would take {pairs:,} entries.")
         return answer
     ancestors = {
         node: sorted(far for found in generations([node], parents.__getitem__) for far in found) for node in parents
     }
-    return answer | {"ancestors": ancestors, "descendants": _turned(ancestors)}
+    return answer | {"ancestors": ancestors, "descendants": _inverted(ancestors)}
 
 
-def _turned(edges: dict[str, list[str]]) -> dict[str, list[str]]:
-    turned: dict[str, list[str]] = {node: [] for node in edges}
+def _inverted(edges: dict[str, list[str]]) -> dict[str, list[str]]:
+    inverted: dict[str, list[str]] = {node: [] for node in edges}
     for node, others in edges.items():
         for other in others:
-            turned[other].append(node)
-    return turned
+            inverted[other].append(node)
+    return inverted

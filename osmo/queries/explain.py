@@ -1,5 +1,3 @@
-"""Where one column's inheritance.columns came from."""
-
 from typing import Any
 
 from msgspec import Struct, field
@@ -12,7 +10,7 @@ from osmo.queries.places import column_place, text_places
 
 class InheritanceStep(Struct, frozen=True):
     column: str
-    # How the column has the value from the next hop; "own", "comment" or "draft" at the origin.
+    # The rule by which the column inherits from the next step. At the origin it is "own", "comment" or "draft".
     kind: str
     expression: str
 
@@ -34,7 +32,7 @@ class Explanation(Struct, frozen=True):
     node: str
     data_type: str
     description: str
-    # Whether the column's own YAML already says this.
+    # Whether the column's schema file already has this description.
     written: bool
     expression: str
     chain: list[InheritanceStep]
@@ -47,8 +45,8 @@ class Explanation(Struct, frozen=True):
 
 
 def explain(inheritance: Inheritance, resolved: ResolvedColumn) -> Explanation:
-    def name(held: Value | ResolvedColumn) -> str:
-        return f"{inheritance.graph.label(held.node)}.{held.column if isinstance(held, Value) else held.name}"
+    def name(item: Value | ResolvedColumn) -> str:
+        return f"{inheritance.graph.label(item.node)}.{item.column if isinstance(item, Value) else item.name}"
 
     def text(value: Value | None) -> str:
         return inheritance.wording.rendered(value.value, value.node).strip() if value else ""
@@ -57,7 +55,7 @@ def explain(inheritance: Inheritance, resolved: ResolvedColumn) -> Explanation:
         found = inheritance.columns[node].find(column) if node in inheritance.columns else None
         return found.traced.expression if found and found.traced else ""
 
-    said = resolved.description
+    current = resolved.description
     inputs = []
     for edge in resolved.traced.edges if resolved.traced else ():
         source = inheritance.columns[edge.node].find(edge.column)
@@ -68,8 +66,8 @@ def explain(inheritance: Inheritance, resolved: ResolvedColumn) -> Explanation:
                 text(source.description) if source else "",
             )
         )
-    blank = None if said else _blank_origin(resolved)
-    places = text_places(inheritance, said) if said else []
+    blank = None if current else _blank_origin(resolved)
+    places = text_places(inheritance, current) if current else []
     unlisted = _unlisted_input(inheritance, blank) if blank else None
     start = (unlisted.node, unlisted.column) if unlisted else blank and (blank.node, blank.name)
     if start and (place := column_place(inheritance, *start)):
@@ -78,32 +76,32 @@ def explain(inheritance: Inheritance, resolved: ResolvedColumn) -> Explanation:
         column=name(resolved),
         node=resolved.node,
         data_type=inheritance.lineage.data_type(resolved.node, resolved.name),
-        description=text(said),
+        description=text(current),
         written=bool(resolved.listed and resolved.listed.description and not resolved.outdated),
         expression=expression(resolved.node, resolved.name),
-        chain=[InheritanceStep(name(link), link.rule, expression(link.node, link.column)) for link in said.chain()]
-        if said
+        chain=[InheritanceStep(name(link), link.rule, expression(link.node, link.column)) for link in current.chain()]
+        if current
         else [],
         inputs=inputs,
         conflicts=[
-            InputColumn(name(conflict.origin), "", text(conflict)) for conflict in resolved.conflicts if not said
+            InputColumn(name(conflict.origin), "", text(conflict)) for conflict in resolved.conflicts if not current
         ],
-        tags=[TagOrMeta(tag, None, name(held.origin)) for tag, held in resolved.tags.items()],
-        meta=[TagOrMeta(str(key), held.value, name(held.origin)) for key, held in resolved.meta.items()],
+        tags=[TagOrMeta(tag, None, name(item.origin)) for tag, item in resolved.tags.items()],
+        meta=[TagOrMeta(str(key), item.value, name(item.origin)) for key, item in resolved.meta.items()],
         why_blank=_why_blank(inheritance, resolved, name(blank), unlisted) if blank else "",
         edit=[str(place) for place in places],
     )
 
 
 def _blank_origin(column: ResolvedColumn) -> ResolvedColumn:
-    """The farthest column whose description would reach this one."""
+    """Return the farthest upstream column whose description would propagate to this one."""
     while column.inherits_from and not column.conflicts and not column.inherits_from[0].description:
         column = column.inherits_from[0]
     return column
 
 
 def _unlisted_input(inheritance: Inheritance, column: ResolvedColumn) -> Edge | None:
-    """The input of a passthrough column, if it is known only from being read, as from a source with no columns."""
+    """Return the input of a passthrough column if its node does not list it, as with a source that has no columns."""
     edges = column.traced.inputs if column.traced else []
     is_passthrough = all(edge.kind == Kind.SAME for edge in edges)
     return next((e for e in edges if is_passthrough and not inheritance.columns[e.node].find(e.column)), None)

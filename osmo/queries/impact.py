@@ -1,5 +1,3 @@
-"""What a change to some models or columns would reach."""
-
 import re
 from collections.abc import Collection, Iterable
 
@@ -29,20 +27,20 @@ class AffectedConsumer(Struct, frozen=True):
     id: str
     type: str
     name: str
-    # The model or column that it rests on.
+    # The model or column that it depends on.
     on: str
 
 
 class Impact(Struct, frozen=True):
     subjects: list[str]
-    # The models whose values come from the subjects. Of a whole model, all that lie downstream.
+    # The models whose values come from the subjects. If a subject is a whole model, all models downstream of it.
     models: list[AffectedNode]
-    # Columns that only a condition, a count or a window's order ties to the subjects.
+    # Columns that use the subjects only in a condition, a count or a window's ordering.
     conditions: list[AffectedNode] = field(name="steered")
-    # The models that filter, join, group or sort on an affected column, and those that take their rows.
+    # The models that filter, join, group or sort on an affected column, and the models downstream of those.
     filters: list[AffectedNode]
     below_filters: list[AffectedNode] = field(name="past_filters")
-    # Readers whose SQL could not be followed, so that they may be affected.
+    # Downstream models whose SQL could not be traced, so they may be affected.
     untraced: list[AffectedNode]
     tests: list[AffectedConsumer]
     # Exposures, metrics, semantic models and analyses.
@@ -52,7 +50,7 @@ class Impact(Struct, frozen=True):
 
 
 def impact(dag: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
-    """A subject may be a column that is gone, so long as readers still name it."""
+    """A subject may be a column that no longer exists, as long as downstream SQL still names it."""
     graph = dag.graph
     whole = {ref.node for ref in subjects if not ref.column}
     downstream = graph.descendants(whole)
@@ -62,8 +60,8 @@ def impact(dag: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
     names = _by_node(touched)
     filters, untraced = _other_readers(dag, names) if names else ({}, {})
     below_filters = graph.descendants(filters) - filters.keys()
-    unseen = graph.descendants(untraced) - untraced.keys() - names.keys()
-    untraced |= dict.fromkeys(unseen, "it lies past a model that could not be traced")
+    below_untraced = graph.descendants(untraced) - untraced.keys() - names.keys()
+    untraced |= dict.fromkeys(below_untraced, "it lies past a model that could not be traced")
     all_rows = whole | downstream | filters.keys() | below_filters
 
     def reached(
@@ -112,7 +110,7 @@ def _by_node(refs: Iterable[ColumnRef]) -> dict[str, list[str]]:
 
 
 def _other_readers(dag: LineageGraph, names: dict[str, list[str]]) -> tuple[dict[str, str], dict[str, str]]:
-    """The children that steer their rows by these columns, and those that may read them unseen."""
+    """Return the children whose rows depend on these columns, and the untraceable children that may read them."""
     filters, untraced = {}, {}
     for child in {child for node in names for child in dag.graph.children[node]}:
         trace = dag.lineage.traces[child]
@@ -161,7 +159,7 @@ def mentions(text: str, columns: Iterable[str]) -> bool:
 
 def _consumers(dag: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
     found: dict[str, AffectedConsumer] = {}
-    # A metric rests on a semantic model, and an exposure may rest on either.
+    # A metric depends on a semantic model, and an exposure may depend on either.
     waiting = sorted(whole | names.keys(), key=dag.graph.rank.__getitem__)
     for parent in waiting:
         for reader in dag.consumers_by_parent.get(parent, ()):
@@ -175,7 +173,7 @@ def _consumers(dag: LineageGraph, whole: set[str], names: dict[str, list[str]]) 
 
 
 def _may_use(reader: Consumer, columns: list[str]) -> bool:
-    """An exposure does not say which columns it reads."""
+    """An exposure does not declare which columns it reads, so it may use any of them."""
     if reader.kind == "analysis":
         return mentions(reader.raw_code, columns) or bool(_STAR.search(reader.raw_code))
     if reader.kind == "semantic_model" and reader.facts.keys() & _SEMANTIC_PARTS:

@@ -1,5 +1,3 @@
-"""What lies upstream and downstream of a model or a column."""
-
 from typing import Literal
 
 from msgspec import Struct, field
@@ -10,7 +8,7 @@ Direction = Literal["upstream", "downstream", "both"]
 
 
 class LineageNode(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    # The node's unique id, and after it the column's name.
+    # The node's unique id, followed by the column's name if there is one.
     id: str
     name: str
     node: str
@@ -20,7 +18,7 @@ class LineageNode(Struct, frozen=True, kw_only=True, omit_defaults=True):
     materialized: str
     path: str
     expression: str = ""
-    # Steps from the subject: negative upstream.
+    # The distance from the subject, which is negative upstream.
     level: int
     # The exposures, metrics and other consumers that read the node.
     consumers: list[str] = []
@@ -34,7 +32,7 @@ class LineageEdge(Struct, frozen=True):
 
 class LineageResult(Struct, frozen=True):
     subject: LineageNode
-    # None for a direction that was not asked about.
+    # None for a direction that was not requested.
     upstream: list[LineageNode] | None
     downstream: list[LineageNode] | None
     edges: list[LineageEdge]

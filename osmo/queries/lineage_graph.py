@@ -1,4 +1,4 @@
-"""Models and columns as the points of one graph, so that each question is written once for both."""
+"""One graph over both models and columns, so that each query is written once for both."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -31,7 +31,7 @@ class ColumnRef(NamedTuple):
 
 class Neighbour(NamedTuple):
     to: ColumnRef
-    # Between columns, the edge's kind. Between nodes: "declared", or why an edge is not.
+    # Between columns, this is the edge's kind. Between nodes, it is "declared" or how the edge was found.
     kind: str
 
 
@@ -42,7 +42,7 @@ class LineageGraph:
 
     @cached_property
     def details(self) -> list[Details]:
-        """Each project's; the first project's last, so that it has the final word."""
+        """Return each project's details. The first project comes last, so that it overrides the others."""
         return [project.manifest.details() for project in reversed(self.graph.projects)]
 
     @cached_property
@@ -66,7 +66,7 @@ class LineageGraph:
         columns, name = self.columns(node.id), name_key(unquoted(column))
         if name in columns:
             return ColumnRef(node.id, columns[name].name)
-        # Where a table's columns are not all known, its readers may still name this one.
+        # If not all of a table's columns are known, downstream SQL or the YAML may still name this one.
         if name in self.readers(node.id) or any(
             name_key(listed.name) == name for listed in self.lineage.listed[node.id]
         ):
@@ -109,7 +109,7 @@ class LineageGraph:
             if ("." not in name and "." not in read) or read == name or not overlaps(read, name):
                 continue
             for to, kind in readers[read].items():
-                # Whoever passes a whole struct on has the field too, whether or not anything lists it.
+                # A passthrough of a whole struct has this field too, even if nothing lists it.
                 passes_on = len(read) < len(name) and kind <= Kind.PICKED and "." not in to.column
                 if passes_on:
                     kinds.setdefault(self.spelt(to.node, to.column + ref.column[len(read) :]), kind)
@@ -118,13 +118,13 @@ class LineageGraph:
         return [Neighbour(to, str(kind)) for to, kind in sorted(kinds.items())]
 
     def readers(self, node: str) -> dict[str, dict[ColumnRef, Kind]]:
-        """The columns that read each of a node's, by its name in lower case, with the closest kind of each."""
+        """Map each lower-case column name of a node to the columns that read it, with the most direct edge kind."""
         if node not in self._readers:
             readers = self._readers[node] = {}
             for child in self.graph.children[node]:
                 if self.graph.nodes[child].source:
-                    # A source is its producer's table, so this holds where tracing could not see it: on a cycle,
-                    # and for a column that only one side has so far.
+                    # A linked source is the table that its parent builds, so add the edges that tracing can miss:
+                    # those on a cycle, and those of a column that only one side has so far.
                     for name in self._source_columns(child):
                         readers.setdefault(name, {})[self.spelt(child, name)] = Kind.SAME
                     continue
@@ -135,7 +135,7 @@ class LineageGraph:
         return self._readers[node]
 
     def missing_inputs(self, node: str) -> list[ColumnRef]:
-        """The columns that a node's SQL reads from parents which are known not to have them."""
+        """Return the columns that a node's SQL reads from parents that are known not to have them."""
         traces = self.lineage.traces
         edges = (*traces[node].row_dependencies, *(edge for column in traces[node].columns for edge in column.edges))
         read = {ColumnRef(edge.node, edge.column) for edge in edges if edge.node in traces}
@@ -144,7 +144,7 @@ class LineageGraph:
     def walk(
         self, start: ColumnRef, *, upward: bool, depth: int | None = None
     ) -> Iterator[tuple[ColumnRef, Neighbour, int]]:
-        """Every step that can be reached, breadth first: where it starts, the step, and how far out it leads."""
+        """Yield each reachable edge breadth first, as its start, the neighbour it leads to, and the distance."""
         steps = cache(self.upstream if upward else self.downstream)
         levels = chain([[start]], generations([start], lambda ref: (step.to for step in steps(ref)), order=list))
         for distance, level in enumerate(islice(levels, depth), start=1):
@@ -158,7 +158,7 @@ class LineageGraph:
             return list(column.edges)
         holder, _, path = ref.column.partition(".")
         struct = self.column(ColumnRef(ref.node, holder))
-        # Round a cycle, a field that is read from a field would gain a part each time.
+        # On a cycle, a field that is read from another field would get a longer path on every round.
         return list(field_of(struct, path).edges) if struct and path.count(".") < _DEEPEST_FIELD else []
 
     def _may_have(self, node: str, name: str) -> bool:
@@ -167,13 +167,13 @@ class LineageGraph:
         return is_known or not self.lineage.traces[node].complete
 
     def _source_columns(self, source: str) -> set[str]:
-        """All that the source has, lists, or is read for."""
+        """Return the names of the columns that the source has, that its YAML lists, or that its children read."""
         row_dependencies = (
             edge for child in self.graph.children[source] for edge in self.lineage.traces[child].row_dependencies
         )
         listed = (name_key(column.name) for column in self.lineage.listed[source])
-        steered_by = (name_key(edge.column) for edge in row_dependencies if edge.node == source)
-        return {*self.columns(source), *self.readers(source), *listed, *steered_by}
+        filtered_on = (name_key(edge.column) for edge in row_dependencies if edge.node == source)
+        return {*self.columns(source), *self.readers(source), *listed, *filtered_on}
 
     def spelt(self, node: str, name: str) -> ColumnRef:
         column = self.columns(node).get(name_key(name))
@@ -181,5 +181,5 @@ class LineageGraph:
 
 
 def overlaps(first: str, second: str) -> bool:
-    """Whether two names in lower case are one column, or one is a field of the other."""
+    """Return whether two lower-case names are the same column, or one is a field of the other."""
     return first == second or first.startswith(f"{second}.") or second.startswith(f"{first}.")

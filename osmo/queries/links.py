@@ -1,4 +1,4 @@
-"""How the projects are joined, where they fail to be, and how a source has drifted from its producer."""
+"""Report the links between projects, the unlinked sources, and sources that differ from the model behind them."""
 
 from collections import defaultdict
 
@@ -12,7 +12,7 @@ from osmo.project.manifest import Node
 from osmo.queries.lineage import LineageEdge
 
 _PARTS = ("database", "schema", "identifier")
-# How alike, out of 100, two names in one schema must be for one to pass as a slip of the other.
+# The similarity, out of 100, at which a table name counts as a misspelling of another in the same schema.
 _MISSPELT = 90
 
 
@@ -31,7 +31,7 @@ class Unmatched(Struct, frozen=True):
 class Links(Struct, frozen=True):
     projects: list[str]
     declared: int
-    # Stitched or forced.
+    # The number of stitched or forced edges.
     inferred: int
     hard_coded: int
     cross_project: int
@@ -75,7 +75,7 @@ def _unmatched(graph: Graph, source: Node, producers: dict[str, list[Node]]) -> 
     misses = []
     for node in {node.id: node for node in (*producers.get(source.key[2], ()), *misspelt)}.values():
         parts = [part for part, ours, theirs in zip(_PARTS, source.key, node.key, strict=True) if ours != theirs]
-        # A model that is built from the source is not where the source's table comes from.
+        # A model that is downstream of the source cannot be the one that builds its table.
         if not parts or not graph.is_ancestor(source.id, node.id):
             differs = f"another {' and '.join(parts)}" if parts else "the same table, but not linked"
             misses.append((len(parts), node.id, NearMiss(node.id, ".".join(node.key), differs)))

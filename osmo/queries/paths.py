@@ -1,5 +1,3 @@
-"""Ways through the graph: between two points, in a circle, and the longest."""
-
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -12,63 +10,63 @@ class PathStep(Struct, frozen=True, omit_defaults=True):
     id: str
     name: str
     project: str
-    # The kind of edge that leads here.
+    # The kind of the edge that leads to this step.
     kind: str = ""
     seconds: float | None = None
 
 
 class CriticalPath(Struct, frozen=True):
     by_depth: list[PathStep]
-    # Empty where no project has times from a run.
+    # Empty if no project has run times.
     by_time: list[PathStep]
     seconds: float
     bottleneck: PathStep | None
 
 
 def path_between(dag: LineageGraph, first: ColumnRef, second: ColumnRef) -> list[PathStep]:
-    """The shortest way along which data flows from one to the other, whichever is upstream; empty if there is none."""
+    """Return the shortest path from whichever of the two is upstream to the other, or an empty list."""
     if bool(first.column) != bool(second.column):
         raise OsmoError("Give two models or two columns.")
     if first == second:
-        return [_stop(dag, first)]
+        return [_step(dag, first)]
     return _shortest(dag, first, second) or _shortest(dag, second, first)
 
 
 def cycles(dag: LineageGraph) -> list[list[PathStep]]:
-    """A shortest circle through each edge that runs against the order of the nodes."""
+    """Return the shortest cycle through each edge that goes against the topological order."""
     graph = dag.graph
-    circles = []
+    found = []
     for node in graph.order:
         for parent in sorted(parent for parent in graph.parents[node] if graph.rank[parent] > graph.rank[node]):
-            if way := _shortest(dag, ColumnRef(node), ColumnRef(parent)):
-                circles.append([*way, _stop(dag, ColumnRef(node), graph.edge_kind(parent, node))])
+            if path := _shortest(dag, ColumnRef(node), ColumnRef(parent)):
+                found.append([*path, _step(dag, ColumnRef(node), graph.edge_kind(parent, node))])
         # The graph holds no edge from a node to itself.
         if node in graph.nodes[node].parents:
-            circles.append([_stop(dag, ColumnRef(node)), _stop(dag, ColumnRef(node), "declared")])
-    return list({frozenset(stop.id for stop in circle): circle for circle in circles}.values())
+            found.append([_step(dag, ColumnRef(node)), _step(dag, ColumnRef(node), "declared")])
+    return list({frozenset(step.id for step in cycle): cycle for cycle in found}.values())
 
 
 def critical_path(dag: LineageGraph, times: Mapping[str, float], through: ColumnRef | None = None) -> CriticalPath:
-    """Through a column, the chains are those of the columns that it comes from and leads to."""
+    """If `through` is a column, only the columns upstream and downstream of it are considered."""
     parents = _parents_in_order(dag, through)
-    by_depth = [_stop(dag, ref) for ref in _heaviest(parents, dict.fromkeys(dag.graph.nodes, 1), through)]
+    by_depth = [_step(dag, ref) for ref in _heaviest(parents, dict.fromkeys(dag.graph.nodes, 1), through)]
     timed = _heaviest(parents, times, through) if any(ref.node in times for ref in parents) else []
-    by_time = [_stop(dag, p, seconds=round(times[p.node], 3) if p.node in times else None) for p in timed]
-    slowest = max((stop for stop in by_time if stop.seconds is not None), key=lambda s: s.seconds or 0, default=None)
+    by_time = [_step(dag, p, seconds=round(times[p.node], 3) if p.node in times else None) for p in timed]
+    slowest = max((step for step in by_time if step.seconds is not None), key=lambda s: s.seconds or 0, default=None)
     return CriticalPath(by_depth, by_time, round(sum(times.get(ref.node, 0) for ref in timed), 3), slowest)
 
 
 def _shortest(dag: LineageGraph, start: ColumnRef, end: ColumnRef) -> list[PathStep]:
-    came: dict[ColumnRef, Neighbour] = {}
+    previous: dict[ColumnRef, Neighbour] = {}
     for ref, step, _ in dag.walk(start, upward=False):
-        came.setdefault(step.to, Neighbour(ref, step.kind))
+        previous.setdefault(step.to, Neighbour(ref, step.kind))
         if step.to == end:
-            stops: list[PathStep] = []
+            steps: list[PathStep] = []
             here = end
-            while not stops or here != start:
-                stops.append(_stop(dag, here, came[here].kind))
-                here = came[here].to
-            return [_stop(dag, start), *reversed(stops)]
+            while not steps or here != start:
+                steps.append(_step(dag, here, previous[here].kind))
+                here = previous[here].to
+            return [_step(dag, start), *reversed(steps)]
     return []
 
 
@@ -88,20 +86,20 @@ def _parents_in_order(dag: LineageGraph, through: ColumnRef | None) -> dict[Colu
 def _heaviest(
     parents: dict[ColumnRef, list[ColumnRef]], weights: Mapping[str, float], through: ColumnRef | None
 ) -> list[ColumnRef]:
-    """Edges that close a cycle are left out, since they run against the order."""
-    # For the best chain that ends at a point: whether it passes `through`, its weight and its length.
+    """Return the path with the greatest total weight. Edges that close a cycle are ignored."""
+    # For the best path that ends at each model or column: whether it includes `through`, its weight and its length.
     scores: dict[ColumnRef, tuple[bool, float, int]] = {}
-    came: dict[ColumnRef, ColumnRef | None] = {}
+    previous: dict[ColumnRef, ColumnRef | None] = {}
     for ref, above in parents.items():
-        came[ref] = best = max(sorted(one for one in above if one in scores), key=scores.__getitem__, default=None)
+        previous[ref] = best = max(sorted(one for one in above if one in scores), key=scores.__getitem__, default=None)
         passed, weight, length = scores[best] if best else (False, 0, 0)
         scores[ref] = passed or ref == through, weight + weights.get(ref.node, 0), length + 1
     path, last = [], max(scores, key=scores.__getitem__, default=None)
     while last:
         path.append(last)
-        last = came[last]
+        last = previous[last]
     return path[::-1]
 
 
-def _stop(dag: LineageGraph, ref: ColumnRef, kind: str = "", seconds: float | None = None) -> PathStep:
+def _step(dag: LineageGraph, ref: ColumnRef, kind: str = "", seconds: float | None = None) -> PathStep:
     return PathStep(ref.id, dag.name(ref), dag.graph.project_name(ref.node), kind, seconds)

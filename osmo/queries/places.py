@@ -1,5 +1,3 @@
-"""The file and line where something is written."""
-
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +11,7 @@ from osmo.yaml_edit.edits import Location
 
 
 class Place(NamedTuple):
-    # From the current folder.
+    # Relative to the current folder.
     file: str
     line: int = 0
 
@@ -26,7 +24,7 @@ def place_in(project: Project, path: str, line: int = 0) -> Place:
 
 
 def node_place(inheritance: Inheritance, node_id: str, within: Location = ()) -> Place | None:
-    """A node's entry, or else its own file. None for a node known only from a manifest."""
+    """Return the place of a node's YAML entry, or else its own file, or None if it is known only from a manifest."""
     node, project = inheritance.graph.nodes[node_id], inheritance.graph.project_of[node_id]
     if entry := project.entry(node):
         return place_in(project, entry.file, project.document(entry.file).line(within or entry.at))
@@ -40,7 +38,7 @@ def column_place(inheritance: Inheritance, node: str, column: str, key: str = ""
 
 
 def text_places(inheritance: Inheritance, text: Value) -> list[Place]:
-    """Where to edit a description: the line that says it, and any doc block that the line calls."""
+    """Return where to edit a description: its line at the origin, and any doc block that the line calls."""
     origin, graph = text.origin, inheritance.graph
     if origin.node == DICTIONARY:
         row = next(row for row in inheritance.dictionary.rows.values() if row.key == origin.column)

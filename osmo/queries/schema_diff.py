@@ -1,5 +1,3 @@
-"""The YAML against the real columns."""
-
 from collections.abc import Collection, Iterator
 from typing import Literal
 
@@ -11,7 +9,7 @@ from osmo.project.data_types import is_same_type, is_widening
 from osmo.project.spelling import name_key
 
 Severity = Literal["safe", "moderate", "breaking"]
-# By whether the new type is wider; None is a type of another kind.
+# Keyed by whether the new type is wider. None means that it is a different kind of type.
 _RETYPED: dict[bool | None, Severity] = {True: "safe", False: "moderate", None: "breaking"}
 
 
@@ -21,7 +19,7 @@ class SchemaDifference(Struct, frozen=True):
     column: str
     change: Literal["added", "removed", "renamed", "retyped"]
     severity: Severity
-    # The YAML's name or type, and the real one.
+    # The name or type in the YAML, and the real one.
     old: str = ""
     new: str = ""
 
@@ -55,7 +53,7 @@ def _of_column(
 
     graph, listed, status = inheritance.graph, column.listed, inheritance.status.of(column)
     place = column.node, graph.label(column.node)
-    # Any difference breaks what a contract promises.
+    # Under an enforced contract, every difference is breaking.
     least: Severity | None = "breaking" if graph.nodes[column.node].contracted else None
     if not listed:
         yield SchemaDifference(*place, column.name, "added", least or "safe")

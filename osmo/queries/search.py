@@ -1,5 +1,3 @@
-"""Find models and columns by the words in their names, descriptions and tags."""
-
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -32,7 +30,10 @@ class SearchResult(Struct, frozen=True):
 
 
 def search(inheritance: Inheritance, query: str, limit: int | None) -> SearchResult:
-    """All that hold every word. Whole names come first, then words in names; then models, and origins before copies."""
+    """Return the nodes and columns that match every word, best match first.
+
+    Exact names rank first, then words in names. Among equals, models come before columns and origins before copies.
+    """
     words = _WORD.findall(query.casefold())
     if not words:
         raise OsmoError("Give at least one word to search for.")
@@ -42,7 +43,7 @@ def search(inheritance: Inheritance, query: str, limit: int | None) -> SearchRes
         full_name = hit.name.casefold()
         if not all(word in full_name or word in about for word in words):
             continue
-        # A column does not match for the name of its model alone.
+        # A column is not a hit if only its model's name matches.
         if hit.type == "column" and not any(word in name or word in about for word in words):
             continue
         is_named = words in (_WORD.findall(name), _WORD.findall(full_name))
@@ -52,18 +53,18 @@ def search(inheritance: Inheritance, query: str, limit: int | None) -> SearchRes
 
 
 def _text_of(inheritance: Inheritance, column: ResolvedColumn) -> str:
-    said = column.description
-    return inheritance.wording.rendered(said.value, said.node).strip() if said else ""
+    inherited = column.description
+    return inheritance.wording.rendered(inherited.value, inherited.node).strip() if inherited else ""
 
 
 def _candidates(inheritance: Inheritance) -> Iterator[tuple[SearchHit, str, int]]:
-    """Each node and column, its own part of its name, and how far its description has come."""
+    """Yield each node and column with its unqualified name and the distance to its description's origin."""
     dag, redactor = LineageGraph(inheritance.lineage), cache(Redactor)
     for node_id, columns in inheritance.columns.items():
         node, project = dag.graph.nodes[node_id], dag.graph.project_name(node_id)
         description = node_description(redactor(dag.graph.project_of[node_id]), node)
         yield SearchHit(node_id, node.label, project, node.kind, description, list(node.tags)), node.name, 0
         for column in columns.values():
-            ref, said = ColumnRef(node_id, column.name), column.description
+            ref, inherited = ColumnRef(node_id, column.name), column.description
             hit = SearchHit(ref.id, dag.name(ref), project, "column", _text_of(inheritance, column), list(column.tags))
-            yield hit, column.name, said.distance if said else len(dag.graph.nodes)
+            yield hit, column.name, inherited.distance if inherited else len(dag.graph.nodes)

@@ -1,5 +1,3 @@
-"""The blank columns whose description would fill the most others."""
-
 from collections import Counter
 from collections.abc import Collection
 
@@ -14,23 +12,23 @@ class TodoItem(Struct, frozen=True):
     model: str
     description: str
     tags: str
-    # The blank columns that the description would reach, this one included. Each is counted under one row.
+    # The number of blank columns that the description would fill, including this one. Each counts in one row only.
     fills: int
     expression: str
 
 
 def blank_columns(inheritance: Inheritance, selected: Collection[str]) -> list[TodoItem]:
-    """Found by a rehearsal: each blank is offered a text like no other, and takes it only if no rule brings one."""
+    """Give each blank column a unique fallback description, rerun inheritance, and count where each one ends up."""
     graph = inheritance.graph
     blanks = [
         column for columns in inheritance.columns.values() for column in columns.values() if not column.description
     ]
-    stand_ins = {
+    placeholders = {
         (column.node, column.name): str(number)
         for number, column in enumerate(blanks)
         if column.traced and column.settings.inherit and not column.settings.ignores(column.name)
     }
-    trial = inheritance.but(drafts=stand_ins).columns
+    trial = inheritance.but(drafts=placeholders).columns
     fills: Counter[ResolvedColumn] = Counter()
     for column in blanks:
         text = trial[column.node][column.name].description

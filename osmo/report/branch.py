@@ -1,5 +1,3 @@
-"""A branch's changes in words, for a terminal or a comment."""
-
 from collections.abc import Callable, Sequence
 
 from osmo.report.queries import impact_text
@@ -11,7 +9,7 @@ Quote = Callable[[str], str]
 
 
 def subject(change: Change) -> str:
-    """By the name that its readers know."""
+    """Return the name of what changed. After a rename this is the old name, which downstream models still use."""
     if change.change != "renamed" or change.now:
         return ".".join(filter(None, (change.model, change.column)))
     return f"{change.model}.{change.was}" if change.column else change.was
@@ -33,7 +31,7 @@ def described(change: Change, quote: Quote) -> str:
 
 
 def consequences(change: Change, quote: Quote, most: int) -> list[tuple[str, str]]:
-    """Each with the words that introduce it."""
+    """Return the downstream effects of a change, each as a label and its text."""
 
     def broken(one: Break) -> str:
         name = quote(one.name) if one.type == "model" else f"{one.type} {quote(one.name)}"
@@ -73,6 +71,6 @@ def branch_text(branch: BranchChanges, *, is_mesh: bool) -> str:
         lines.append(f"  {subject(change)}: {described(change, quote)}")
         lines += [f"    {label} {names}" for label, names in consequences(change, quote, 6)]
     if branch.impact.subjects:
-        # Its heading would name the changes again.
+        # Skip the heading, which would list the changes again.
         lines += impact_text(branch.impact, is_mesh=is_mesh).splitlines()[1:]
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""What osmo tells about columns: one's explanation, the list to describe, and the differences from the YAML."""
+"""Format the output of `osmo explain`, `osmo yaml todo` and `osmo diff schema`."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ from osmo.report.markup import code, table
 from osmo.text import aligned, counted, shortened
 
 _RULES = {
-    "namesake": "namesake among its ancestors",
+    "namesake": "same name in an upstream model",
     "glossary": "glossary",
     "name": "matched by name",
     "named": "named as its origin",
@@ -72,7 +72,7 @@ def todo_json(rows: list[TodoItem]) -> str:
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run a cell that opens like a formula. The dictionary's reader strips the space again."""
+    """Prefix a space so that a spreadsheet does not run the cell as a formula. The dictionary reader strips it."""
     return f" {cell}" if str(cell).startswith(("=", "+", "-", "@")) else cell
 
 

@@ -1,4 +1,4 @@
-"""A review as Markdown for a pull request. Whatever comes from the project stands in a code span or a fence."""
+"""Format a review as a Markdown comment. All text from the project goes in a code span or a fenced block."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from osmo.review.changes import BranchChanges, Change
 from osmo.review.review import Coverages, FileDiff, Inherited, Review, SensitiveColumn, UntracedSensitive
 from osmo.text import counted, percent, shortened
 
-# In bytes. GitHub takes 65,536 characters, and whoever posts the comment adds a marker.
+# The limit is in bytes. GitHub accepts 65,536 characters, and the step that posts the comment adds a marker.
 LIMIT = 65_000
 _TABLES_LIMIT = 40_000
 _NAMES = 4
@@ -119,7 +119,7 @@ def _sensitive(columns: list[SensitiveColumn], most: int) -> str:
             notes.append(f"**Exposures:** {_names(exposures)}")
         if untagged := sum(one.needs_tag for one in others):
             notes.append(f"{counted(untagged, 'column')} not yet tagged")
-        # The farthest first: that is where the data leaves the team's sight.
+        # List the farthest models first, because the team is least likely to know that the data gets there.
         models = list(dict.fromkeys(one.model for one in reversed(others)))
         if len(others) > _NAMES:
             reached = f"{counted(len(others), 'column')} in {_names(models)}"
@@ -176,7 +176,7 @@ def _diff(files: list[FileDiff], room: int) -> str:
     if not files:
         return ""
     whole = "".join(file.diff for file in files).encode(errors="replace")
-    # Enough for the fold, the longest fences and the note.
+    # Leave room for the <details> tags, the longest fences and the note.
     kept = whole[: room - 400]
     note = ""
     if kept != whole:

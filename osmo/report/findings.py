@@ -1,12 +1,10 @@
-"""The result of `osmo check`, as text and as GitHub's annotations."""
-
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
-from osmo.checks.findings import CheckResult, Finding, Severity, gravity
+from osmo.checks.findings import CheckResult, Finding, Severity, severity_rank
 from osmo.checks.rule import Rule
 from osmo.report.markup import annotation
 from osmo.text import aligned, counted, percent
@@ -20,9 +18,9 @@ def findings_text(findings: Sequence[Finding], rules: Sequence[Rule], *, verbose
     for finding in findings:
         by_rule[finding.rule].append(finding)
     lines, is_cut = [], False
-    for rule in sorted((rule for rule in rules if rule.name in by_rule), key=lambda rule: gravity(rule.severity)):
+    for rule in sorted((rule for rule in rules if rule.name in by_rule), key=lambda rule: severity_rank(rule.severity)):
         found = by_rule[rule.name]
-        # A handful is quicker to read than to ask for.
+        # A short list is printed in full, which saves a second run with --verbose.
         shown = found if verbose or len(findings) <= 20 else found[: _SHOWN[rule.severity]]
         lines += [f"{rule.severity}: {rule.name} ({len(found):,})", f"  {rule.reason}"]
         lines += [f"    {one.file}:{one.line}: {one.sentence}" if one.file else f"    {one.sentence}" for one in shown]
@@ -36,9 +34,9 @@ def findings_text(findings: Sequence[Finding], rules: Sequence[Rule], *, verbose
 
 
 def findings_annotations(findings: Sequence[Finding], top: Path) -> str:
-    """Paths run from `top`. The gravest findings come first, since GitHub shows only a step's first few."""
+    """Paths are relative to `top`. The most severe findings come first, because GitHub shows only a few per step."""
     lines = []
-    for one in sorted(findings, key=lambda one: gravity(one.severity)):
+    for one in sorted(findings, key=lambda one: severity_rank(one.severity)):
         where = {"file": Path(os.path.relpath(one.file, top)).as_posix(), "line": one.line} if one.file else {}
         lines.append(annotation(_LEVELS[one.severity], one.sentence, **where, title=one.rule))
     return "\n".join(lines)
@@ -58,7 +56,7 @@ def totals_text(result: CheckResult, *, is_new: bool) -> str:
 
 
 def coverage_text(result: CheckResult, missed: float | None) -> str:
-    """`missed` is the percentage that was asked for, if the coverage falls short of it."""
+    """`missed` is the required percentage if the coverage is below it, and otherwise None."""
     columns, documented = result.coverage.columns, result.coverage.documented
     ending = "" if missed is None else f", which is under {missed:g}%"
     return f"{percent(documented, columns)} of {counted(columns, 'column')} documented{ending}."

@@ -1,5 +1,3 @@
-"""A model's or column's lineage: as a tree, in detail, and for Mermaid and Graphviz."""
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,9 +7,9 @@ from msgspec.structs import replace
 from osmo.queries.lineage import LineageEdge, LineageNode, LineageResult
 from osmo.text import aligned, counted, shortened
 
-# Past this depth a tree stops indenting, or a long chain would fill the screen with margins.
+# The tree stops indenting at this depth, because a long chain would fill the screen with indentation.
 _DEEPEST = 30
-# A label is read as Markdown, where only an underscore within a word is safe.
+# Mermaid reads a label as Markdown, where an underscore is safe only inside a word.
 _MERMAID_MARKUP = re.compile(r"[^\w .-]|\b_|_\b")
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "\r": "\\r"})
 _DOTTED = ("stitched", "forced", "hard-coded", "conditional", "indirect")
@@ -28,7 +26,7 @@ def as_tree(result: LineageResult) -> str:
 
 
 def as_short_tree(result: LineageResult, most: int) -> str:
-    """Only the nearest members on each side, and a line for how many more there are."""
+    """Return a tree of the `most` nearest nodes in each direction, with a note of how many there are in all."""
     sides = {"upstream": result.upstream, "downstream": result.downstream}
     near = replace(result, **{name: side and side[:most] for name, side in sides.items()})
     cuts = (
@@ -79,7 +77,7 @@ def as_mermaid(result: LineageResult) -> str:
         else:
             lines += [f"  {box(node)}" for node in own]
     for edge in result.edges:
-        arrow = ("-.->" if edge.kind in _DOTTED else "-->") + (f"|{edge.kind}|" if _is_told(edge) else "")
+        arrow = ("-.->" if edge.kind in _DOTTED else "-->") + (f"|{edge.kind}|" if _is_labelled(edge) else "")
         lines.append(f"  {marks[edge.parent]} {arrow} {marks[edge.child]}")
     return "\n".join([*lines, f"  style {marks[result.subject.id]} stroke-width:3px"])
 
@@ -89,12 +87,12 @@ def as_dot(result: LineageResult) -> str:
         return f'"{text.translate(_DOT_ESCAPES)}"'
 
     def box(node: LineageNode) -> str:
-        looks = [f"label={quoted(node.name)}"]
+        attributes = [f"label={quoted(node.name)}"]
         if node.type == "source":
-            looks.append("shape=cylinder")
+            attributes.append("shape=cylinder")
         if node.id == result.subject.id:
-            looks.append("penwidth=3")
-        return f"{quoted(node.id)} [{', '.join(looks)}];"
+            attributes.append("penwidth=3")
+        return f"{quoted(node.id)} [{', '.join(attributes)}];"
 
     lines, projects = ["digraph lineage {", "  rankdir=LR;", "  node [shape=box];"], _by_project(_nodes(result))
     for number, (project, own) in enumerate(projects.items()):
@@ -104,15 +102,17 @@ def as_dot(result: LineageResult) -> str:
         else:
             lines += [f"  {box(node)}" for node in own]
     for edge in result.edges:
-        looks = [f"label={quoted(edge.kind)}"] if _is_told(edge) else []
+        attributes = [f"label={quoted(edge.kind)}"] if _is_labelled(edge) else []
         if edge.kind in _DOTTED:
-            looks.append("style=dotted")
-        lines.append(f"  {quoted(edge.parent)} -> {quoted(edge.child)}" + (f" [{', '.join(looks)}];" if looks else ";"))
+            attributes.append("style=dotted")
+        lines.append(
+            f"  {quoted(edge.parent)} -> {quoted(edge.child)}" + (f" [{', '.join(attributes)}];" if attributes else ";")
+        )
     return "\n".join([*lines, "}"])
 
 
 def _branches(result: LineageResult, side: list[LineageNode], upward: bool) -> Iterator[str]:
-    """Each member's branches print once, where it stands nearest to the subject."""
+    """Yield the lines of the tree. Each node is expanded only once, where it is nearest to the subject."""
     nodes = {node.id: node for node in (*side, result.subject)}
     following: dict[str, list[tuple[LineageNode, LineageEdge]]] = defaultdict(list)
     for edge in result.edges:
@@ -120,18 +120,18 @@ def _branches(result: LineageResult, side: list[LineageNode], upward: bool) -> I
         if all(end in nodes for end in ends):
             following[ends[0]].append((nodes[ends[1]], edge))
 
-    def twigs(near: LineageNode, margin: str) -> list[tuple[LineageNode, LineageNode, LineageEdge, str, bool]]:
+    def next_steps(near: LineageNode, margin: str) -> list[tuple[LineageNode, LineageNode, LineageEdge, str, bool]]:
         last_first = enumerate(reversed(following[near.id]))
         return [(near, far, edge, margin, not place) for place, (far, edge) in last_first]
 
-    shown, stack = {result.subject.id}, twigs(result.subject, "")
+    shown, stack = {result.subject.id}, next_steps(result.subject, "")
     while stack:
         near, far, edge, margin, is_last = stack.pop()
-        depth, notes = abs(near.level) + 1, [edge.kind] if _is_told(edge) else []
+        depth, notes = abs(near.level) + 1, [edge.kind] if _is_labelled(edge) else []
         if far.id not in shown and abs(far.level) == depth:
             shown.add(far.id)
             indent = "    " if is_last else "│   "
-            stack += twigs(far, margin + indent if depth < _DEEPEST else margin)
+            stack += next_steps(far, margin + indent if depth < _DEEPEST else margin)
         elif following[far.id]:
             notes.append("see above" if far.id in shown else "see below")
         if depth > _DEEPEST:
@@ -149,7 +149,7 @@ def _title(node: LineageNode, with_project: bool) -> str:
     return f"{title} = {shortened(node.expression, 60)}" if is_computed else title
 
 
-def _is_told(edge: LineageEdge) -> bool:
+def _is_labelled(edge: LineageEdge) -> bool:
     return edge.kind not in ("declared", "same")
 
 

@@ -1,14 +1,14 @@
-"""Markdown and GitHub's workflow commands, in which users' text stays text."""
+"""Build Markdown and GitHub workflow commands in which the user's text is never read as markup."""
 
 import re
 from collections.abc import Sequence
 
-# GitHub's parser counts backticks only so far, so a longer run could close any fence.
+# GitHub's parser counts backticks only up to a limit, so a longer run could close any fence.
 _LONG_RUN = re.compile(r"`{40,}")
 
 
 def code(text: str) -> str:
-    """A code span, inside which nothing is markup, a link or a mention."""
+    """Return a code span, inside which nothing is read as markup, a link or a mention."""
     line = _LONG_RUN.sub("```...", " ".join(text.split()))
     fence = "`" * (max(map(len, re.findall(r"`+", line)), default=0) + 1)
     return line and (f"{fence} {line} {fence}" if "`" in line or line.endswith("\\") else f"`{line}`")
@@ -21,7 +21,7 @@ def fenced(text: str, language: str) -> str:
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    # A bar ends a cell even within a code span, and a backslash before its escape would cancel that.
+    # A pipe ends a cell even inside a code span, and a backslash before it would cancel its escape.
     cells = [[cell.replace("\\|", "\\ |").replace("|", "\\|") for cell in row] for row in rows]
     lines = [headings, ["---"] * len(headings), *cells]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) if rows else ""

@@ -1,5 +1,3 @@
-"""Impact, paths, links and search hits, as text."""
-
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -12,7 +10,7 @@ from osmo.text import aligned, counted, listing, shortened
 if TYPE_CHECKING:
     from osmo.queries.search import SearchResult
 
-# One filter near the sources passes its rows on to most of a project, and a list of that hides the rest.
+# A filter near the sources affects the rows of most models, and the full list would bury the other sections.
 _SHOWN_PAST_FILTERS = 20
 _PAST_FILTERS = "Their rows pass on to"
 
@@ -53,22 +51,22 @@ def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> st
     return "\n".join([f"Impact of {subject}", *lines]) if lines else f"Nothing depends on {subject}."
 
 
-def path_text(stops: Sequence[PathStep]) -> str:
-    is_mesh = len({stop.project for stop in stops}) > 1
+def path_text(steps: Sequence[PathStep]) -> str:
+    is_mesh = len({step.project for step in steps}) > 1
     rows = [
         (
-            f"{'-> ' if place else '   '}{stop.name}",
-            stop.project if is_mesh else "",
-            "" if stop.kind == "declared" else stop.kind,
-            "" if stop.seconds is None else f"{stop.seconds:.2f} s",
+            f"{'-> ' if place else '   '}{step.name}",
+            step.project if is_mesh else "",
+            "" if step.kind == "declared" else step.kind,
+            "" if step.seconds is None else f"{step.seconds:.2f} s",
         )
-        for place, stop in enumerate(stops)
+        for place, step in enumerate(steps)
     ]
     return "\n".join(aligned(rows))
 
 
-def cycles_text(circles: Sequence[Sequence[PathStep]]) -> str:
-    texts = (f"A cycle of {counted(len(circle) - 1, 'node')}:\n{path_text(circle)}" for circle in circles)
+def cycles_text(cycles: Sequence[Sequence[PathStep]]) -> str:
+    texts = (f"A cycle of {counted(len(cycle) - 1, 'node')}:\n{path_text(cycle)}" for cycle in cycles)
     return "\n\n".join(texts) or "No cycles."
 
 

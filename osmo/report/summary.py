@@ -1,5 +1,3 @@
-"""The few lines that end a run."""
-
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
@@ -8,9 +6,9 @@ from osmo.text import counted, listing, percent, shortened, where_they_part
 
 SOURCE_DRIFT = "Source columns that differ from the model that builds the table"
 _SHOWN = 5
-# How many are shown where a line is long, or a run changed nothing.
+# The number of items to show if the lines are long, or if the run changed nothing.
 _FEW = 3
-# What was taken out of the YAML or given another name.
+# These topics are never cut short, because something was removed from the YAML or renamed.
 _ALWAYS_IN_FULL = ("renamed", "repaired", "removed")
 _HINT = "Run with --verbose to list them all, or `osmo explain MODEL.COLUMN` for one."
 _COUNTS: dict[str, dict[Count, str]] = {
@@ -21,13 +19,13 @@ _COUNTS: dict[str, dict[Count, str]] = {
     "Moved": {"entries_moved": "entry"},
     "Sorted": {"lists_sorted": "column list"},
 }
-# Each topic's heading, and the form of its lines.
+# The heading of each topic, and the template for its lines.
 _TOPICS: dict[Topic, tuple[str, str]] = {
     "renamed": ("Renamed, with their descriptions and tests", "{name} (was {detail})"),
     "repaired": ("Copied from the wrong column, and replaced with the traced text", "{name}"),
     "removed": ("Removed, since they no longer exist", "{name}"),
-    "kept": ("Gone, but kept for what people wrote (--prune removes them)", "{name} (for its {detail})"),
-    "not_removable": ("Gone or renamed, but not even --prune would change them", "{name} ({detail})"),
+    "kept": ("No longer exist, but kept for hand-written content (--prune removes them)", "{name} (for its {detail})"),
+    "not_removable": ("Gone or renamed, but left unchanged even by --prune", "{name} ({detail})"),
     "unreached_tag": ("Still tagged sensitive, though the tag no longer reaches them", "{name} ({detail})"),
     "duplicate": ("Written twice, so dbt reads only the last", "{name} ({detail})"),
     "untraced_sensitive": ("Read sensitive data that osmo cannot follow", "{name}: {detail}"),
@@ -78,7 +76,7 @@ def _coverage(summary: PlanSummary) -> list[str]:
     reasons = {
         f"with no text to inherit{names}": len(summary.without_text),
         "whose inputs disagree": summary.conflicting,
-        "whose inherited text may not be written": summary.not_written,
+        "whose inherited text osmo is not allowed to write": summary.not_written,
     }
     if blank := ", ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count):
         glossary = f"; --glossary would fill {summary.glossary_gain:,}" if summary.glossary_gain else ""
@@ -87,7 +85,7 @@ def _coverage(summary: PlanSummary) -> list[str]:
 
 
 def _replacements(summary: PlanSummary, verbose: bool) -> list[str]:
-    """Every one is named, however many there are. Columns with the same change share a line."""
+    """List every replaced or removed value, however many there are. Columns with the same change share a line."""
     groups: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
     for one in summary.replaced:
         groups[one.what, one.old, one.new].append(f"{one.model}.{one.column}")
@@ -102,13 +100,13 @@ def _replacements(summary: PlanSummary, verbose: bool) -> list[str]:
         else:
             was, now = (old, new) if verbose else where_they_part(old, new)
             replaced.append(f"{what} {quoted(was)} -> {quoted(now)}: {', '.join(columns)}")
-    return [*_section("Replaced values", replaced), *_section("Removed copies, which no input gives any more", removed)]
+    return [*_section("Replaced values", replaced), *_section("Removed copies that no input has any more", removed)]
 
 
 def _notes(notes: list[Note], verbose: bool, has_changes: bool) -> list[str]:
     by_topic = {topic: own for topic in _TOPICS if (own := [note for note in notes if note.topic == topic])}
     if not verbose and not has_changes and len(notes) > _FEW:
-        # These were told in full when something last changed, so one line for each topic will do.
+        # These were listed in full by the last run that changed something, so one line for each topic is enough.
         return [
             *(f"{_TOPICS[topic][0]}: {listing([one.name for one in own], _FEW)}" for topic, own in by_topic.items()),
             _HINT,

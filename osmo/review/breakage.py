@@ -1,4 +1,4 @@
-"""What still counts on a column or a table that the branch took away."""
+"""Find the models, sources and tests that still depend on a column or table that the branch removed."""
 
 from collections.abc import Iterable, Iterator
 
@@ -19,7 +19,7 @@ class Break(Struct, frozen=True):
 
 
 def broken_by_columns(matching: Matching, lost: Iterable[ColumnRef]) -> list[Break]:
-    """`lost` are columns of the branch's nodes, under the names that they no longer have."""
+    """Return what breaks when the `lost` columns, given by their old names on the branch's nodes, disappear."""
     dag, found = matching.now, {}
     refs = list(dict.fromkeys(lost))
     seen = set(refs)
@@ -40,14 +40,14 @@ def broken_by_columns(matching: Matching, lost: Iterable[ColumnRef]) -> list[Bre
                 if mentions(dag.lineage.sql.get(child, ""), [ref.column]):
                     found[child] = _node_break(matching, child)
                 else:
-                    # A star over a source shows the warehouse's columns, which lag behind the producer's code.
+                    # `select *` on a source gives the warehouse's columns, which lag behind the upstream model's SQL.
                     follow(passed)
     tests = {test.id: test for ref in refs for test in _tests(matching, ref)}
     return [*found.values(), *tests.values()]
 
 
 def broken_by_table(matching: Matching, former: str) -> list[Break]:
-    """dbt refuses a `ref` to a model that is gone, but not a source or a bare table name."""
+    """Return what still reads a removed table through a source or a hard-coded name. dbt itself rejects a `ref`."""
     then, now = matching.then.graph, matching.now.graph
     found = []
     for old in then.children[former]:
@@ -72,17 +72,17 @@ def _still_reads(matching: Matching, child: str, ref: ColumnRef) -> bool:
         return True
     if child not in matching.former or ref.node not in matching.former:
         return False
-    # In a join, a bare name that no table has leaves no edge. The base tells whose it was.
+    # In a join, an unqualified name that no table has gives no edge. The base commit shows which table had it.
     then, old_child, old_parent = matching.then, matching.former[child], matching.former[ref.node]
     readers = then.readers(old_parent).get(name, ())
     columns = (now.column(ColumnRef(child, reader.column)) for reader in readers if reader.node == old_child)
     if any(column and mentions(column.problem, [name]) for column in columns):
         return True
-    steered = any(
+    was_filtered_on = any(
         (e.node, name_key(e.column)) == (old_parent, name) for e in then.lineage.traces[old_child].row_dependencies
     )
     return (
-        steered
+        was_filtered_on
         and not any(name in now.columns(parent) for parent in now.graph.parents[child])
         and name not in now.columns(child)
     )

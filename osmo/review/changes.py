@@ -1,5 +1,3 @@
-"""What a branch changed, each change with what it breaks and reaches."""
-
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property, reduce
 from itertools import islice
@@ -16,15 +14,15 @@ from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 from osmo.review.breakage import Break, broken_by_columns, broken_by_table
 from osmo.review.differences import Difference, Matching, What, differences
 
-# Of what one change reaches. The branch's impact has all, each once.
+# The most downstream models to name for one change. The branch's impact lists all of them once.
 _MOST_NAMES = 50
 
 
 class _Downstream:
-    """A set of nodes is an integer here, with a bit for each node's rank."""
+    """The nodes downstream of nodes and columns. A set of nodes is an integer with one bit for each node's rank."""
 
     def __init__(self, dag: LineageGraph, columns: Iterable[ColumnRef]) -> None:
-        """`columns` are all those that `of_column` will be asked about."""
+        """`columns` must include every column that will be passed to `of_column`."""
         self._dag, self._graph, self._columns = dag, dag.graph, list(columns)
         self._sources = self._graph.mask(node.id for node in dag.graph.nodes.values() if node.source)
         exposures = (reader for reader in dag.consumers.values() if reader.kind == "exposure")
@@ -37,7 +35,7 @@ class _Downstream:
         return self._by_column[column] & ~self._graph.mask([column.node])
 
     def models(self, mask: int, most: int) -> tuple[list[str], int]:
-        """The first few names, parents first, and the number of all."""
+        """Return the names of the first `most` models, parents first, and the total number of models."""
         built = mask & ~self._sources
         return [self._graph.label(node) for node in islice(self._nodes(built), most)], built.bit_count()
 
@@ -78,10 +76,10 @@ class Change(Struct, frozen=True):
     column: str = ""
     was: str = ""
     now: str = ""
-    # The models that pass the column on, and so change in the same way.
+    # The models that pass the column through, and so change in the same way.
     also_in: list[str] = []
     breaks: list[Break] = []
-    # The first models that lie past what breaks, or whose values change; their number; the exposures on any.
+    # The models that are downstream of a break or whose values change: the first names, their count, their exposures.
     reaches: list[str] = []
     reach_count: int = 0
     exposures: list[str] = []
@@ -91,12 +89,12 @@ class BranchChanges(Struct, frozen=True):
     base: str
     commit: str
     changes: list[Change]
-    # Of all the changes together.
+    # The impact of all the changes together.
     impact: Impact
 
 
 def compare(base: str, commit: str, matching: Matching | None, now: LineageGraph) -> BranchChanges:
-    """With no matching, the base had nothing."""
+    """`matching` is None if no project existed at the base, in which case every node is new."""
     if not matching:
         added = [Change("added", node, now.graph.label(node), now.graph.project_name(node)) for node in now.graph.order]
         return BranchChanges(base, commit, added, impact(now, []))
@@ -112,14 +110,14 @@ def compare(base: str, commit: str, matching: Matching | None, now: LineageGraph
 
 
 def _by_cause(matching: Matching) -> list[list[Difference]]:
-    """A column's removal, renaming or arrival, followed by the same in each model that only passes it on."""
+    """Group each removed, renamed or added column with the same change in the models that pass it through."""
     groups: list[list[Difference]] = []
     group_of: dict[tuple[What, ColumnRef], list[Difference]] = {}
     for difference in differences(matching):
         what, (node, column) = difference.what, difference.ref
         group = None
         if column and what != "redefined":
-            keys = ((what, ColumnRef(holder, name_key(column))) for holder in _holders(matching, difference))
+            keys = ((what, ColumnRef(node_id, name_key(column))) for node_id in _passed_from(matching, difference))
             group = next((group_of[key] for key in keys if key in group_of), None)
         if group is None:
             group = []
@@ -129,8 +127,8 @@ def _by_cause(matching: Matching) -> list[list[Difference]]:
     return groups
 
 
-def _holders(matching: Matching, difference: Difference) -> Iterator[str]:
-    """The nodes from which a column is passed down under one name, nearest first."""
+def _passed_from(matching: Matching, difference: Difference) -> Iterator[str]:
+    """Yield the upstream nodes from which a column is passed through under the same name, nearest first."""
     node, column = difference.ref
     is_former = difference.what == "removed"
     dag = matching.then if is_former else matching.now
@@ -147,7 +145,7 @@ def _holders(matching: Matching, difference: Difference) -> Iterator[str]:
 def _with_effects(
     matching: Matching, downstream: _Downstream, first: Difference, followers: list[Difference]
 ) -> tuple[Change, list[ColumnRef]]:
-    """The change, and the points of the branch's graph from which its impact spreads."""
+    """Return the change, and the models and columns on the branch from which its impact is computed."""
     dag, what, (node, column) = matching.now, first.what, first.ref
     breaks, touched = [], []
     if what in ("removed", "renamed") and column:

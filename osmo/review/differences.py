@@ -1,5 +1,3 @@
-"""Which of the base's models and columns are the branch's, and how each of them differs."""
-
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -10,8 +8,8 @@ from osmo.lineage.trace import Column, Kind, without_start_time
 from osmo.project.spelling import name_key
 from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 
-# In the order in which a reviewer should meet them. A model is "edited" if its SQL changed in a way that no column
-# shows, and "uncompared" if its columns are not known on both sides.
+# These are in the order in which a review lists them. A model is "edited" if its SQL changed in a way that no column
+# shows, and "uncompared" if its columns are unknown at the base or on the branch.
 What = Literal["removed", "renamed", "redefined", "edited", "uncompared", "added"]
 
 
@@ -19,9 +17,9 @@ class Matching:
     def __init__(self, then: CurrentLineage, now: LineageGraph) -> None:
         self.then, self.now = LineageGraph(then), now
         changes = self.changes = Changes(then, now.lineage)
-        # The base's id of each of the branch's nodes that it had.
+        # `former` maps a node's id on the branch to its id at the base, and `_nodes` is the reverse.
         self._nodes, self.former = changes.successors, changes.former
-        # By the branch's node: the new name of each renamed column, both in lower case.
+        # For each node on the branch, this maps old column names to new ones, both in lower case.
         self.renamed = {
             node: changes.renamed(node) for node in now.graph.order if node in self.former and self.is_comparable(node)
         }
@@ -33,12 +31,12 @@ class Matching:
         return self._nodes.get(old, old)
 
     def ref(self, node: str, column: str) -> ColumnRef:
-        """One of the base's columns as the branch calls it, in lower case."""
+        """Return the branch's lower-case name for a column of the base."""
         node, column = self.node(node), name_key(column)
         return ColumnRef(node, self.renamed.get(node, {}).get(column, column))
 
     def new_findings(self, then: Iterable[Finding], now: Iterable[Finding]) -> list[Finding]:
-        """A finding is known by its rule and subject, so moved lines and renamed models or columns bring none."""
+        """Return the findings that the base lacks. They match by rule and subject, so a move or rename adds none."""
         known = {
             (old.rule, subject, self.node(old.about))
             for old in then
@@ -49,7 +47,7 @@ class Matching:
 
 class Difference(NamedTuple):
     what: What
-    # In the branch's graph, unless the node is gone. A removed column goes by its old name.
+    # This refers to the branch's graph, unless the node was removed. A removed column has its old name.
     ref: ColumnRef
     # The former name or definition, and the new definition.
     was: str = ""
@@ -57,7 +55,7 @@ class Difference(NamedTuple):
 
 
 def differences(matching: Matching) -> Iterator[Difference]:
-    """Parents first."""
+    """Yield the removed nodes, and then the other differences with parents first."""
     then, now = matching.then.graph, matching.now.graph
     yield from (Difference("removed", ColumnRef(node)) for node in then.order if matching.node(node) not in now.nodes)
     for node in now.order:
@@ -117,7 +115,7 @@ def _inputs(dag: LineageGraph, column: Column) -> str:
 
 
 def _is_edited(matching: Matching, node: str) -> bool:
-    """Whether its own code changed, or a macro or var that goes into it."""
+    """Return whether the node's own code changed, or a macro or var that it uses."""
     then, now, former = matching.then, matching.now, matching.former[node]
     old, new = then.graph.nodes[former], now.graph.nodes[node]
     if old.raw_code != new.raw_code and _tokens(matching, node, old.raw_code) != _tokens(matching, node, new.raw_code):
@@ -127,7 +125,7 @@ def _is_edited(matching: Matching, node: str) -> bool:
 
 
 def _sql_differs(matching: Matching, node: str) -> bool:
-    """Whether its compiled SQL differs in more than the new names of its parents and of their columns."""
+    """Return whether the compiled SQL differs in more than the new names of its parents and their columns."""
     then, now, former = matching.then, matching.now, matching.former[node]
     old, new = then.lineage.sql.get(former, ""), now.lineage.sql.get(node, "")
     if old == new:
@@ -138,7 +136,7 @@ def _sql_differs(matching: Matching, node: str) -> bool:
             names[then.graph.nodes[parent].identifier.lower()] = successor.identifier.lower()
             names |= matching.renamed.get(successor.id, {})
     before, after = _tokens(matching, node, old), _tokens(matching, node, new)
-    # `new_name as old_name` only keeps a column what it was.
+    # `new_name as old_name` only preserves the column's name, so it is not a change.
     kept = {
         n + 1
         for n in range(len(after) - 2)

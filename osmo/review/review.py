@@ -1,5 +1,3 @@
-"""The facts that a pull request's comment is made of."""
-
 from collections.abc import Iterator
 
 from msgspec import Struct, structs
@@ -19,7 +17,7 @@ from osmo.review.differences import Matching
 class Base(Struct, frozen=True):
     ref: str
     commit: str
-    # None where the branch brought in all the projects.
+    # None if no project existed at the base.
     inheritance: Inheritance | None
 
 
@@ -30,7 +28,7 @@ class Coverages(Struct, frozen=True):
 
 
 class Inherited(NewDescription, frozen=True):
-    # False if it was already waiting at the base.
+    # False if the description could already be inherited at the base.
     is_new: bool
 
 
@@ -43,7 +41,7 @@ class SensitiveColumn(Struct, frozen=True):
     model: str
     project: str
     column: str
-    # Whether its YAML has yet to say so.
+    # Whether the tag still has to be written to the schema file.
     needs_tag: bool
     is_public: bool
     exposures: list[str]
@@ -68,7 +66,7 @@ class Review(Struct, frozen=True):
     inherited: list[Inherited]
     sensitive: list[SensitiveColumn]
     branch: BranchChanges | None
-    # Those of the branch's own models first.
+    # The files of the models that the branch affects come first.
     files: list[FileDiff]
     untraced_sensitive: list[UntracedSensitive]
     replaced: list[Replacement]
@@ -76,7 +74,7 @@ class Review(Struct, frozen=True):
 
 
 def review(plan: Plan, inheritance: Inheritance, base: Base | None) -> Review:
-    """`inheritance` must cover the whole graph, though the plan may be for a selection."""
+    """`inheritance` must cover the whole graph, even if the plan covers only a selection."""
     whole, then = Survey(inheritance), base.inheritance if base else None
     planned = {node for project in plan.projects for node in project.nodes}
     matching = Matching(then.lineage, whole.dag) if then else None
@@ -90,7 +88,7 @@ def review(plan: Plan, inheritance: Inheritance, base: Base | None) -> Review:
         at_base = then.status.coverage(node for node in own if node in gone or matching.node(node) in planned)
 
     def is_new(text: NewDescription) -> bool:
-        """False if the base already offered the column this text, and its YAML had yet to say it."""
+        """Return False if the column could already inherit this description at the base, but did not have it yet."""
         old = former.get(ColumnRef(text.id, name_key(text.column)))
         if not then or not old or not old.description or (old.is_documented and not old.outdated):
             return True

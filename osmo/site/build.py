@@ -1,15 +1,13 @@
-"""From what the site says to the files on disk."""
-
 import os
 from pathlib import Path
 
 from msgspec import Struct
 
 from osmo.site.api.files import api_files
-from osmo.site.chunks import cut
+from osmo.site.chunks import split_into_chunks
 from osmo.site.contents import Contents
-from osmo.site.folder import Files, check_destination, front_door, labels_with, synchronize
-from osmo.site.shell import ASSETS, asset, html_page, mount, permit
+from osmo.site.folder import Files, check_destination, labels_with, synchronize, version_index_files
+from osmo.site.shell import ASSETS, asset, csp_hash, html_page, mount
 from osmo.text import counted
 
 
@@ -32,7 +30,7 @@ def build(contents: Contents, out: Path, version: str = "", *, api: bool = True)
     check_destination(out, version)
     if version:
         labels = labels_with(out, version)
-        synchronize(out, front_door(labels, contents.title), labels)
+        synchronize(out, version_index_files(labels, contents.title), labels)
     size = synchronize(out / version, {**_pages(contents, version), **(api_files(contents) if api else {})})
     pages = [one.page for one in contents.node_pages.values()]
     columns, untraced = sum(len(page.columns) for page in pages), sum(bool(page.problem) for page in pages)
@@ -40,7 +38,7 @@ def build(contents: Contents, out: Path, version: str = "", *, api: bool = True)
 
 
 def _pages(contents: Contents, version: str) -> Files:
-    chunks = cut(contents)
+    chunks = split_into_chunks(contents)
     scripts = [chunks[0].path, "assets/app.js"]
     if version:
         scripts.insert(0, "../versions.js")
@@ -53,9 +51,9 @@ def _pages(contents: Contents, version: str) -> Files:
 
 
 def graph_page(contents: Contents) -> str:
-    chunks = cut(contents)
+    chunks = split_into_chunks(contents)
     style = asset("app.css")
-    # Inside a script element, these two would end it or change how it is read.
+    # These two sequences would end the script element or change how the browser parses it.
     script = asset("app.js").replace("</script", r"<\/script").replace("<!--", r"\x3C!--")
     body = [
         mount(chunks[0].name, home="dag"),
@@ -64,4 +62,4 @@ def graph_page(contents: Contents) -> str:
         f'<script type="text/plain" id="licences">\n{asset("LICENSES.txt")}</script>',
     ]
     head = f"<style>{style}</style>"
-    return html_page(contents.title, head, "\n".join(body), scripts=permit(script), styles=permit(style))
+    return html_page(contents.title, head, "\n".join(body), scripts=csp_hash(script), styles=csp_hash(style))

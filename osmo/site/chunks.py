@@ -1,4 +1,4 @@
-"""The site's data, in compressed pieces that the browser asks for one by one."""
+"""Split the site's data into compressed chunks that the browser loads on demand."""
 
 import base64
 import hashlib
@@ -13,14 +13,14 @@ from msgspec import Struct, structs
 from osmo.site.contents import Contents
 from osmo.site.shapes import NodePage, Page
 
-_ARTICLES_PER_CHUNK = 64
+_PAGES_PER_CHUNK = 64
 _SUMMARY_LENGTH = 160
-# The first that any of a node's tests has is the node's.
+# A node's status is the first of these that any of its tests has.
 _STATUSES = ("error", "fail", "warn", "pass")
 
 
 class Chunk(Struct, frozen=True):
-    """Its name changes with its content, so no cache ever mixes two builds."""
+    """A piece of the site's data. Its name includes a hash of its content, so a cache never mixes two builds."""
 
     name: str
     json: bytes
@@ -38,12 +38,12 @@ class Chunk(Struct, frozen=True):
         return base64.b64encode(zlib.compress(self.json)).decode()
 
     def script(self) -> bytes:
-        """From file://, a page may run a script but may not fetch a file."""
+        """Wrap the data in a script, because a page on file:// may run a script but may not fetch a file."""
         return f'(self.osmoChunks??={{}})["{self.name}"]="{self.packed()}"\n'.encode()
 
 
-def cut(contents: Contents) -> list[Chunk]:
-    """The index, which names all the others, comes first."""
+def split_into_chunks(contents: Contents) -> list[Chunk]:
+    """Return all the chunks. The first is the index, which names the others."""
     node_pages = list(contents.node_pages.values())
     numbers = {node: number for number, node in enumerate(contents.node_pages)}
     flows = _flows(contents)
@@ -53,8 +53,8 @@ def cut(contents: Contents) -> list[Chunk]:
         "health": contents.health,
         "flows": flows,
     }
-    for number, start in enumerate(range(0, len(node_pages), _ARTICLES_PER_CHUNK)):
-        batch = node_pages[start : start + _ARTICLES_PER_CHUNK]
+    for number, start in enumerate(range(0, len(node_pages), _PAGES_PER_CHUNK)):
+        batch = node_pages[start : start + _PAGES_PER_CHUNK]
         parts[f"pages-{number}"] = [node_page.page for node_page in batch]
         if contents.sql:
             parts[f"code-{number}"] = [node_page.code for node_page in batch]
@@ -68,10 +68,10 @@ def cut(contents: Contents) -> list[Chunk]:
         "untraced": [(numbers[a.page.id], a.page.problem) for a in node_pages if a.page.problem],
         "coverage": {**structs.asdict(contents.coverage), "described": contents.described},
         "sensitiveTags": contents.sensitive_tags,
-        "sensitiveColumns": len({(node, name) for inherits_from in flows.values() for node, name, _ in inherits_from}),
+        "sensitiveColumns": len({(node, name) for columns in flows.values() for node, name, _ in columns}),
         "findings": sum(len(result.findings) for result in contents.health if result.severity != "advice"),
         "testResults": dict(sorted(Counter(test.status for test in contents.tests).items())),
-        "chunkSize": _ARTICLES_PER_CHUNK,
+        "chunkSize": _PAGES_PER_CHUNK,
         "chunks": {stem: chunk.name for stem, chunk in chunks.items()},
     }
     return [Chunk.of("index", index), *chunks.values()]
@@ -107,7 +107,7 @@ def _row(node_page: NodePage, numbers: dict[str, int]) -> tuple[object, ...]:
 
 
 def _search(node_pages: Iterable[NodePage]) -> dict[str, Any]:
-    """Each name and each text once. A text is found where it was written, not at each of its copies."""
+    """Index each column name and description once. A description points to its origin, not to its copies."""
     names = defaultdict(list)
     texts: dict[str, tuple[int, str]] = {}
     for number, node_page in enumerate(node_pages):
@@ -120,7 +120,7 @@ def _search(node_pages: Iterable[NodePage]) -> dict[str, Any]:
 
 
 def _flows(contents: Contents) -> dict[str, list[tuple[str, str, bool]]]:
-    """By sensitive tag, the node and name of each column that has it, and whether it starts there."""
+    """Map each sensitive tag to the columns that have it, as (node, column, whether the tag starts there)."""
     flows = defaultdict(list)
     for node, node_page in contents.node_pages.items():
         for column in node_page.page.columns:

@@ -1,5 +1,3 @@
-"""Each column as its page shows it, with the edges that lead to it and away from it."""
-
 from collections.abc import Mapping
 from typing import get_args
 
@@ -23,7 +21,7 @@ class ColumnWriter:
         self._texts: dict[Value, str] = {}
 
     def columns(self, node: str, *, expressions: bool) -> list[PageColumn]:
-        """A column that is gone from the SQL is left out, even while its entry remains."""
+        """Leave out the columns that the SQL no longer has, even if the YAML still lists them."""
         columns = filter(self._inheritance.status.exists, self._inheritance.columns[node].values())
         return [self._column(column, expressions) for column in columns]
 
@@ -32,7 +30,7 @@ class ColumnWriter:
         return [Filter(*self._dag.spelt(edge.node, edge.column)) for edge in edges]
 
     def add_readers(self, pages: Mapping[str, Page]) -> None:
-        """Give each column its edges downstream. A table gains the columns that are known only from being read."""
+        """Add each column's downstream edges, and add the columns that are known only because a child reads them."""
         columns = {node: {name_key(one.name): one for one in reversed(page.columns)} for node, page in pages.items()}
 
         def read(node: str, name: str) -> PageColumn:
@@ -60,8 +58,8 @@ class ColumnWriter:
         listed, traced = resolved.listed, resolved.traced
         data_type = self._inheritance.lineage.data_type(resolved.node, resolved.name)
         column = PageColumn(resolved.name, data_type or (listed.data_type if listed else ""))
-        if said := resolved.description:
-            column.text, column.origin = self._text(said.origin), _origin(said)
+        if description := resolved.description:
+            column.text, column.origin = self._text(description.origin), _origin(description)
             column.unwritten = not resolved.is_documented or resolved.outdated
         else:
             column.conflicts = [

@@ -1,4 +1,4 @@
-"""All that the site says, before it is cut into files."""
+"""Collect the content of the site, before it is split into files."""
 
 import re
 from collections.abc import Mapping
@@ -33,7 +33,7 @@ class ProjectSection(Struct):
 def sections(
     graph: Graph, renderers: Mapping[Project, ProjectRenderer], labels: Mapping[Project, str], layers: tuple[str, ...]
 ) -> list[ProjectSection]:
-    """In the order of the first of `layers` that matches, and otherwise upstream first."""
+    """Sort the projects by the first pattern in `layers` that matches their name, and then upstream first."""
 
     def place(project: Project) -> tuple[int, int, str]:
         matching = (rank for rank, layer in enumerate(layers) if _matches(layer, project.name))
@@ -61,7 +61,7 @@ def _overview(renderer: ProjectRenderer) -> str:
 
 
 def _readme(project: Project, warn: Warn) -> str:
-    """A link may lead out of the project, to a file that nobody meant to publish."""
+    """Read the project's README, unless it is a symlink out of the project, which could publish a private file."""
     found = sorted(project.root.glob("[Rr][Ee][Aa][Dd][Mm][Ee].md")) if project.config.data else []
     if not found or not found[0].resolve().is_relative_to(project.root.resolve()):
         return ""
@@ -73,7 +73,7 @@ def _readme(project: Project, warn: Warn) -> str:
 
 
 class SiteFinding(Struct, array_like=True, gc=False):
-    # Empty for a project as a whole.
+    # Empty for a finding about a whole project.
     node: str
     column: str
     message: str
@@ -111,11 +111,11 @@ class Contents(Struct, frozen=True):
     node_pages: dict[str, NodePage]
     diagram: Diagram
     health: list[RuleResult]
-    # Each once, however many nodes it reads.
+    # Each test appears once, however many nodes it reads.
     tests: list[Test]
     # In lower case.
     sensitive_tags: list[str]
-    # The columns that the YAML describes, and how many have a description once inheritance is counted.
+    # `coverage` counts the descriptions in the YAML. `described` also counts those that can be inherited.
     coverage: Coverage
     described: int
     sql: bool

@@ -1,4 +1,4 @@
-"""The entity-relationship diagram: keys and references, from tests and constraints."""
+"""Build the entity-relationship diagram from the keys and references in tests and constraints."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -29,7 +29,7 @@ class Relation(Struct):
 
 
 class Keys(Struct):
-    """Column names in lower case."""
+    """The keys and not-null columns of a node, in lower case."""
 
     primary: Names
     unique: list[Names]
@@ -70,7 +70,7 @@ def _constraints(node: Node, renderer: ProjectRenderer) -> Iterator[dict[str, An
 
 
 def _tests(node: Node, renderer: ProjectRenderer) -> Iterator[dict[str, Any]]:
-    """Tests, as the constraints that they stand for."""
+    """Yield the node's tests as the equivalent constraints."""
     for test in renderer.tests_by_node.get(node.id, ()):
         columns = _names(test.tested_column or None)
         if test.test in ("unique", "not_null"):
@@ -100,7 +100,7 @@ def _keys(rules: list[dict[str, Any]]) -> Keys:
 
 
 def _tables_by_name(project: Project) -> dict[str, list[Node]]:
-    """Each node under its own name and its table's, in lower case."""
+    """Index the nodes by their own name and by their table's name, in lower case."""
     tables: dict[str, list[Node]] = {}
     for node in project.manifest.nodes.values():
         for name in {node.name.lower(), node.identifier.lower()}:
@@ -109,7 +109,10 @@ def _tables_by_name(project: Project) -> dict[str, list[Node]]:
 
 
 def _referenced(rule: dict[str, Any], node: Node, tables: Mapping[str, list[Node]]) -> tuple[str, Names]:
-    """A constraint names its table by `ref`, by `source` or outright, and in older dbt as `table (columns)`."""
+    """Return the node and the columns that a foreign key points to.
+
+    A constraint names the table with `ref`, `source` or a literal name, or in older dbt as `table (columns)`.
+    """
     fields = _names(rule.get("to_columns"))
     if "parent" in rule:
         return rule["parent"], fields

@@ -1,4 +1,4 @@
-"""Bring a site's folder and its versions in step with a set of files, and touch nothing that osmo did not write."""
+"""Write a site's files and versions to a folder, without touching any file that osmo did not write."""
 
 import contextlib
 import os
@@ -10,26 +10,26 @@ import msgspec
 from msgspec import Struct
 
 from osmo.errors import OsmoError
-from osmo.site.shell import html_page, permit
+from osmo.site.shell import csp_hash, html_page
 
 LEDGER = ".osmo-site.json"
-# Of a file that is missing, or is still being written.
+# The size of a file that is missing or is still being written.
 _NO_SIZE = -1
-# A function stands for content that is slow to make and that the file's name already identifies.
+# Content is given as a function if it is slow to build and the file's name already identifies it.
 Files = Mapping[str, bytes | Callable[[], bytes]]
 _LABEL = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _TAKEN = ("api", "assets", "data", "index.html", "llms.txt", "versions.js", "versions.json")
 
 
 class Ledger(Struct, omit_defaults=True):
-    # Sizes by path.
+    # The size of each file, by path.
     files: dict[str, int]
-    # The labels of the sites in the folders below, the newest first.
+    # The labels of the versions in the subfolders, newest first.
     versions: list[str] = []
 
 
 def read_ledger(folder: Path) -> Ledger:
-    """Refuses a folder that holds something other than a site."""
+    """Read the list of files that osmo wrote. Raise an error if the folder holds something other than a site."""
     name = os.path.relpath(folder)
     if not folder.exists():
         return Ledger({})
@@ -46,7 +46,7 @@ def read_ledger(folder: Path) -> Ledger:
 
 
 def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int:
-    """Returns the size of the files."""
+    """Write the files, remove those left from an earlier build, and return the total size."""
     before = read_ledger(folder).files
     for inner in {path.rpartition("/")[0] for path in files}:
         if not _stays_inside(folder, inner):
@@ -58,7 +58,7 @@ def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int
     for path in sorted(files.keys() - before.keys()):
         if os.path.lexists(f"{folder}/{path}") and not any(path.lower() == own.lower() for own in before):
             raise _in_the_way(folder / path)
-    # Claimed before they are written, so that a run that is killed leaves no file unaccounted for.
+    # Record the files before writing them, so that a killed run leaves none that the ledger does not list.
     _record(folder, Ledger(dict.fromkeys(files, _NO_SIZE) | before, list(versions)))
     for path in before.keys() - files.keys():
         _remove(folder, path)
@@ -86,7 +86,7 @@ def _record(folder: Path, ledger: Ledger) -> None:
 def _write(file: Path, content: bytes) -> int:
     size = _size(file)
     if size != len(content) or file.read_bytes() != content:
-        # Writing in place would write through a link.
+        # Writing in place would follow a symlink.
         if size != _NO_SIZE:
             file.unlink()
         file.write_bytes(content)
@@ -110,13 +110,13 @@ def _remove(folder: Path, path: str) -> None:
 
 
 def _stays_inside(folder: Path, path: str) -> bool:
-    """Whether a path leads straight down from the folder, through no link."""
+    """Return whether the path stays inside the folder and passes through no symlink."""
     root = folder.resolve()
     return ".." not in Path(path).parts and not Path(path).is_absolute() and (root / path).resolve() == root / path
 
 
 def check_destination(out: Path, label: str) -> None:
-    """Fails now for what would otherwise fail after all the work."""
+    """Raise an error before the build starts if the site could not be written to this folder."""
     kept = read_ledger(out).versions
     if not label:
         if kept:
@@ -130,17 +130,19 @@ def check_destination(out: Path, label: str) -> None:
 
 
 def labels_with(out: Path, label: str) -> list[str]:
-    """A new version goes first, a rebuilt one keeps its place, and one whose folder was deleted is forgotten."""
+    """Return the labels with a new one first. A rebuilt version keeps its place, and a deleted one is dropped."""
     earlier = filter(_LABEL.fullmatch, read_ledger(out).versions)
     kept = [other for other in earlier if other == label or (out / other / LEDGER).is_file()]
     return kept if label in kept else [label, *kept]
 
 
-def front_door(labels: list[str], title: str) -> Files:
-    """The files above the versions. A link without a version leads to the same page of the newest."""
+def version_index_files(labels: list[str], title: str) -> Files:
+    """Return the top-level files of a versioned site. A URL without a version redirects to the newest version."""
     newest = f"{labels[0]}/index.html"
     script = f'location.replace("{newest}"+location.hash)'
-    page = html_page(title, f"<script>{script}</script>", f'<a href="{newest}">{labels[0]}</a>', scripts=permit(script))
+    page = html_page(
+        title, f"<script>{script}</script>", f'<a href="{newest}">{labels[0]}</a>', scripts=csp_hash(script)
+    )
     return {
         "versions.json": msgspec.json.encode([{"aliases": [], "title": label, "version": label} for label in labels]),
         "versions.js": b"self.osmoVersions=%s\n" % msgspec.json.encode(labels),

@@ -1,5 +1,3 @@
-"""An article for each node, exposure, metric and macro."""
-
 from collections.abc import Iterator, Mapping
 
 from osmo.graph.groups import communities
@@ -14,7 +12,7 @@ from osmo.site.shapes import Code, NodePage, NodeSummary, Page, PageColumn
 
 
 def node_pages_of(inheritance: Inheritance, renderers: Mapping[Project, ProjectRenderer]) -> dict[str, NodePage]:
-    """Neighbours in the project's folders come out next to each other, and so share a chunk."""
+    """Build a page for each node, consumer and macro. They are sorted by path, so that one folder shares a chunk."""
     graph, columns = inheritance.graph, ColumnWriter(inheritance, renderers)
     community = communities(graph)
     node_pages = {}
@@ -23,13 +21,13 @@ def node_pages_of(inheritance: Inheritance, renderers: Mapping[Project, ProjectR
         entry = _entry(node, renderer, graph.parents[node.id], community[node.id])
         try:
             node_pages[node.id] = NodePage(entry, *_page_and_code(node, renderer, inheritance, columns))
-        except Exception as error:  # One odd model must not cost the whole site.
+        except Exception as error:  # One failing model must not stop the whole build.
             problem = f"its page could not be made ({type(error).__name__})"
             renderer.warn(f"{node.label}: {problem}.")
             node_pages[node.id] = NodePage(entry, Page(node.id, problem=problem), Code())
     columns.add_readers({node: node_pages[node].page for node in sorted(node_pages)})
     for renderer in renderers.values():
-        for node_page in _beside_nodes(renderer):
+        for node_page in _consumer_and_macro_pages(renderer):
             if node_page.entry.id not in node_pages or node_page.entry.package == renderer.project.name:
                 node_pages[node_page.entry.id] = node_page
     for _, node_page in sorted(node_pages.items()):
@@ -88,14 +86,14 @@ def _page_and_code(
         columns=columns.columns(node.id, expressions=shows_compiled),
         filters=columns.filters(node.id),
         tests=[renderer.tests[test.id] for test in renderer.tests_by_node.get(node.id, ())],
-        # What follows a colon is dbt's complaint, which may quote the code.
+        # The text after the colon is dbt's error message, which may quote the code.
         problem=redactor.text(problem if shows_compiled else problem.partition(":")[0]),
         macros=sorted(renderer.details.macro_calls.get(node.id, ())),
     )
     if not shows_compiled:
         return page, Code(node.raw_code, withheld=True) if renderer.sql else Code()
     compiled = inheritance.lineage.sql.get(node.id, "")
-    # Only SQL that osmo compiled holds a moment that would differ from build to build.
+    # Only SQL that osmo compiled can hold a timestamp that differs from build to build.
     if compiled != node.compiled_code and redactor.reads_clock(node):
         compiled = redactor.timeless(compiled, node)
         for column in page.columns:
@@ -103,7 +101,7 @@ def _page_and_code(
     return page, Code(node.raw_code, redactor.text(compiled))
 
 
-def _beside_nodes(renderer: ProjectRenderer) -> Iterator[NodePage]:
+def _consumer_and_macro_pages(renderer: ProjectRenderer) -> Iterator[NodePage]:
     yield from (_consumer(one, renderer) for one in renderer.details.consumers.values() if not one.is_test)
     yield from (_macro(macro, renderer) for macro in renderer.details.macros.values())
 

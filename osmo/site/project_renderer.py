@@ -1,4 +1,4 @@
-"""What every page of one project is written from."""
+"""The test results, manifest details and redactor that all pages of one project share."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -30,7 +30,7 @@ class ProjectRenderer:
 
     @cached_property
     def tests_by_node(self) -> dict[str, list[Consumer]]:
-        """A singular test belongs to all that it reads."""
+        """Group the tests by node. A singular test belongs to every node that it reads."""
         tests = defaultdict(list)
         for _, test in sorted(self.details.consumers.items()):
             if test.is_test:

@@ -1,4 +1,4 @@
-"""Serve a built site to this machine alone."""
+"""Serve a built site on localhost only."""
 
 from functools import partial
 from http import HTTPStatus
@@ -13,7 +13,7 @@ HOST = "127.0.0.1"
 
 class _Handler(SimpleHTTPRequestHandler):
     def send_head(self) -> BinaryIO | None:
-        # A page from elsewhere can point its own domain at this address, but cannot change the name that it asks for.
+        # Guard against DNS rebinding: another site can point its domain at this address, but cannot fake the Host.
         if self.headers.get("Host", "").partition(":")[0] not in (HOST, "localhost"):
             self.send_error(HTTPStatus.FORBIDDEN)
             return None
@@ -36,7 +36,7 @@ class _Handler(SimpleHTTPRequestHandler):
         super().end_headers()
 
     def log_message(self, format: str, *args: Any) -> None:
-        """A line for each chunk would bury the address."""
+        """Log nothing, because a line for each chunk would scroll the site's address out of view."""
 
 
 def open_server(folder: Path, port: int) -> ThreadingHTTPServer:

@@ -1,4 +1,4 @@
-"""What a page says about a node. The front end declares the same shapes in frontend/src/data/shapes.ts."""
+"""The data of a node's page. The front end declares the same types in frontend/src/data/shapes.ts."""
 
 from typing import Any, Literal
 
@@ -22,7 +22,7 @@ class Link(Shape):
 
 
 class Origin(Shape):
-    """The column where something was first said, and the rule by which it came the last step."""
+    """The column where a value was first written, and the rule of the last step by which it was inherited."""
 
     node: str
     column: str
@@ -36,7 +36,7 @@ class Conflict(Shape):
 
 
 class Filter(Shape):
-    """A column that decides which rows a node has: in a filter, join, grouping or ordering."""
+    """A column that decides which rows a node has, through a filter, join, grouping or ordering."""
 
     node: str
     column: str
@@ -57,16 +57,16 @@ class PageColumn(Shape):
     name: str
     type: str = ""
     text: str = ""
-    # Absent where the column's own entry is the origin.
+    # None if the column's own entry is the origin.
     origin: Origin | None = None
-    # Whether `osmo yaml refactor` has yet to write the text.
+    # Whether `osmo yaml refactor` still has to write the description.
     unwritten: bool = False
     conflicts: list[Conflict] = field(default_factory=list, name="rivals")
     expression: str = ""
     problem: str = ""
     inputs: list[Link] = []
     readers: list[Link] = []
-    # The nodes whose rows it decides.
+    # The nodes that filter, join, group or sort on this column.
     filters_of: list[str] = field(default_factory=list, name="steers")
     tags: dict[str, Origin | None] = {}
     meta: dict[str, Any] = {}
@@ -95,7 +95,7 @@ class Code(Shape):
 
 
 class NodeSummary(Struct, gc=False):
-    """What lists, the search and the graph need of a node."""
+    """The fields of a node that the lists, the search and the graph need."""
 
     id: str
     kind: str

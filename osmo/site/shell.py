@@ -1,5 +1,3 @@
-"""The HTML around the front end."""
-
 import base64
 import hashlib
 from html import escape
@@ -13,7 +11,7 @@ _ICON = (
 
 
 def html_page(title: str, head: str, body: str, *, scripts: str = "'self'", styles: str = "'self'") -> str:
-    """`scripts` and `styles` are all that the browser will run or apply. It may request nothing else."""
+    """The browser runs only `scripts`, applies only `styles`, and may request nothing else."""
     policy = (
         f"default-src 'none'; script-src {scripts}; style-src {styles}; img-src data:; "
         "base-uri 'none'; form-action 'none'"
@@ -29,15 +27,15 @@ def html_page(title: str, head: str, body: str, *, scripts: str = "'self'", styl
 
 
 def mount(index: str, *, version: str = "", home: str = "") -> str:
-    """The element that the front end fills, with what it must know before any data has come."""
+    """Return the element that the front end renders into, with the values that it needs before any data loads."""
     return (
         f'<div id="app" data-index="{index}" data-version="{escape(version)}" data-home="{home}"></div>\n'
         "<noscript>These docs need JavaScript.</noscript>"
     )
 
 
-def permit(inline: str) -> str:
-    """What a Content-Security-Policy must say to allow exactly this script or style."""
+def csp_hash(inline: str) -> str:
+    """Return the Content-Security-Policy source that allows exactly this inline script or style."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
 
 

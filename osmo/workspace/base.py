@@ -21,15 +21,15 @@ from osmo.workspace.projects import Loaded, OpenProjects
 
 
 def base_of(inputs: Inputs) -> tuple[Path, str]:
-    """The repository and the base commit. They are quick to find, so a wrong base is told before any wait for dbt."""
+    """Return the repository and the base commit. This is quick, so a wrong base is reported before dbt starts."""
     folder = inputs.home or Path.cwd()
     if (top := repository_root(folder)) and (commit := git.base_commit(top, inputs.settings.base)):
         return top, commit
-    raise OsmoError(f"--base needs a git repository with a commit, and {folder} is in none.")
+    raise OsmoError(f"--base needs a git repository with a commit, and {folder} is not in one.")
 
 
 def load_base(now: OpenProjects, stack: ExitStack, *, detailed: bool) -> OpenProjects | None:
-    """The settings and the catalogs stay today's. The result is None where the branch brought in all the projects."""
+    """Load the projects at the base with the current settings and catalogs. Return None if none existed then."""
     top, commit = base_of(now.inputs)
     loaded = []
     for one in now.loaded.values():
@@ -76,7 +76,7 @@ def _load_former(
         return now._replace(project=project, loader=loader, compiler=loader.compiler(project))
     project = former_project(today, texts)
     if project.listing.packages != today.listing.packages:
-        # Other vars may give other SQL, so none that was compiled for the work tree may be used.
+        # Different vars may give different SQL, so nothing that was compiled for the work tree may be reused.
         project = replace(project, fingerprint=structs.replace(today.fingerprint, settings=digest(commit)))
     return now._replace(
         project=project, loader=loader, compiler=loader.compiler(project, failure="only dbt could compile it")

@@ -1,4 +1,4 @@
-"""The pre-commit hook's job: find the projects that a commit's files concern, and bring them in step."""
+"""Find the projects that a commit's files affect and update their schema files, for the pre-commit hook."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -34,14 +34,14 @@ def refactor_commit(paths: Iterable[str], options: Options, progress: Progress, 
 
 
 def _deleted(top: Path) -> set[Path]:
-    """pre-commit passes only the files that exist."""
+    """Ask git for the deleted files, because pre-commit passes only the files that exist."""
     span = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     against = f"{span[0]}...{span[1]}" if all(span) else "--cached"
     return {top / name for name in git.records(top, "diff", "--name-only", "--no-renames", "--diff-filter=D", against)}
 
 
 def _concerned_roots(top: Path, changed: set[Path], options: Options, warn: Warn) -> Iterator[Path]:
-    """The projects of this repository that read a changed file: their own, a local package's or another project's."""
+    """Yield the repository's projects that read a changed file of their own, a local package or another project."""
     roots = {root for folder in {path.parent for path in changed} if (root := nearest_root(folder))}
     if roots or any(path.suffix in (".csv", ".json") for path in changed):
         tracked = git.records(top, "ls-files", "--", f":(glob)**/{PROJECT_FILE}")
@@ -50,7 +50,7 @@ def _concerned_roots(top: Path, changed: set[Path], options: Options, warn: Warn
     linked = {link.resolve() for one in configs.values() for link in (one.root / one.packages_path).glob("*")}
     for root, config in configs.items():
         is_installed = any(root.parent == other.root / other.packages_path for other in configs.values())
-        # dbt cannot run a package by itself. One that names no profile is a package, unless the user names one for it.
+        # dbt cannot run a package by itself. A project with no profile counts as one, unless the user names a profile.
         has_profile = "profile" in config.data or (options.dbt.choices[0] and root not in linked)
         if is_installed or not has_profile or options.project_dir not in (None, root):
             continue

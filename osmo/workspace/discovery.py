@@ -1,5 +1,3 @@
-"""Which projects the user asks for, and where they are."""
-
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,19 +29,19 @@ class Options(Struct, frozen=True):
     dbt: DbtOptions = field(default_factory=DbtOptions)
     # These override the settings in each project's files.
     settings: Given = field(default_factory=dict)
-    # Other projects, which add to those of the settings.
+    # More projects to read, in addition to those in the settings.
     projects: tuple[Path, ...] = ()
     search_roots: tuple[Path, ...] = ()
     # A dbt-multidocs config file.
     config: Path | None = None
 
     def home(self) -> Path | None:
-        """The root of the project that osmo runs in. For a manifest that belongs to no project, it is its folder."""
+        """Return the root of the project that osmo runs in, or the folder of a manifest that is in no project."""
         manifest = self.dbt.manifest
         return find_root(self.project_dir) or (manifest and (nearest_root(manifest.parent) or manifest.parent))
 
     def location_flags(self, start: Path) -> list[tuple[str, Path]]:
-        """The flags with which a command in the folder `start` would read the same projects."""
+        """Return the flags with which a command in the folder `start` would read the same projects."""
         base = self.home() or Path.cwd()
         named = [("--manifest", self.dbt.manifest), *(("--project", path) for path in self.projects)]
         named += [*(("--search-root", path) for path in self.search_roots), ("--config", self.config)]
@@ -55,19 +53,19 @@ class Options(Struct, frozen=True):
 
 class OtherRoot(Struct, frozen=True):
     root: Path
-    # Set where the user named artifacts, which are then trusted as they are.
+    # This is set if the user named a manifest or target folder, which is then trusted as it is.
     manifest: Path | None = None
     label: str = ""
 
 
 def find_other_projects(options: Options, settings: Settings, base: Path) -> list[OtherRoot]:
-    """`base` is the folder from which the settings' paths start."""
+    """The paths in the settings are relative to `base`."""
     named = [OtherProject(str(path)) for path in options.projects]
     named += [OtherProject(other) if isinstance(other, str) else other for other in settings.projects]
     found = [_named(base / expanded(other.path), other.label) for other in named]
     for top in (*options.search_roots, *(base / expanded(path) for path in settings.search_roots)):
         if not top.is_dir():
-            raise OsmoError(f"{os.path.relpath(top)} is no folder, so it cannot be searched for projects.")
+            raise OsmoError(f"{os.path.relpath(top)} is not a folder, so it cannot be searched for projects.")
         found += search(top.resolve())
     first = {other.root: other for other in reversed(found)}
     return [first[root] for root in dict.fromkeys(other.root for other in found)]
@@ -100,8 +98,8 @@ def _named(path: Path, label: str) -> OtherRoot:
     if manifest is None:
         raise OsmoError(f"{os.path.relpath(path)} is no dbt project, target folder or manifest. Check the path.")
     if manifest.suffix.lower() == ".html":
-        raise OsmoError(f"{os.path.relpath(path)} is a page. Name the manifest.json that it was made from.")
+        raise OsmoError(f"{os.path.relpath(path)} is an HTML page. Name the manifest.json that it was made from.")
     root = nearest_root(manifest.parent)
-    # Artifacts that were downloaded into some project's folder are not that project's.
+    # Artifacts that were downloaded into a project's folder do not belong to that project.
     is_its_own = root and manifest == read_config(FileTree(root)).target / "manifest.json"
     return OtherRoot(root if root and is_its_own else manifest, manifest, label)

@@ -1,4 +1,4 @@
-"""What git remembers of a project's files. With no git, or no history, it remembers nothing."""
+"""Run git commands. If git is missing or a command fails, its result is empty."""
 
 import os
 import subprocess
@@ -12,7 +12,7 @@ def git(root: Path, *arguments: str, given: bytes | None = None) -> bytes | None
     # A partial clone would otherwise fetch each old file from the remote, one at a time.
     environment = os.environ | {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0"}
     if "GIT_DIR" in environment and "GIT_WORK_TREE" not in environment:
-        # Hooks set these for their own repository, relative to its top.
+        # Git sets these for a hook, and they are relative to the top of the hook's repository.
         environment = {name: value for name, value in environment.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
     try:
         done = subprocess.run(
@@ -24,7 +24,7 @@ def git(root: Path, *arguments: str, given: bytes | None = None) -> bytes | None
 
 
 def records(root: Path, command: str, *arguments: str) -> list[str]:
-    """What a command lists, with paths unquoted whatever their characters."""
+    """Run a command with -z and return its records, so that no path is quoted whatever its characters."""
     return [record for record in os.fsdecode(git(root, command, "-z", *arguments) or b"").split("\0") if record]
 
 
@@ -33,12 +33,11 @@ def answer(root: Path, *arguments: str) -> str:
 
 
 def untracked_files(root: Path) -> list[str]:
-    """Those below `root` that git does not ignore."""
     return records(root, "ls-files", "--others", "--exclude-standard")
 
 
 def blob_texts(root: Path, blobs: Sequence[str]) -> dict[str, str]:
-    """A blob that a partial clone lacks is left out."""
+    """Return the text of each blob, leaving out those that a partial clone lacks."""
     stream = (git(root, "cat-file", "--batch", given="\n".join(blobs).encode()) if blobs else None) or b""
     texts, position = {}, 0
     while position < len(stream):
@@ -59,7 +58,7 @@ _USUAL_NAMES = ("main", "master", "trunk")
 
 
 def base_commit(top: Path, ref: str) -> str:
-    """With no `ref`, the merge base with the default branch, or else HEAD. Empty if there is no commit yet."""
+    """Return the merge base with `ref` or the default branch, or else HEAD. It is empty before the first commit."""
     if ref:
         return merge_base(top, ref)
     default = _default_branch(top)
@@ -69,7 +68,7 @@ def base_commit(top: Path, ref: str) -> str:
 
 
 def merge_base(top: Path, ref: str) -> str:
-    """A CI checkout often has `origin/main` and no `main`, so either will do."""
+    """Also try `origin/<ref>`, because a CI checkout often has `origin/main` and no `main`."""
     commits = (
         answer(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
         for name in (ref, f"origin/{ref}")
@@ -84,7 +83,7 @@ def merge_base(top: Path, ref: str) -> str:
 
 
 def _default_branch(top: Path) -> str:
-    """A remote's own word comes first, then a usual name on a remote, then one here. `origin` is the first remote."""
+    """Prefer remote branches to local ones, `origin` to other remotes, and a remote's HEAD to the usual names."""
     patterns = [
         *(f"refs/remotes/*/{name}" for name in ("HEAD", *_USUAL_NAMES)),
         *(f"refs/heads/{n}" for n in _USUAL_NAMES),

@@ -1,5 +1,3 @@
-"""Read a project's history from git."""
-
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -15,11 +13,11 @@ from osmo.workspace import git
 
 class GitHistory(History):
     def __init__(self, listing: Listing, base: str, dictionary: str, cache: Cache) -> None:
-        """An empty `base` asks for the default. Outside a repository there is no history."""
+        """An empty `base` means the default base. Outside a repository the history is empty."""
         self._listing, self._ref, self._dictionary, self._cache = listing, base, dictionary, cache
         self._top = repository_root(listing.tree.root) if listing.packages else None
         self._texts: dict[str, str] = {"": ""}
-        # Whether git lacked a file that was asked for, as in a partial clone.
+        # Whether git lacked a requested file, as it can in a partial clone.
         self.is_partial = False
 
     @cached_property
@@ -44,7 +42,7 @@ class GitHistory(History):
         options = ("--stdin", "--always", "-r", "-z", "--no-renames", "--", *self._places)
         listed = git.git(self._top, "diff-tree", *options, given=pairs.encode()) if pairs else None
         steps = list(self._steps_in(os.fsdecode(listed or b"").split("\0")))
-        # git can fail on a damaged or partial clone. With no history there is no evidence, so nothing is replaced.
+        # git can fail on a damaged or partial clone. With no history, no value counts as a copy, so none is replaced.
         return [*steps, self._uncommitted(self._top)] if len(steps) == self.head else []
 
     def texts(self, blobs: Sequence[str]) -> Mapping[str, str]:
@@ -64,7 +62,7 @@ class GitHistory(History):
 
     @cached_property
     def _places(self) -> dict[str, str]:
-        """By path from the top of the repository: the prefix of each package that lies in it, and the dictionary."""
+        """Map the repository path of each package and of the dictionary to its path in the project."""
         assert self._top
         top, places = self._top.resolve(), {}
         for own in (*self._listing.prefixes.values(), *filter(None, [self._dictionary])):
@@ -85,7 +83,7 @@ class GitHistory(History):
         return None
 
     def _steps_in(self, records: list[str]) -> Iterator[Step]:
-        """From git's raw format, in which each commit's id opens its step."""
+        """Parse git's raw diff format, in which each commit's id starts a new step."""
         step: Step | None = None
         fields = iter(filter(None, records))
         for record in fields:
@@ -98,7 +96,7 @@ class GitHistory(History):
         yield from [] if step is None else [step]
 
     def _uncommitted(self, top: Path) -> Step:
-        # `git diff` would rewrite the index, so files that were only touched are told apart by their text.
+        # `git diff` would rewrite the index, so compare the text to rule out files whose timestamp alone changed.
         (step,) = self._steps_in(["HEAD", *git.records(top, "diff-index", "--no-renames", "HEAD", "--", *self._places)])
         untracked = git.records(top, "ls-files", "--others", "--exclude-standard", "--", *self._places)
         step = dict.fromkeys(filter(None, map(self._own_path, untracked)), "") | step

@@ -27,14 +27,14 @@ from osmo.workspace.state import State
 class FoundProject:
     snapshot: Snapshot
     cache: Cache
-    # A project that may be written gets the user's target and has a state. The others are only read.
+    # A writable project uses the user's dbt target and has a state. The other projects are read-only.
     state: State | None
     label: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    # The root of the project that osmo runs in. Outside any, each project with files may be written.
+    # The root of the project that osmo runs in. Outside a project, every project that has files is writable.
     home: Path | None
     # The settings of that project, or of the current folder.
     settings: Settings
@@ -63,7 +63,7 @@ def find_inputs(options: Options, cache_at: Callable[[Path], Cache], warn: Warn)
         raise OsmoError(f"There is no {PROJECT_FILE} here or above. Run osmo in a dbt project, or pass --project-dir.")
     for other in others:
         finder.add(other, is_own=not home and not other.manifest)
-    # So that a project comes out the same, whether osmo runs in it or above it.
+    # Add the projects that each one's settings name, so that results are the same from inside it and from above it.
     for own in [one.snapshot for one in finder.inputs.projects if one.state and not home]:
         for other in find_other_projects(Options(), own.settings, own.config.root):
             finder.add(other, is_own=False)
@@ -104,7 +104,7 @@ class _Finder:
         root, start = other.root, self.inputs.home or Path.cwd()
         profiles = root if (root / "profiles.yml").is_file() else self._options.dbt.profiles_dir
         options = DbtOptions(profiles_dir=profiles, manifest=other.manifest, offline=True)
-        # The projects of one repository have one base.
+        # The projects of one repository share one base commit.
         bases = [(one.snapshot.config.root, one.snapshot.settings) for one in self.inputs.projects if one.state]
         siblings = (
             own
@@ -112,7 +112,7 @@ class _Finder:
             if repository_root(folder) == repository_root(root)
         )
         settings = _read_settings(root, options, next(({"base": own.base} for own in siblings), {}), self._warn)
-        # It is named for its place as seen from here, so that its cache survives a move of both.
+        # The name uses the relative path, so that the cache is still valid after both projects are moved together.
         name = f"projects/{root.name}-{digest(os.path.relpath(root, start))[:8]}"
         cache = self._cache_at(_own_folder(start)).within(name)
         self.inputs.projects.append(
@@ -121,7 +121,7 @@ class _Finder:
 
 
 def _own_folder(root: Path) -> Path:
-    """A folder of artifacts is not osmo's to write in."""
+    """Return the folder for osmo's cache and state, which must not be a folder that holds only dbt artifacts."""
     return root if (root / PROJECT_FILE).is_file() else Path.cwd()
 
 

@@ -21,12 +21,12 @@ from osmo.project.snapshot import Snapshot
 from osmo.project.static_manifest import static_manifest
 from osmo.workspace.state import State
 
-# A failed parse is remembered no longer, since its cause may lie outside the snapshot, as a lack of memory does.
+# A failed parse is cached only this long, because its cause may be outside the snapshot, such as a lack of memory.
 _FAILURE_SECONDS = 3600
 
 
 class ProjectLoader:
-    """It holds the project's dbt processes until `dbt` is closed."""
+    """The loader of one project. Its dbt processes keep running until `dbt` is closed."""
 
     def __init__(self, snapshot: Snapshot, cache: Cache, state: State | None, progress: Progress) -> None:
         self.snapshot, self.cache, self._state, self._progress = snapshot, cache, state, progress
@@ -35,17 +35,17 @@ class ProjectLoader:
         self._target = TargetFolder(snapshot, cache, self.dbt)
 
     def load(self, *, detailed: bool) -> Project:
-        """Unless it is `detailed`, the project's tests and exposures may be out of date."""
+        """Unless `detailed` is set, the project's tests and exposures may be out of date."""
         manifests = self._manifests()
         parsed, record = manifests.manifest(detailed=detailed), self._state.record() if self._state else Record()
         variables = manifests.variables(parsed.variables)
         return Project(self.snapshot, manifests.schemas, parsed.manifest, record, parsed.fingerprint, tuple(variables))
 
-    def load_or_make_do(self, *, detailed: bool, may_be_static: bool) -> Project:
-        """Where dbt cannot parse it, go by the last manifest of a project that is only read, or by the files alone."""
+    def load_with_fallback(self, *, detailed: bool, may_be_static: bool) -> Project:
+        """Load the project. If dbt cannot parse it, use a read-only project's last manifest, or the files alone."""
         failures, name = self.cache.table("parse-failure", str), self.snapshot.config.name
         key = digest(self.snapshot.key, time.time() // _FAILURE_SECONDS)
-        # A run that wants no details may get by without dbt, where one that wants them could not.
+        # A run that needs no details may succeed without dbt, even though a detailed run failed.
         failure = failures.get("any", key) or (detailed and failures.get("detailed", key))
         try:
             if not failure:
@@ -68,7 +68,7 @@ class ProjectLoader:
         return Project(self.snapshot, manifests.schemas, manifest, variables=tuple(manifests.variables([])))
 
     def compiler(self, project: Project, *, failure: str = "") -> Compiler:
-        """With a `failure`, dbt is known not to parse the project, and is not asked to compile it."""
+        """Pass a `failure` if dbt is known not to parse the project, so that dbt is not asked to compile it."""
         dbt = InstalledDbtCompiler(project, self.dbt, self._target, self._progress.notice)
         dbt.failure = failure or dbt.failure
         return Compiler(project, self.cache, dbt)

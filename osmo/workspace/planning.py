@@ -1,5 +1,3 @@
-"""One plan for all the projects that may be written."""
-
 from collections.abc import Collection
 from pathlib import Path
 
@@ -27,7 +25,7 @@ def make_plan(
     holders = {projects.graph.project_of[node] for node in selected}
     plans = []
     for project in [one for one in projects.writable if one in holders] or projects.writable[:1]:
-        # A text's other uses tell whether it is miscopied, so a repair reads everything.
+        # Finding a wrongly copied description needs all its other uses, so a repair reads every node.
         nodes = [node for node in selected if projects.graph.project_of[node] in projects.writable]
         inheritance = projects.inheritance(None if steps.repair else nodes, project)
         plan = plan_project(inheritance, project, selected, steps, projects.progress, deleted, confirm_moves)
@@ -36,7 +34,7 @@ def make_plan(
 
 
 def plan_for_files(projects: OpenProjects, changed: Collection[Path]) -> Plan:
-    """Plan for all that these files affect, apart from models that git does not track yet."""
+    """Plan for every node that these files affect, except models that git does not track yet."""
     graph, project = projects.graph, projects.main
     deleted = {Path(path).stem for path in own_paths(project, [path for path in changed if not path.exists()])}
     untracked = own_paths(
@@ -44,9 +42,9 @@ def plan_for_files(projects: OpenProjects, changed: Collection[Path]) -> Plan:
     )
     touched = affected(graph, changed)
     reached, traced = touched | graph.descendants(touched), set[str]()
-    # Only tracing shows whether a model that names a table outright reads that node.
-    while suspects := naming_outright(graph, reached) - reached - traced:
-        traced |= suspects
+    # Only tracing shows whether a model that hard-codes a table name reads that node.
+    while candidates := naming_outright(graph, reached) - reached - traced:
+        traced |= candidates
         reached |= projects.lineage(traced).graph.descendants(reached)
     selected = {n for n in reached if graph.project_of[n] is project and project.file(graph.nodes[n]) not in untracked}
     has_work = selected or any(entry.data["name"] in deleted for entry in orphans(project))

@@ -1,4 +1,4 @@
-"""The loaded projects as one graph, with its lineage and inheritance worked out when they are first needed."""
+"""The loaded projects as one graph, whose lineage and inheritance are computed on first use."""
 
 import os
 from collections.abc import Collection, Sequence
@@ -30,9 +30,9 @@ if TYPE_CHECKING:
 class Needs(NamedTuple):
     # Tests and exposures must be up to date.
     details: bool = False
-    # Managed sources gain the tables that they do not list yet.
+    # Managed sources get the tables that they do not list yet.
     new_tables: bool = False
-    # It is enough to know which models read which, so a project that dbt cannot parse may be read from its files.
+    # Model-level lineage is enough, so a project that dbt cannot parse may be read from its files.
     models_only: bool = False
 
 
@@ -62,7 +62,7 @@ class OpenProjects:
         self._inheritances: dict[object, Inheritance] = {}
 
     def serves(self, needs: Needs) -> bool:
-        """Whether loading the projects for these needs would give the same."""
+        """Return whether loading the projects again for these needs would give the same result."""
         has_static = any(project.manifest.is_static for project in self.loaded)
         may_gain_tables = any(project.settings.sources and not project.options.offline for project in self.writable)
         is_same = needs.new_tables == self.needs.new_tables or not may_gain_tables
@@ -72,7 +72,7 @@ class OpenProjects:
         return select(self.graph, selection, self.loaded[self.main].loader.dbt.select)
 
     def select_own(self, selection: Selection) -> set[str]:
-        """Without the nodes of projects that are only read, unless all are."""
+        """Select nodes, leaving out those of read-only projects unless every project is read-only."""
         own = self.writable or self.loaded
         return {node for node in self.select(selection) if self.graph.project_of[node] in own}
 
@@ -81,14 +81,14 @@ class OpenProjects:
         return LineageGraph(self.lineage())
 
     def lineage(self, nodes: Collection[str] | None = None) -> CurrentLineage:
-        """The lineage of the whole graph, or of at least as much as these nodes need."""
+        """Return the lineage of the whole graph, or at least of the part that these nodes need."""
         if self._lineage:
             return self._lineage
         warehouses = {project: one.loader.warehouse for project, one in self.loaded.items()}
         compilers = {project: one.compiler for project, one in self.loaded.items()}
         trace = partial(trace_graph, self.graph, compilers, self.loaded[self.main].loader.cache, self.progress, nodes)
         if any(one.is_asking for one in warehouses.values()) and all(w.last_known.tables for w in warehouses.values()):
-            # The warehouse has seldom changed much, so tracing with its last answer fills the cache while it answers.
+            # The catalog seldom changes much, so tracing with the last one fills the cache while the query runs.
             with suppress(OsmoError):
                 trace({project: one.last_known for project, one in warehouses.items()}, only_to_cache=True)
         lineage = trace({project: one.answer for project, one in warehouses.items()})
@@ -99,7 +99,7 @@ class OpenProjects:
         return lineage
 
     def inheritance(self, nodes: Collection[str] | None = None, project: Project | None = None) -> "Inheritance":
-        """The same for what columns inherit, with this project's dictionary and glossary, or the main one's."""
+        """Resolve inheritance for at least these nodes, with the dictionary and glossary of `project` or `main`."""
         from osmo.inheritance.resolver import inherit
         from osmo.plugins import installed_plugins
 
@@ -115,21 +115,21 @@ class OpenProjects:
 def load_projects(
     inputs: Inputs, needs: Needs, warehouses: dict[Path, Warehouse], stack: ExitStack, progress: Progress
 ) -> OpenProjects:
-    """dbt's processes end with the `stack`. `warehouses` holds those that were asked, so that none is asked twice."""
+    """Closing `stack` ends dbt's processes. `warehouses` holds those already queried, so none is queried twice."""
     loaded: list[Loaded] = []
     for found in inputs.projects:
         config = found.snapshot.config
         try:
-            _refuse_second(config.name if config.data else "", loaded)
+            _reject_duplicate_name(config.name if config.data else "", loaded)
             one = _load(found, needs, warehouses, stack, progress)
-            _refuse_second(one.project.name, loaded)
+            _reject_duplicate_name(one.project.name, loaded)
             loaded.append(one)
         except OsmoError as error:
             is_named = config.root == inputs.home or found.snapshot.options.manifest
             if is_named and not isinstance(error, _SameName):
                 raise
             progress.notice(f"{os.path.relpath(config.root)} is left out: {error}")
-    # A package seldom parses alone, and the project that installs it knows its models better than its files tell.
+    # A package seldom parses alone, and the manifest of the project that installs it is more accurate than its files.
     installed = {name for one in loaded for name in one.project.listing.packages if name != one.project.name}
     loaded = [
         one
@@ -147,12 +147,12 @@ def _load(
     loader, root = ProjectLoader(found.snapshot, found.cache, found.state, progress), found.snapshot.config.root
     stack.callback(loader.dbt.close)
     if root not in warehouses and not found.snapshot.options.offline:
-        # DuckDB lets one process at a time open a file, and projects may share theirs.
+        # DuckDB lets only one process open a file at a time, and projects may share a file.
         for earlier in warehouses.values():
             _ = earlier.answer
         loader.warehouse.connect()
     if needs.models_only or not found.state:
-        project = loader.load_or_make_do(detailed=needs.details, may_be_static=needs.models_only)
+        project = loader.load_with_fallback(detailed=needs.details, may_be_static=needs.models_only)
     else:
         project = loader.load(detailed=needs.details)
     if root in warehouses:
@@ -169,9 +169,9 @@ def _load(
 
 
 class _SameName(OsmoError):
-    """Two projects of one name would share their nodes' ids."""
+    """Two projects have the same name, so their nodes' ids would collide."""
 
 
-def _refuse_second(name: str, loaded: list[Loaded]) -> None:
+def _reject_duplicate_name(name: str, loaded: list[Loaded]) -> None:
     if first := next((one.project for one in loaded if one.project.name == name), None):
         raise _SameName(f"{os.path.relpath(first.root)} has the same name.")

@@ -1,5 +1,3 @@
-"""Build the docs site and the export from the open projects."""
-
 import os
 from pathlib import Path
 
@@ -15,7 +13,7 @@ from osmo.workspace.projects import OpenProjects
 
 
 def site_folder(inputs: Inputs) -> Path:
-    """In a project, the setting `out` is a path from its root, and the default lies among dbt's own output."""
+    """Return the site's folder: the setting `out`, relative to the project root, or osmo-docs in dbt's target."""
     config = inputs.projects[0].snapshot.config if inputs.home else None
     root, target = (config.root, config.target) if config and config.data else (Path.cwd(), Path.cwd())
     return root / inputs.settings.out if inputs.settings.out else target / "osmo-docs"
@@ -37,7 +35,7 @@ def contents_of(projects: OpenProjects, *, sql: bool) -> Contents:
 def export(
     projects: OpenProjects, options: Options, out: Path | None, instructions: Path | None, columns: bool
 ) -> list[Path]:
-    """All the files are made before any is written."""
+    """Build all the files before writing any, so that an error in building leaves the old export intact."""
     base = projects.inputs.home or Path.cwd()
     out = out or base / "graphify-out"
     texts = export_files(projects.dag, contents_of(projects, sql=True), base, projects.progress.notice, columns=columns)
@@ -48,6 +46,6 @@ def export(
         lines = block(instructions, out, options.location_flags(instructions.parent), columns=columns)
         files[instructions] = with_block(instructions, lines)
     for path, text in files.items():
-        # One file of instructions is often a link to another, and must stay so.
+        # An instructions file is often a symlink to another, and must stay one.
         write_if_changed(path.resolve() if path == instructions else path, text)
     return list(files)

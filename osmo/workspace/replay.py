@@ -1,4 +1,4 @@
-"""An offline plan that changes nothing need not be worked out again until one of its inputs changes."""
+"""Cache an offline plan that changes nothing, and reuse it until one of its inputs changes."""
 
 from pathlib import Path
 
@@ -24,7 +24,7 @@ class Replay:
         self._key = digest(inputs.key, request, Path.cwd()) if is_offline else ""
 
     def plan(self) -> Plan | None:
-        """The plan of the same request on the same inputs. Its notices are told again."""
+        """Return the cached plan for the same request and inputs, if there is one, and show its notices again."""
         if not self._table or not (found := self._table.get("last", self._key)):
             return None
         for notice in found.notices:

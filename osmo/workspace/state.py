@@ -1,4 +1,4 @@
-"""What osmo keeps between runs that changes results, unlike the cache. Only a run that writes changes it."""
+"""The state that osmo keeps between runs. Unlike the cache it affects results, and only a writing run changes it."""
 
 import contextlib
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ class State:
         return read_checked(self._catalog, Catalog) or Catalog()
 
     def keep(self, record: Record | None, catalog: Catalog | None) -> None:
-        """The schema files are right without these, so a failure to keep them is no error."""
+        """Save the record and the catalog. A failure is ignored, because the schema files are correct without them."""
         with contextlib.suppress(OSError, OsmoError, UnicodeError), self.lock():
             if record:
                 write_checked(self._record, self.record().updated(record).packed)

@@ -67,7 +67,7 @@ class Workspace:
 
     @property
     def notices(self) -> list[str]:
-        """What osmo has had to do without since the files were last read, such as a warehouse that did not answer."""
+        """Return the notices since the files were last read, such as that the warehouse did not answer."""
         return list(self._progress.notices)
 
     @property
@@ -75,9 +75,9 @@ class Workspace:
         return [project.name for project in (self._open or self._projects(models_only=True)).loaded]
 
     def refresh(self) -> bool:
-        """Take in any change to the files, the environment or the commits, and tell whether there was one.
+        """Pick up any change to the files, the environment or the commits, and return whether there was one.
 
-        A workspace that is not offline also asks the warehouse again, so for it the answer is always True.
+        A workspace that is not offline also queries the warehouse again, so it always returns True.
         """
         if self._found and self._options.dbt.offline and self._find(ignore).key == self._found.key:
             return False
@@ -86,7 +86,7 @@ class Workspace:
         return True
 
     def prepare(self, *, write: bool = False, details: bool = False) -> None:
-        """Say what later calls will need. With `write`, a run that was killed while writing is undone first.
+        """Declare what later calls will need. With `write`, first undo any run that was killed while writing.
 
         With `details`, tests and exposures are read at once, which saves reading the projects a second time.
         """
@@ -96,7 +96,7 @@ class Workspace:
             states = [one.state for one in self._inputs().projects if one.state and is_interrupted(one.state)]
             if sum(map(recover, states)):
                 self._progress.notice(
-                    "An earlier run was killed while it wrote; its changes were undone, and are made again now."
+                    "An earlier run was killed while writing. Its changes were undone, and are made again now."
                 )
             if states:
                 self._unload()
@@ -104,14 +104,14 @@ class Workspace:
     def lineage(
         self, subject: str, direction: Direction = "both", depth: int | None = None, *, consumers: bool = True
     ) -> LineageResult:
-        """What a model or column comes from, and what comes from it. Leaving out `consumers` can save a parse."""
+        """Return a model's or column's upstream and downstream lineage. Leaving out `consumers` can save a parse."""
         from osmo.queries.lineage import lineage_of
 
         dag = self._dag(details=consumers)
         return lineage_of(dag, dag.find(subject), direction, depth, consumers=consumers)
 
     def explain(self, column: str) -> Explanation:
-        """Where a column's description, tags and meta come from, and the line to edit."""
+        """Return where a column's description, tags and meta come from, and the line to edit."""
         from osmo.graph.selection import find_subject
         from osmo.inheritance.values import find_column
         from osmo.queries.explain import explain
@@ -122,14 +122,14 @@ class Workspace:
         return explain(inheritance, find_column(inheritance.columns[node.id], node, name))
 
     def impact(self, *subjects: str) -> Impact:
-        """The models, columns, tests and exposures that a change to these models or columns would reach."""
+        """Return the models, columns, tests and exposures that a change to these models or columns would affect."""
         from osmo.queries.impact import impact
 
         dag = self._dag(details=True)
         return impact(dag, [dag.find(subject) for subject in subjects])
 
     def changes(self) -> BranchChanges:
-        """What the branch has changed since the base commit, and what that breaks and reaches."""
+        """Return what the branch has changed since the base commit, and what that breaks and affects."""
         from osmo.review.changes import compare
         from osmo.review.differences import Matching
 
@@ -138,19 +138,19 @@ class Workspace:
         return compare(ref, commit, Matching(base.lineage(), dag) if base else None, dag)
 
     def search(self, words: str, limit: int | None = 20) -> SearchResult:
-        """The models and columns whose names, descriptions or tags hold all these words."""
+        """Find the models and columns whose names, descriptions or tags contain all these words."""
         from osmo.queries.search import search
 
         return search(self._projects(models_only=True).inheritance(), words, limit)
 
     def links(self) -> Links:
-        """How the projects are joined, and which sources are linked to nothing."""
+        """Return how the projects are linked, and which sources are not linked to any node."""
         from osmo.queries.links import links
 
         return links(self._dag().lineage)
 
     def path(self, first: str, second: str) -> list[PathStep]:
-        """The shortest way along which data flows between two models or two columns. It is empty if there is none."""
+        """Return the shortest lineage path between two models or two columns, or an empty list if there is none."""
         from osmo.queries.paths import path_between
 
         dag = self._dag()
@@ -162,7 +162,7 @@ class Workspace:
         return cycles(self._dag())
 
     def critical_path(self, through: str | None = None, run_results: Path | None = None) -> CriticalPath:
-        """The longest chain of models and the slowest one, by the times in `run_results` or of dbt's last run."""
+        """Return the longest chain of models and the slowest one, timed by `run_results` or by dbt's last run."""
         from osmo.project.run_results import run_times
         from osmo.queries.paths import critical_path
 
@@ -172,7 +172,7 @@ class Workspace:
     def check(
         self, select: Select = (), *, skip: Collection[str] = (), only: Collection[str] = (), only_new: bool = False
     ) -> CheckResult:
-        """Run the rules. `skip` and `only` name rules or groups, and `only_new` leaves out what the base had."""
+        """Run the rules. `skip` and `only` name rules or groups, and `only_new` leaves out the base's findings."""
         from msgspec.structs import replace
 
         from osmo.checks.runner import all_rules, located, run_checks, skipped_rules
@@ -194,7 +194,7 @@ class Workspace:
     def schema_diff(
         self, select: Select = (), *, packages: bool = False, rename_likeness: float | None = 0
     ) -> list[SchemaDifference]:
-        """How the YAML differs from the real columns. A rename whose names are less alike shows as two changes."""
+        """Compare the YAML with the real columns. A rename below `rename_likeness` is a removal and an addition."""
         from osmo.queries.schema_diff import schema_differences
 
         projects = self._projects()
@@ -203,7 +203,7 @@ class Workspace:
         return schema_differences(projects.inheritance(nodes), nodes, rename_likeness)
 
     def todo(self, select: Select = ()) -> list[TodoItem]:
-        """The blank columns, those first whose description would fill the most others."""
+        """Return the blank columns, starting with those whose description would propagate to the most others."""
         from osmo.queries.todo import blank_columns
 
         projects = self._projects()
@@ -227,19 +227,19 @@ class Workspace:
 
         projects = self._projects(new_tables=steps.move)
         plan = make_plan(projects, projects.select(_selection(select)), steps, confirm_moves)
-        # A team's own plugin is often installed as editable, and then changes unseen.
+        # A team's own plugin is often an editable install, whose changes the cache key does not cover.
         if not installed_plugins() and not any(one.loader.dbt.is_volatile for one in projects.loaded.values()):
             replay.keep(plan)
         return plan
 
     def plan_for_files(self, changed: Collection[Path]) -> Plan:
-        """The plan of the pre-commit hook, which covers all that these added, edited or deleted files affect."""
+        """Return the pre-commit hook's plan, which covers all that these added, edited or deleted files affect."""
         from osmo.workspace.planning import plan_for_files
 
         return plan_for_files(self._projects(), changed)
 
     def apply(self, plan: Plan) -> None:
-        """Write all of a plan's files or, if any has changed since or cannot be written, none."""
+        """Write all of a plan's files. If any has changed since the plan or cannot be written, write none."""
         from osmo.workspace.writing import apply_plan
 
         self._require_named()
@@ -248,7 +248,7 @@ class Workspace:
             self._unload()
 
     def review(self, plan: Plan, *, compare: bool = True) -> Review:
-        """The pull request report for a plan that is not yet applied. `compare` adds the branch's changes."""
+        """Return the pull request report for a plan that is not yet applied. `compare` adds the branch's changes."""
         from osmo.review.review import Base, review
 
         inheritance, base = self._projects(details=True, new_tables=True).inheritance(), None
@@ -270,7 +270,7 @@ class Workspace:
         return build(contents_of(self._projects(details=True), sql=sql), out, version, api=api)
 
     def export(self, out: Path | None = None, *, instructions: Path | None = None, columns: bool = False) -> list[Path]:
-        """Write the graph for agents and graphify, and return the files."""
+        """Write the graph for agents and graphify, and return the paths of the files."""
         from osmo.workspace.publishing import export
 
         return export(self._projects(details=True, models_only=True), self._options, out, instructions, columns)
@@ -291,7 +291,7 @@ class Workspace:
             return self._open
         inputs = self._inputs()
         if any(one.state and is_interrupted(one.state) for one in inputs.projects):
-            raise OsmoError("An earlier run was killed while it wrote. Run `osmo yaml refactor` to put that right.")
+            raise OsmoError("An earlier run was killed while writing. Run `osmo yaml refactor` to recover.")
         if self._options.settings.get("base"):
             self._base_commit()
         self._end_processes()
@@ -302,7 +302,7 @@ class Workspace:
         return self._projects(details=details, models_only=True).dag
 
     def _base_commit(self) -> tuple[str, str]:
-        """The base as the user named it, and its commit."""
+        """Return the base as the user named it, and its commit."""
         from osmo.workspace.base import base_of
 
         return self._inputs().settings.base or "the base", base_of(self._inputs())[1]
@@ -321,7 +321,7 @@ class Workspace:
             )
 
     def _end_processes(self) -> None:
-        # A warehouse that has yet to answer loses its process here, so it must be asked again.
+        # A catalog query that is still running loses its process here, so it must be run again.
         self._warehouses = {root: one for root, one in self._warehouses.items() if one.has_answered}
         self._processes.close()
         self._open = None

@@ -1,4 +1,4 @@
-"""Apply a plan. All the files of all projects are replaced or none, even across a crash."""
+"""Apply a plan. Either all the files of all projects are replaced or none are, even after a crash."""
 
 import contextlib
 import math
@@ -32,7 +32,7 @@ def apply_plan(plan: Plan, warn: Warn) -> None:
 
 
 def _run_formatter(command: str, root: Path, paths: Sequence[str], warn: Warn) -> None:
-    """The files are already right, so a formatter that fails is only worth a notice."""
+    """The files are already correct, so a formatter that fails gives only a notice."""
     try:
         arguments = [*shlex.split(command), *(f"./{path}" if path.startswith("-") else path for path in paths)]
         done = subprocess.run(
@@ -44,12 +44,12 @@ def _run_formatter(command: str, root: Path, paths: Sequence[str], warn: Warn) -
         warn(f"The formatter could not be run: {error}")
     else:
         if done.returncode:
-            said = (done.stdout + done.stderr).decode(errors="replace").strip().rpartition("\n")[2]
-            warn(f"The formatter ended with status {done.returncode}. {said}".strip())
+            last_line = (done.stdout + done.stderr).decode(errors="replace").strip().rpartition("\n")[2]
+            warn(f"The formatter ended with status {done.returncode}. {last_line}".strip())
 
 
 class _Swap(Struct, frozen=True):
-    """One file as the journal holds it, by its path from the project's root. None means that there is no file."""
+    """A journal record of one file, by its path from the project root. None means that the file does not exist."""
 
     name: str
     old: bytes | None
@@ -57,7 +57,7 @@ class _Swap(Struct, frozen=True):
 
 
 def write(changes: Mapping[Path, Sequence[FileChange]]) -> None:
-    """`changes` are by project root. Every journal is written before the first file, and removed after the last."""
+    """Write each project root's changes. All journals are written before the first file and removed after the last."""
     states = [State(root) for root in sorted(changes)]
     swaps = {state.root: _swaps(changes[state.root]) for state in states}
     pairs = [(root, swap) for root, own in swaps.items() for swap in own]
@@ -87,7 +87,7 @@ def is_interrupted(state: State) -> bool:
 
 
 def recover(state: State) -> bool:
-    """Undo what a killed run had written, and tell whether there was anything."""
+    """Undo what a killed run had written, and return whether there was anything to undo."""
     with state.lock():
         swaps = [swap for swap in read_checked(state.journal, list[_Swap]) or () if _is_inside(state.root, swap)]
         if edited := [swap for swap in swaps if _read(state.root / swap.name) not in (swap.old, swap.new)]:
@@ -100,7 +100,7 @@ def _swaps(changes: Sequence[FileChange]) -> list[_Swap]:
     swaps = [
         _Swap(one.path, *(None if text is None else text.encode() for text in (one.old, one.new))) for one in changes
     ]
-    # Files that gain go first, so that a moving entry is at all times in at least one file.
+    # Files that grow are written first, so that an entry that moves is always in at least one file.
     return sorted(swaps, key=lambda swap: len(swap.old) - len(swap.new or b"") if swap.old else -math.inf)
 
 
@@ -114,7 +114,7 @@ def _write_journal(state: State, swaps: list[_Swap]) -> None:
 
 
 def _set_aside(state: State, swaps: list[_Swap], edited: _Swap) -> None:
-    """Undoing only some files could lose an entry that was on its way to or from the edited one."""
+    """Back up the old files and raise an error. A partial undo could lose an entry moved to or from `edited`."""
     for swap in swaps:
         _temporary(state.root / swap.name).unlink(missing_ok=True)
         if swap.old is not None:
@@ -123,7 +123,7 @@ def _set_aside(state: State, swaps: list[_Swap], edited: _Swap) -> None:
     state.journal.unlink()
     raise OsmoError(
         f"{edited.name} was edited after a run was killed while writing, so that run cannot be undone.\n"
-        f"Look for entries that stand twice, then run again. The earlier files are in {state.folder.name}/before."
+        f"Look for entries that appear twice, then run again. The earlier files are in {state.folder.name}/before."
     )
 
 
@@ -141,7 +141,7 @@ def _check(root: Path, swap: _Swap) -> None:
 
 
 def _replace_all(pairs: list[tuple[Path, _Swap]]) -> None:
-    # Whatever can run out of room happens before the first file changes.
+    # Write every temporary file first, so that a full disk stops the run before any file changes.
     try:
         for root, swap in pairs:
             _prepare(root / swap.name, swap.new)

@@ -1,4 +1,4 @@
-"""The documents under api/v1. Their JSON Schemas derive from these classes, with the docstrings."""
+"""The documents under api/v1. Their JSON Schemas are generated from these classes, including the docstrings."""
 
 from typing import Any, Literal
 
@@ -26,7 +26,7 @@ class Summary(Struct):
 
 
 class Index(Document):
-    """Every node but tests and macros. `generated_at` is always null, so that equal input gives equal bytes."""
+    """Every node except tests and macros. `generated_at` is always null, so that builds are reproducible."""
 
     metadata: dict[str, Any]
     counts: dict[str, int]
@@ -35,9 +35,9 @@ class Index(Document):
 
 
 class Edge(Struct):
-    """`declared` by a ref or source call, `stitched` by table name, `forced` by a link, or `hard-coded` in SQL.
+    """An edge is `declared` by ref or source, `stitched` by table name, `forced` by a link, or `hard-coded` in SQL.
 
-    A `conditional` one is a ref or source call in a Jinja branch that was not taken.
+    A `conditional` edge is a ref or source call in a Jinja branch that was not taken.
     """
 
     source: str
@@ -55,7 +55,7 @@ class Lineage(Document):
 
 
 class ColumnLineage(Document):
-    """One hop upstream (`edges`) and downstream (`children`) of each "<id>.<column>", along which values flow."""
+    """The columns whose values flow directly into (`edges`) and out of (`children`) each "<id>.<column>"."""
 
     edges: ColumnMap
     children: ColumnMap
@@ -63,8 +63,8 @@ class ColumnLineage(Document):
     untraced: dict[str, str]
 
 
-class Finding(Struct, omit_defaults=True):
-    """Where a rule says the same of several of a node's columns, one finding lists them all."""
+class HealthFinding(Struct, omit_defaults=True):
+    """If a rule has the same message for several columns of a node, one finding lists them all."""
 
     rule: str
     severity: str
@@ -78,7 +78,7 @@ class Finding(Struct, omit_defaults=True):
 class Dimension(Struct):
     checked: int
     issues: int
-    findings: list[Finding]
+    findings: list[HealthFinding]
 
 
 class TestResults(Struct):
@@ -95,7 +95,7 @@ class Health(Document):
 
 
 class NodeColumn(Struct, omit_defaults=True, gc=False):
-    """`origin` is where an inherited description was written. `indirect` columns only steer the value."""
+    """`origin` is where an inherited description was written. `indirect` inputs affect the value but are not in it."""
 
     name: str
     type: str
@@ -109,8 +109,8 @@ class NodeColumn(Struct, omit_defaults=True, gc=False):
     meta: dict[str, Any] = {}
 
 
-class Node(Document):
-    """One node. `filters` holds, by node, the columns that decide which rows it has."""
+class NodeDocument(Document):
+    """One node. `filters` lists, for each parent, the columns that decide which rows this node has."""
 
     id: str
     name: str
@@ -148,4 +148,4 @@ class Node(Document):
     patch_path: str | None = None
 
 
-SCHEMAS = {"index": Index, "node": Node, "lineage": Lineage, "health": Health, "column-lineage": ColumnLineage}
+SCHEMAS = {"index": Index, "node": NodeDocument, "lineage": Lineage, "health": Health, "column-lineage": ColumnLineage}

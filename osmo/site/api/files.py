@@ -1,5 +1,3 @@
-"""The files for programs: api/v1, and llms.txt."""
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -13,11 +11,11 @@ from osmo.site.api.documents import (
     ColumnLineage,
     Dimension,
     Edge,
-    Finding,
     Health,
+    HealthFinding,
     Index,
     Lineage,
-    Node,
+    NodeDocument,
     Summary,
     TestResults,
 )
@@ -70,7 +68,7 @@ def api_files(contents: Contents) -> dict[str, bytes]:
 
 
 def _paths(nodes: Iterable[str]) -> dict[str, str]:
-    """A node's id, unless that is no safe file name or differs from another only in case."""
+    """Name each file after its node's id. Add a hash if the id is unsafe or differs from another only in case."""
     spellings = Counter(node.lower() for node in nodes)
     paths = {}
     for node in nodes:
@@ -80,7 +78,7 @@ def _paths(nodes: Iterable[str]) -> dict[str, str]:
     return paths
 
 
-def _index(contents: Contents, nodes: Mapping[str, Node], paths: Mapping[str, str]) -> Index:
+def _index(contents: Contents, nodes: Mapping[str, NodeDocument], paths: Mapping[str, str]) -> Index:
     manifest = contents.graph.projects[0].manifest
     return Index(
         schema_url="schema/index.schema.json",
@@ -100,7 +98,7 @@ def _index(contents: Contents, nodes: Mapping[str, Node], paths: Mapping[str, st
     )
 
 
-def _lineage(contents: Contents, nodes: Mapping[str, Node]) -> Lineage:
+def _lineage(contents: Contents, nodes: Mapping[str, NodeDocument]) -> Lineage:
     return Lineage(
         schema_url="schema/lineage.schema.json",
         edges=[
@@ -113,7 +111,7 @@ def _lineage(contents: Contents, nodes: Mapping[str, Node]) -> Lineage:
     )
 
 
-def _column_lineage(nodes: Mapping[str, Node]) -> ColumnLineage:
+def _column_lineage(nodes: Mapping[str, NodeDocument]) -> ColumnLineage:
     untraced = {node.id: node.untraced for node in nodes.values() if node.untraced}
     return ColumnLineage(
         schema_url="schema/column-lineage.schema.json",
@@ -156,13 +154,13 @@ def _health(contents: Contents) -> Health:
     return Health(True, dimensions, TestResults(_tally(tests), categories), schema_url="schema/health.schema.json")
 
 
-def _findings(result: RuleResult) -> list[Finding]:
+def _findings(result: RuleResult) -> list[HealthFinding]:
     columns: dict[tuple[str, str], list[str]] = {}
     for found in result.findings:
         columns.setdefault((found.node, found.message), []).extend([found.column] if found.column else [])
     link = f"#/health?rule={result.rule}"
     return [
-        Finding(result.rule, result.severity, node, node.partition(".")[0] or "project", message, link, names)
+        HealthFinding(result.rule, result.severity, node, node.partition(".")[0] or "project", message, link, names)
         for (node, message), names in columns.items()
     ]
 

@@ -1,16 +1,14 @@
-"""The document for each node."""
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from osmo.graph.graph import Graph
-from osmo.project import manifest
+from osmo.project.manifest import Node
 from osmo.project.spelling import name_key
-from osmo.site.api.documents import ColumnMap, Node, NodeColumn
+from osmo.site.api.documents import ColumnMap, NodeColumn, NodeDocument
 from osmo.site.shapes import Filter, Link, NodePage, PageColumn
 
 
-def node_documents(graph: Graph, node_pages: Mapping[str, NodePage]) -> dict[str, Node]:
+def node_documents(graph: Graph, node_pages: Mapping[str, NodePage]) -> dict[str, NodeDocument]:
     documents = {
         key: _document(one, graph.nodes.get(key))
         for key, one in sorted(node_pages.items())
@@ -24,13 +22,13 @@ def node_documents(graph: Graph, node_pages: Mapping[str, NodePage]) -> dict[str
     return documents
 
 
-def _document(node_page: NodePage, node: manifest.Node | None) -> Node:
+def _document(node_page: NodePage, node: Node | None) -> NodeDocument:
     entry, page = node_page.entry, node_page.page
     tests = defaultdict(list)
     for test in page.tests:
         tests[name_key(test.column)].append(test.name)
     owner = page.facts.get("Owner") or page.meta.get("owner")
-    document = Node(
+    document = NodeDocument(
         schema_url="../schema/node.schema.json",
         id=entry.id,
         name=node.name if node else entry.label,
