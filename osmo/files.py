@@ -115,7 +115,7 @@ def read_text(path: Path, name: str | None = None) -> str:
         raise OsmoError(f"{name or path}:{line}: the text is not UTF-8. Save the file as UTF-8.") from None
 
 
-def write_beside(path: Path, temporary: Path, body: bytes) -> None:
+def write_temporary(path: Path, temporary: Path, body: bytes) -> None:
     """Write the temporary file that will replace `path`, with the same permissions and owner."""
     temporary.parent.mkdir(parents=True, exist_ok=True)
     temporary.write_bytes(body)
@@ -131,7 +131,7 @@ def replace_file(path: Path, body: bytes) -> None:
     """Replace a file atomically, so that a reader finds either the old or the new one, even if the disk is full."""
     temporary = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        write_beside(path, temporary, body)
+        write_temporary(path, temporary, body)
         temporary.replace(path)
     finally:
         with contextlib.suppress(OSError):

@@ -31,7 +31,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     return [f"  {'  '.join(cells)}".rstrip() for cells in padded]
 
 
-def where_they_part(first: str, second: str) -> tuple[str, str]:
+def trim_common_start(first: str, second: str) -> tuple[str, str]:
     """Drop most of a long common start from two texts, so that the difference still shows when they are shortened."""
     shared, shorter = 0, min(len(first), len(second))
     while shared < shorter and first[shared] == second[shared]:

@@ -87,7 +87,7 @@ def sensitive_in_exposure(survey: Survey, node: Node) -> Flaws:
 def wrong_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
     """A description that was copied by name alone may describe another column."""
     if miscopy := survey.once(_miscopies).get(column):
-        copied_from = survey.dag.name(ColumnRef(miscopy.namesake.node, miscopy.namesake.name))
+        copied_from = survey.dag.name(ColumnRef(miscopy.copied_from.node, miscopy.copied_from.name))
         remedy = ""
         if column.offered and is_repairable(survey.inheritance, column):
             remedy = f"; `osmo yaml refactor --repair` takes that of {survey.inheritance.origin_name(column.offered)}"
@@ -180,7 +180,9 @@ def missing_input(survey: Survey, node: Node) -> Flaws:
             lost.setdefault(name, name)
     for name, shown in lost.items():
         parents = (parent for parent in survey.graph.parents[node.id] if parent in survey.lineage.traces)
-        if not _PSEUDO_COLUMN.fullmatch(name) and not any(survey.lineage.branches.may_give(p, name) for p in parents):
+        if not _PSEUDO_COLUMN.fullmatch(name) and not any(
+            survey.lineage.branches.may_produce(p, name) for p in parents
+        ):
             yield Flaw(f"reads {shown}, which does not exist", name_key(name))
 
 

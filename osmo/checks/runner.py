@@ -47,7 +47,7 @@ def skipped_rules(rules: Sequence[Rule], skip: Collection[str], only: Collection
 def unknown_names(names: Iterable[str], rules: Iterable[Rule]) -> list[str]:
     """Return an error message for each name that is neither a rule nor a group."""
     known = {*GROUPS, *(rule.name for rule in rules)}
-    return [f"'{name}' is no rule or group.{suggestion(name, known)}" for name in names if name not in known]
+    return [f"'{name}' is not a rule or group.{suggestion(name, known)}" for name in names if name not in known]
 
 
 def run_checks(survey: Survey, rules: Sequence[Rule], warn: Warn, skipped: Collection[str] = ()) -> CheckResult:

@@ -16,7 +16,6 @@ from urllib.request import Request, urlopen
 
 from osmo.cache import digest
 from osmo.errors import OsmoError
-from osmo.project.spelling import name_key
 from osmo.report.markup import annotation
 
 _PAGE = 100
@@ -125,7 +124,7 @@ def _words(name: str) -> list[str]:
     try:
         return shlex.split(_input(name))
     except ValueError as error:
-        raise OsmoError(f"The input {name_key(name).replace('_', '-')} cannot be split into words: {error}.") from None
+        raise OsmoError(f"The input {name.lower().replace('_', '-')} cannot be split into words: {error}.") from None
 
 
 def _key() -> str:

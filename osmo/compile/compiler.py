@@ -29,15 +29,15 @@ class KnownColumns(NamedTuple):
 
 ColumnsOf = Callable[[RelationKey], KnownColumns]
 # The relations whose columns a macro asked for, each with a digest of the answer.
-Asked = tuple[tuple[RelationKey, str], ...]
+ColumnLookups = tuple[tuple[RelationKey, str], ...]
 
 
 class Compiled(Struct, frozen=True, array_like=True):
     sql: str = ""
     problem: str = ""
-    asked: Asked = ()
+    column_lookups: ColumnLookups = ()
     # Whether the SQL is from an earlier `dbt compile`, so that its macros may give other columns by now.
-    is_dated: bool = False
+    may_be_stale: bool = False
 
 
 class Branches(Struct, frozen=True, array_like=True):
@@ -46,7 +46,7 @@ class Branches(Struct, frozen=True, array_like=True):
     sql: list[str]
     # Whether every branch could be rendered.
     complete: bool
-    asked: Asked = ()
+    column_lookups: ColumnLookups = ()
 
 
 R = TypeVar("R", Compiled, Branches)
@@ -100,7 +100,7 @@ class Compiler:
             return known
         sql = self._earlier_sql(node)
         problem = known.problem if known else self._dbt.failure or "it has not been compiled"
-        return Compiled(sql, "" if sql else problem, is_dated=True)
+        return Compiled(sql, "" if sql else problem, may_be_stale=True)
 
     def branches(self, node: Node, columns_of: ColumnsOf) -> Branches:
         table, key, lookup = self._cache.table("branches", Branches), self._key(node), _ColumnLookup(columns_of)
@@ -146,7 +146,9 @@ class Compiler:
             return None
         nodes = self._project.manifest.nodes
         parents = [nodes[parent] for parent in node.parents if parent in nodes] if "columns" in node.uses else []
-        adopted = Compiled(node.compiled_code, asked=tuple((one.key, digest(columns_of(one.key))) for one in parents))
+        adopted = Compiled(
+            node.compiled_code, column_lookups=tuple((one.key, digest(columns_of(one.key))) for one in parents)
+        )
         if self._project.options.manifest:
             # A second `dbt run` compiles the incremental SQL, so prefer to render the full-refresh SQL.
             return ("incremental" in node.uses and self._rendered(node, columns_of)) or adopted
@@ -191,7 +193,11 @@ def _code_inputs(node: Node, manifest: Manifest) -> object:
 
 
 def _if_current(known: R | None, columns_of: ColumnsOf) -> R | None:
-    return known if known and all(digest(columns_of(asked)) == then for asked, then in known.asked) else None
+    return (
+        known
+        if known and all(digest(columns_of(column_lookups)) == then for column_lookups, then in known.column_lookups)
+        else None
+    )
 
 
 def _saw_current_columns(node: Node, parents: list[Node], columns_of: ColumnsOf, catalog: Catalog) -> bool:

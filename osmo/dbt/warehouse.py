@@ -66,7 +66,7 @@ class Warehouse:
             self._start()
 
     @property
-    def is_asking(self) -> bool:
+    def is_querying(self) -> bool:
         return self._worker is not None
 
     @property

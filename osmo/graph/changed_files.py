@@ -32,7 +32,7 @@ def affected(graph: Graph, changed: Collection[Path]) -> set[str]:
     return touched
 
 
-def naming_outright(graph: Graph, nodes: Collection[str]) -> set[str]:
+def hard_coded_readers(graph: Graph, nodes: Collection[str]) -> set[str]:
     """Return the nodes whose code or macros may read one of `nodes` by table name, without `ref` or `source`."""
     tables = {graph.nodes[node].key[2] for node in nodes}
 

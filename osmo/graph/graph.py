@@ -111,7 +111,7 @@ class Graph:
     def descendants(self, nodes: Iterable[str], depth: int | None = None) -> set[str]:
         return reachable(nodes, self.children.__getitem__, depth)
 
-    def projects_above(self, project: Project) -> set[Project]:
+    def upstream_projects(self, project: Project) -> set[Project]:
         """Return the other projects whose nodes this project reads, directly or indirectly."""
         return reachable([project], self._parent_projects.__getitem__)
 

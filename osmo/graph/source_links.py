@@ -83,5 +83,5 @@ def _resolve_end(name: str, graph: Graph, by_last_part: bool) -> str:
     if len(found) > 1:
         raise OsmoError(f"'{name}' could be {' or '.join(sorted(found)[:4])}.")
     if not found:
-        raise OsmoError(f"'{name}' names no node.{suggestion(name, graph.nodes)}")
+        raise OsmoError(f"'{name}' matches no node.{suggestion(name, graph.nodes)}")
     return found[0]

@@ -22,7 +22,7 @@ def with_drafts(inheritance: Inheritance, nodes: list[str], progress: Progress) 
         if blanks := drafter.blank_origins(node_id):
             progress.step("Drafting descriptions", done, len(nodes))
             drafter.ask(node_id, blanks)
-    return inheritance.but(drafts=drafter.drafts)
+    return inheritance.resolved_with(drafts=drafter.drafts)
 
 
 class _Drafter:
@@ -38,7 +38,7 @@ class _Drafter:
             for name, column in columns.items()
             if not column.description and inheritance.status.can_write(column)
         }
-        self._trial = inheritance.but(drafts=placeholders).columns
+        self._trial = inheritance.resolved_with(drafts=placeholders).columns
 
     def blank_origins(self, node_id: str) -> list[ResolvedColumn]:
         columns = self._trial[node_id].values()

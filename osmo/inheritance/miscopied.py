@@ -16,7 +16,7 @@ from osmo.project.spelling import is_specific, words
 class Miscopy(Struct, frozen=True):
     column: ResolvedColumn
     # The upstream column of the same name that the description was copied from.
-    namesake: ResolvedColumn
+    copied_from: ResolvedColumn
 
 
 def find_miscopies(inheritance: Inheritance) -> dict[ResolvedColumn, Miscopy]:
@@ -42,7 +42,7 @@ def repaired(inheritance: Inheritance) -> tuple[Inheritance, set[tuple[str, str]
         found |= fresh
         texts = (column.description for columns in inheritance.columns.values() for column in columns.values())
         copies = [(t.node, t.column) for t in texts if t and (t.origin.node, t.origin.column) in fresh]
-        inheritance = inheritance.but(miscopied=copies)
+        inheritance = inheritance.resolved_with(miscopied=copies)
     return inheritance, found
 
 
@@ -80,9 +80,9 @@ class _Text:
             if (
                 not self._is_fed(column)
                 and not self._is_joined(column)
-                and (namesake := self._nearest(column, by_rank))
+                and (copied_from := self._nearest(column, by_rank))
             ):
-                yield Miscopy(column, namesake)
+                yield Miscopy(column, copied_from)
 
     def _nearest(self, column: ResolvedColumn, by_rank: dict[int, ResolvedColumn]) -> ResolvedColumn | None:
         """Return the column that matching by name would have copied, or None if another description is nearer."""

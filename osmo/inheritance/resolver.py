@@ -56,7 +56,7 @@ class Inheritance:
         """Return the `model.column` where a description, tag or meta value was first written."""
         return f"{self.graph.label(value.origin.node)}.{value.origin.column}"
 
-    def but(
+    def resolved_with(
         self, *, glossary: bool = False, drafts: Drafts | None = None, miscopied: Collection[tuple[str, str]] = ()
     ) -> "Inheritance":
         """Resolve again with the glossary, with drafts for blank columns, or with more miscopied descriptions."""

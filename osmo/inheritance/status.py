@@ -103,7 +103,7 @@ class ColumnStatus:
             return "a repeated YAML key could hide part of it"
         # dbt rejects a time spine or time dimension whose column is missing, and a test that is declared twice.
         if listed.written_name in _texts_in(entry.data, "time_spine", "agg_time_dimension", "derived_semantics"):
-            return "its entry names it elsewhere"
+            return "another key of its entry refers to it"
         is_tested = listed.is_renamed and column.name in _texts_in(entry.data, "tests", "data_tests")
         return "the model has a test on its new name" if is_tested else ""
 
@@ -136,7 +136,7 @@ class ColumnStatus:
         is_offline = not self._lineage.catalogs[self._graph.project_of[column.node]].current
         if is_offline and self._listed_by_sources.has(column.node, name_key(column.name)):
             return False
-        return not self._lineage.branches.may_give(column.node, column.name)
+        return not self._lineage.branches.may_produce(column.node, column.name)
 
     def _only_in_yaml(self, node: str) -> set[str]:
         listed = self._lineage.listed[node] if self._graph.nodes[node].source else ()

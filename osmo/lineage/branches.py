@@ -29,7 +29,7 @@ class Branches:
         self._own_traces = cache(lambda node: self._traced(node, "giving", self._renderings(node)[0], {}))
         self._starred_parents = cache(self._find_starred_parents)
 
-    def may_give(self, node_id: str, column: str) -> bool:
+    def may_produce(self, node_id: str, column: str) -> bool:
         """Return whether a branch, here or upstream, may produce a column that this run's SQL does not."""
         name = name_key(column).partition(".")[0]
         queue, seen = [node_id], {node_id}

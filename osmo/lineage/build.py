@@ -159,7 +159,7 @@ def _with_new_names(lineage: Lineage, past: Past, branches: Branches, node_id: s
                 if (successor := renamed.get(name) or renamed.get(earlier.get(name, ""))) in new:
                     pairs.add((name, str(successor)))
                     break
-    renames = one_to_one([(old, name) for old, name in pairs if not branches.may_give(node_id, old)])
+    renames = one_to_one([(old, name) for old, name in pairs if not branches.may_produce(node_id, old)])
 
     def under_new_name(column: YamlColumn) -> YamlColumn:
         struct, dot, field = column.name.partition(".")

@@ -16,7 +16,7 @@ from osmo.project.catalog import Table
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.redaction import Redactor
-from osmo.project.spelling import folds_upward, name_key, stored_name
+from osmo.project.spelling import name_key, stored_name, uppercases_names
 
 _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 
@@ -53,8 +53,10 @@ class Walk:
         columns_of = partial(self._lineage.known_columns, self._graph.project_of[node.id])
         compiled = self._compile(node, columns_of)
         # Code that queries data, or checks which dbt command is running, may produce more columns in another run.
-        is_fixed = not compiled.is_dated and "data" not in node.uses and "flags.WHICH" not in node.raw_code
-        has_all_columns = is_fixed and all(key == node.key or columns_of(key).complete for key, _ in compiled.asked)
+        is_fixed = not compiled.may_be_stale and "data" not in node.uses and "flags.WHICH" not in node.raw_code
+        has_all_columns = is_fixed and all(
+            key == node.key or columns_of(key).complete for key, _ in compiled.column_lookups
+        )
         return compiled.sql, compiled.problem or "it compiles to nothing", has_all_columns
 
     def _table(self, node: Node) -> Table | None:
@@ -138,19 +140,31 @@ class Walk:
 
 def _incomplete(trace: Trace) -> Trace:
     """Mark a trace as incomplete because its macros may produce more columns, so that an unknown name is no error."""
-    columns = tuple(
-        replace(one, problem=one.problem.removeprefix(NO_SUCH_COLUMN) + NOT_FROM_MACRO)
-        if one.problem.startswith(NO_SUCH_COLUMN)
-        else one
-        for one in trace.columns
-    )
-    return replace(trace, columns=columns, complete=False)
+
+    def reword(problem: str) -> str:
+        return problem.removeprefix(NO_SUCH_COLUMN) + NOT_FROM_MACRO if problem.startswith(NO_SUCH_COLUMN) else problem
+
+    return replace(trace, columns=_with_texts(trace.columns, str, reword), complete=False)
 
 
 def _masked(trace: Trace, mask: Callable[[str], str]) -> Trace:
     """Redact a trace. Any compiled SQL that a command shows has passed through here."""
-    columns = tuple(replace(one, expression=mask(one.expression), problem=mask(one.problem)) for one in trace.columns)
+    columns = _with_texts(trace.columns, mask, mask)
     return replace(trace, columns=columns, problem=mask(trace.problem), unnamed=mask(trace.unnamed))
+
+
+def _with_texts(
+    columns: tuple[Column, ...], expression: Callable[[str], str], problem: Callable[[str], str]
+) -> tuple[Column, ...]:
+    return tuple(
+        replace(
+            one,
+            expression=expression(one.expression),
+            problem=problem(one.problem),
+            fields=_with_texts(one.fields, expression, problem),
+        )
+        for one in columns
+    )
 
 
 def _seed_columns(project: Project, node: Node) -> list[str]:
@@ -160,6 +174,6 @@ def _seed_columns(project: Project, node: Node) -> list[str]:
         header = next(csv.reader(lines, delimiter=str(node.config.get("delimiter", ","))), [])
     except (OSError, OsmoError, UnicodeDecodeError, csv.Error, TypeError):
         return []
-    folded = folds_upward(project.manifest.adapter) and not node.config.get("quote_columns")
+    folded = uppercases_names(project.manifest.adapter) and not node.config.get("quote_columns")
     # dbt generates a name for a blank heading, so such a header does not give the column names.
     return [name.upper() if folded else name for name in header] if all(header) else []

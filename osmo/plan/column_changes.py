@@ -10,7 +10,7 @@ from osmo.project.catalog import Table
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import entries_of, items
-from osmo.project.spelling import folds_upward, name_key, needs_quotes
+from osmo.project.spelling import name_key, needs_quotes, uppercases_names
 from osmo.project.yaml_columns import unquoted
 
 PROGENITOR = "osmosis_progenitor"
@@ -116,7 +116,7 @@ class ColumnComparer:
                 name = name.upper() if settings.output_to_upper else name_key(name)
         elif listed and not is_renamed:
             return None
-        elif folds_upward(self._adapter) and not self._letter_case.upper_names and not self._needs_quote(column):
+        elif uppercases_names(self._adapter) and not self._letter_case.upper_names and not self._needs_quote(column):
             name = name_key(name)
         elif not needs_quotes(stored := self._table.stored_name(column.name), self._adapter):
             # A warehouse that ignores case may spell a name as the parent does, and not as the SQL does.

@@ -97,7 +97,7 @@ class PlanLog:
         erased = sum(change.drops_description for change in self.written.values())
         gain = 0
         if blank and is_whole and not inheritance.project.settings.glossary:
-            fuller = inheritance.but(glossary=True).columns
+            fuller = inheritance.resolved_with(glossary=True).columns
             gain = sum(
                 inheritance.status.can_write(c)
                 for c in blank

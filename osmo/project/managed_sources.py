@@ -10,7 +10,7 @@ from osmo.project.catalog import Catalog, Table
 from osmo.project.manifest import Node, RelationKey, relation_key
 from osmo.project.project import Project, managed_sources, source_schema
 from osmo.project.schemas import items
-from osmo.project.spelling import folds_upward, needs_quotes
+from osmo.project.spelling import needs_quotes, uppercases_names
 from osmo.settings.declarations import ManagedSource, Words
 
 
@@ -53,7 +53,7 @@ def _matches(name: str, patterns: Words | str) -> bool:
 def _node(project: Project, source: str, place: tuple[str, str], key: RelationKey, table: Table) -> Node:
     adapter = project.manifest.adapter
     quoted = needs_quotes(table.name, adapter)
-    name = table.name.lower() if folds_upward(adapter) and not quoted else table.name
+    name = table.name.lower() if uppercases_names(adapter) and not quoted else table.name
     return Node(
         id=f"source.{project.name}.{source}.{name}",
         kind="source",

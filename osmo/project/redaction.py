@@ -27,19 +27,21 @@ class Redactor:
         # Also look for the bare word, in case the Jinja around it is malformed.
         return "env_var" in jinja or not self._uses(jinja).isdisjoint(("environment", "profile"))
 
-    def withholds(self, node: Node) -> bool:
+    def may_leak_environment(self, node: Node) -> bool:
         """Return whether a node's compiled code may contain an environment value, even another machine's."""
         if node.id not in self._is_withheld:
             self._is_withheld[node.id] = False
             nodes = self.project.manifest.nodes
             inlined = (nodes[parent] for parent in node.parents if parent in nodes and nodes[parent].ephemeral)
-            self._is_withheld[node.id] = self.reads_environment(node.raw_code) or any(map(self.withholds, inlined))
+            self._is_withheld[node.id] = self.reads_environment(node.raw_code) or any(
+                map(self.may_leak_environment, inlined)
+            )
         return self._is_withheld[node.id]
 
     def reads_clock(self, node: Node) -> bool:
         return "clock" in self._uses(node.raw_code)
 
-    def timeless(self, sql: str, node: Node) -> str:
+    def without_timestamps(self, sql: str, node: Node) -> str:
         """Replace the timestamps and invocation ids that compiling put into the SQL with a placeholder."""
         return _MOMENT.sub(lambda match: match[0] if match[0] in node.raw_code else "<at run time>", sql)
 

@@ -35,5 +35,5 @@ def needs_quotes(stored: str, adapter: str) -> bool:
     return not _BARE.fullmatch(stored) or stored_name(stored, adapter) != stored
 
 
-def folds_upward(adapter: str) -> bool:
+def uppercases_names(adapter: str) -> bool:
     return adapter in _UPPER

@@ -28,7 +28,7 @@ def blank_columns(inheritance: Inheritance, selected: Collection[str]) -> list[T
         for number, column in enumerate(blanks)
         if column.traced and column.settings.inherit and not column.settings.ignores(column.name)
     }
-    trial = inheritance.but(drafts=placeholders).columns
+    trial = inheritance.resolved_with(drafts=placeholders).columns
     fills: Counter[ResolvedColumn] = Counter()
     for column in blanks:
         text = trial[column.node][column.name].description

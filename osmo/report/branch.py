@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 from osmo.report.queries import impact_text
 from osmo.review.breakage import Break
 from osmo.review.changes import BranchChanges, Change
-from osmo.text import counted, listing, shortened, where_they_part
+from osmo.text import counted, listing, shortened, trim_common_start
 
 Quote = Callable[[str], str]
 
@@ -21,7 +21,7 @@ def described(change: Change, quote: Quote) -> str:
     if change.change == "renamed":
         return f"renamed to {quote(change.column or change.model)}"
     if change.change == "redefined":
-        was, now = where_they_part(change.was, change.now)
+        was, now = trim_common_start(change.was, change.now)
         return f"redefined as {quote(now)}, was {quote(was)}" if was != now else "redefined"
     wordings = {
         "edited": "other SQL changed, such as a filter or join",
@@ -44,7 +44,7 @@ def consequences(change: Change, quote: Quote, most: int) -> list[tuple[str, str
         if change.reach_count:
             found.append(("Blocks", f"{count} further down"))
     if change.also_in:
-        found.append(("Likewise in", quoted_listing(change.also_in, quote, most)))
+        found.append(("Also changes in", quoted_listing(change.also_in, quote, most)))
     if change.reach_count and not change.breaks:
         names = ", ".join(map(quote, change.reaches[:most]))
         more = change.reach_count - most

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 # A filter near the sources affects the rows of most models, and the full list would bury the other sections.
 _SHOWN_PAST_FILTERS = 20
-_PAST_FILTERS = "Their rows pass on to"
+_PAST_FILTERS = "Downstream of those models"
 
 
 def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> str:
@@ -33,7 +33,7 @@ def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> st
         "Used in a condition, count or window of": nodes(impact.conditions),
         "Used in a filter, join, grouping or ordering of": nodes(impact.filters),
         _PAST_FILTERS: nodes(impact.below_filters),
-        "May be read by, but could not be traced in": nodes(impact.untraced),
+        "Untraceable models that may read it": nodes(impact.untraced),
         "Tests": readers(impact.tests),
         "Exposures and other consumers": readers(impact.consumers),
         "Freshness checks": nodes(impact.freshness_checks),

@@ -2,7 +2,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from osmo.plan.result import Count, Note, PlanSummary, ProjectPlan, Topic
-from osmo.text import counted, listing, percent, shortened, where_they_part
+from osmo.text import counted, listing, percent, shortened, trim_common_start
 
 SOURCE_DRIFT = "Source columns that differ from the model that builds the table"
 _SHOWN = 5
@@ -98,7 +98,7 @@ def _replacements(summary: PlanSummary, verbose: bool) -> list[str]:
         if new is None:
             removed.append(f"{what} {quoted(old)}: {', '.join(columns)}")
         else:
-            was, now = (old, new) if verbose else where_they_part(old, new)
+            was, now = (old, new) if verbose else trim_common_start(old, new)
             replaced.append(f"{what} {quoted(was)} -> {quoted(now)}: {', '.join(columns)}")
     return [*_section("Replaced values", replaced), *_section("Removed copies that no input has any more", removed)]
 

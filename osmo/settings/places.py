@@ -148,5 +148,5 @@ def _converted(declaration: Declaration, value: object, where: str) -> Any:
     except (msgspec.ValidationError, re.error) as error:
         choices = _choices(declaration)
         remedy = f"Use one of: {', '.join(choices)}" if choices else str(error).replace("`", "")
-        raise OsmoError(f"{where}: {value!r} is no value for '{declaration.key}'. {remedy}.") from None
+        raise OsmoError(f"{where}: {value!r} is not a valid value for '{declaration.key}'. {remedy}.") from None
     return converted

@@ -37,7 +37,7 @@ def sections(
 
     def place(project: Project) -> tuple[int, int, str]:
         matching = (rank for rank, layer in enumerate(layers) if _matches(layer, project.name))
-        return next(matching, len(layers)), len(graph.projects_above(project)), project.name
+        return next(matching, len(layers)), len(graph.upstream_projects(project)), project.name
 
     return [
         ProjectSection(

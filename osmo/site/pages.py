@@ -64,7 +64,7 @@ def _page_and_code(
 ) -> tuple[Page, Code]:
     redactor, entry = renderer.redactor, renderer.project.entry(node)
     written = entry.data if entry else {}
-    shows_compiled = renderer.sql and not redactor.withholds(node)
+    shows_compiled = renderer.sql and not redactor.may_leak_environment(node)
     problem = inheritance.lineage.traces[node.id].problem
     result = renderer.results.get(node.id)
     meta = node.meta | mapping(node.config.get("meta"))
@@ -95,9 +95,9 @@ def _page_and_code(
     compiled = inheritance.lineage.sql.get(node.id, "")
     # Only SQL that osmo compiled can hold a timestamp that differs from build to build.
     if compiled != node.compiled_code and redactor.reads_clock(node):
-        compiled = redactor.timeless(compiled, node)
+        compiled = redactor.without_timestamps(compiled, node)
         for column in page.columns:
-            column.expression = redactor.timeless(column.expression, node)
+            column.expression = redactor.without_timestamps(column.expression, node)
     return page, Code(node.raw_code, redactor.text(compiled))
 
 

@@ -96,7 +96,7 @@ def _named(path: Path, label: str) -> OtherRoot:
     places = (path, path / "manifest.json", path / "target" / "manifest.json")
     manifest = next((place for place in places if place.is_file()), None)
     if manifest is None:
-        raise OsmoError(f"{os.path.relpath(path)} is no dbt project, target folder or manifest. Check the path.")
+        raise OsmoError(f"{os.path.relpath(path)} is not a dbt project, target folder or manifest. Check the path.")
     if manifest.suffix.lower() == ".html":
         raise OsmoError(f"{os.path.relpath(path)} is an HTML page. Name the manifest.json that it was made from.")
     root = nearest_root(manifest.parent)

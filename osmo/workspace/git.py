@@ -78,7 +78,7 @@ def merge_base(top: Path, ref: str) -> str:
         return found
     is_shallow = answer(top, "rev-parse", "--is-shallow-repository") == "true"
     if not commit:
-        raise OsmoError(f"--base: git knows no '{ref}'. {_DEEPEN if is_shallow else 'Fetch it, or check the name.'}")
+        raise OsmoError(f"--base: git cannot find '{ref}'. {_DEEPEN if is_shallow else 'Fetch it, or check the name.'}")
     raise OsmoError(f"--base: HEAD and '{ref}' share no commit. {_DEEPEN if is_shallow else 'Name another base.'}")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from osmo.errors import OsmoError
-from osmo.graph.changed_files import affected, naming_outright, own_paths
+from osmo.graph.changed_files import affected, hard_coded_readers, own_paths
 from osmo.plan.refactor import plan_project
 from osmo.plan.result import ConfirmMoves, Plan, Steps
 from osmo.project.config import PROJECT_FILE
@@ -43,7 +43,7 @@ def plan_for_files(projects: OpenProjects, changed: Collection[Path]) -> Plan:
     touched = affected(graph, changed)
     reached, traced = touched | graph.descendants(touched), set[str]()
     # Only tracing shows whether a model that hard-codes a table name reads that node.
-    while candidates := naming_outright(graph, reached) - reached - traced:
+    while candidates := hard_coded_readers(graph, reached) - reached - traced:
         traced |= candidates
         reached |= projects.lineage(traced).graph.descendants(reached)
     selected = {n for n in reached if graph.project_of[n] is project and project.file(graph.nodes[n]) not in untracked}

@@ -57,7 +57,7 @@ class OpenProjects:
         graph = replace(build_graph(list(self.loaded)), home=self.main if inputs.home else None)
         self.graph = stitched(graph, inputs.settings, list(links), progress.notice)
         # Upstream first.
-        self.writable = sorted(writable, key=lambda project: len(self.graph.projects_above(project)))
+        self.writable = sorted(writable, key=lambda project: len(self.graph.upstream_projects(project)))
         self._lineage: CurrentLineage | None = None
         self._inheritances: dict[object, Inheritance] = {}
 
@@ -87,7 +87,9 @@ class OpenProjects:
         warehouses = {project: one.loader.warehouse for project, one in self.loaded.items()}
         compilers = {project: one.compiler for project, one in self.loaded.items()}
         trace = partial(trace_graph, self.graph, compilers, self.loaded[self.main].loader.cache, self.progress, nodes)
-        if any(one.is_asking for one in warehouses.values()) and all(w.last_known.tables for w in warehouses.values()):
+        if any(one.is_querying for one in warehouses.values()) and all(
+            w.last_known.tables for w in warehouses.values()
+        ):
             # The catalog seldom changes much, so tracing with the last one fills the cache while the query runs.
             with suppress(OsmoError):
                 trace({project: one.last_known for project, one in warehouses.items()}, only_to_cache=True)

@@ -317,7 +317,7 @@ class Workspace:
         if self._inputs().is_unnamed:
             names = ", ".join(os.path.relpath(one.snapshot.config.root) for one in self._inputs().projects[:5])
             raise OsmoError(
-                f"This is no dbt project. Pass --project-dir, or --search-root . to write to all here: {names}."
+                f"This is not a dbt project. Pass --project-dir, or --search-root . to write to all here: {names}."
             )
 
     def _end_processes(self) -> None:

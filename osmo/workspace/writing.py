@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from osmo.cache import read_checked, write_checked
 from osmo.errors import OsmoError
-from osmo.files import write_beside
+from osmo.files import write_temporary
 from osmo.plan.result import FileChange, Plan
 from osmo.progress import Warn
 from osmo.workspace.state import State
@@ -167,7 +167,7 @@ def _undo(state: State, swaps: list[_Swap]) -> None:
 
 def _prepare(path: Path, body: bytes | None) -> None:
     if body is not None:
-        write_beside(path, _temporary(path), body)
+        write_temporary(path, _temporary(path), body)
 
 
 def _commit(root: Path, path: Path, body: bytes | None) -> None:

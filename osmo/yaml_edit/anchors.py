@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from osmo.yaml_edit.changes import Change, mapping_change
 from osmo.yaml_edit.document import Document
-from osmo.yaml_edit.nodes import Collection, Node, resolved
+from osmo.yaml_edit.nodes import Collection, YamlNode, resolved
 from osmo.yaml_edit.values import same
 
 
@@ -21,17 +21,17 @@ class AnchorUses:
     def __init__(self, document: Document, change: Change) -> None:
         self._document = document
         self._aliased = {alias.target for alias in document.tree.aliases}
-        self._sites: dict[Node, list[_Site]] = defaultdict(list)
+        self._sites: dict[YamlNode, list[_Site]] = defaultdict(list)
         if self._aliased and document.tree.root:
             self._visit(document.tree.root, change, frozenset())
 
-    def is_shared(self, node: Node) -> bool:
+    def is_shared(self, node: YamlNode) -> bool:
         return node in self._aliased
 
-    def all_agree(self, node: Node, change: Change) -> bool:
+    def all_agree(self, node: YamlNode, change: Change) -> bool:
         return all(site.change and same(site.change.new, change.new) for site in self._sites[node])
 
-    def common_keys(self, mapping: Node, children: dict[Any, Change]) -> Change | None:
+    def common_keys(self, mapping: YamlNode, children: dict[Any, Change]) -> Change | None:
         """Return the changes among `children` that apply everywhere their key appears."""
         common = {
             key: child
@@ -41,7 +41,7 @@ class AnchorUses:
         change = mapping_change(self._document.value(mapping), common) if common else None
         return None if change is None or change.removes or change.whole else change
 
-    def _visit(self, node: Node, change: Change | None, overridden: frozenset[Any]) -> None:
+    def _visit(self, node: YamlNode, change: Change | None, overridden: frozenset[Any]) -> None:
         node = resolved(node)
         if node in self._aliased:
             self._sites[node].append(_Site(change, overridden))

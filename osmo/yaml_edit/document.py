@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from yaml import YAMLError
 
 from osmo.yaml_edit.edits import Location
-from osmo.yaml_edit.nodes import Collection, Node, Scalar, parse, resolved
+from osmo.yaml_edit.nodes import Collection, Scalar, YamlNode, parse, resolved
 from osmo.yaml_edit.reading import BOM, load, plain_value
 
 MERGE = object()
@@ -17,7 +17,7 @@ MERGE = object()
 _UP_TO_INDICATOR = re.compile(r"(?:\s|#.*)*+[-:]?")
 
 
-class Entry(NamedTuple):
+class MappingEntry(NamedTuple):
     """A key with its value, or an item of a list."""
 
     # The key as dbt reads it, `MERGE`, or the item's index.
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     start: int
     # The offset just past the colon or dash.
     mark: int
-    node: Node
+    node: YamlNode
     parent: Collection
 
 
@@ -41,8 +41,8 @@ class Document:
         self.name = name
         # The parser's offsets do not count a BOM.
         self.text = text.removeprefix(BOM)
-        self._entries: dict[Collection, list[Entry]] = {}
-        self._members: dict[Collection, dict[Any, Entry]] = {}
+        self._entries: dict[Collection, list[MappingEntry]] = {}
+        self._members: dict[Collection, dict[Any, MappingEntry]] = {}
         try:
             self.tree = parse(self.text)
         except (YAMLError, UnicodeEncodeError):
@@ -63,9 +63,9 @@ class Document:
             start, end = (root.start, root.end) if root else (0, 0)
         return bisect_right(self._line_starts, start), bisect_right(self._line_starts, end)
 
-    def path(self, location: Location) -> list[Entry]:
+    def path(self, location: Location) -> list[MappingEntry]:
         """Return the entries that lead to a location, as far as they exist."""
-        path: list[Entry] = []
+        path: list[MappingEntry] = []
         node = self.tree.root
         for key in location:
             entry = self.members(node).get(key) if node else None
@@ -75,7 +75,7 @@ class Document:
             node = entry.node
         return path
 
-    def entries(self, collection: Collection) -> list[Entry]:
+    def entries(self, collection: Collection) -> list[MappingEntry]:
         """Return the entries as written, including duplicate keys and merge keys."""
         if collection not in self._entries:
             read = self._pairs if collection.is_mapping else self._items
@@ -85,7 +85,7 @@ class Document:
     def repeated_keys(self) -> list[tuple[Location, int]]:
         """Return the location and line of each duplicate key. dbt ignores the earlier value of such a key."""
         found: list[tuple[Location, int]] = []
-        waiting: list[tuple[Location, Node | None]] = [((), self.tree.root)]
+        waiting: list[tuple[Location, YamlNode | None]] = [((), self.tree.root)]
         for at, node in waiting:
             seen = set()
             for entry in self.entries(node) if isinstance(node, Collection) else ():
@@ -95,31 +95,31 @@ class Document:
                 waiting.append((at if entry.key is MERGE else (*at, entry.key), entry.node))
         return found
 
-    def members(self, node: Node) -> dict[Any, Entry]:
+    def members(self, node: YamlNode) -> dict[Any, MappingEntry]:
         """Return the entries that dbt reads, by key or index."""
         node = resolved(node)
         if not isinstance(node, Collection):
             return {}
         if node not in self._members:
-            members: dict[Any, Entry] = {}
+            members: dict[Any, MappingEntry] = {}
             for source in self.merged(node):
                 members |= self.members(source)
             self._members[node] = members | self.own(node)
         return self._members[node]
 
-    def own(self, collection: Collection) -> dict[Any, Entry]:
+    def own(self, collection: Collection) -> dict[Any, MappingEntry]:
         return {entry.key: entry for entry in self.entries(collection) if entry.key is not MERGE}
 
-    def merged(self, collection: Collection) -> list[Node]:
+    def merged(self, collection: Collection) -> list[YamlNode]:
         """Return the mappings that merge keys bring in, lowest precedence first."""
-        sources: list[Node] = []
+        sources: list[YamlNode] = []
         for entry in self.entries(collection):
             if entry.key is MERGE:
                 node = resolved(entry.node)
                 sources += node.children[::-1] if isinstance(node, Collection) and not node.is_mapping else [node]
         return sources
 
-    def value(self, node: Node) -> Any:
+    def value(self, node: YamlNode) -> Any:
         node = resolved(node)
         if isinstance(node, Scalar):
             return plain_value(node.text) if node.implicit else node.text
@@ -149,20 +149,20 @@ class Document:
     def _line_starts(self) -> list[int]:
         return [0, *(found.end() for found in re.finditer("\n", self.text))]
 
-    def _pairs(self, mapping: Collection) -> Iterable[Entry]:
+    def _pairs(self, mapping: Collection) -> Iterable[MappingEntry]:
         for key, node in zip(mapping.children[::2], mapping.children[1::2], strict=True):
             is_merge = isinstance(key, Scalar) and key.implicit and key.text == "<<"
             name = MERGE if is_merge else self._key(key)
-            yield Entry(name, key.start, min(self.past_indicator(key.end), node.start), node, mapping)
+            yield MappingEntry(name, key.start, min(self.past_indicator(key.end), node.start), node, mapping)
 
-    def _key(self, node: Node) -> Any:
+    def _key(self, node: YamlNode) -> Any:
         key = resolved(node)
         # PyYAML reads `=` as text where it is a key.
         return self.value(key) if isinstance(key, Scalar) and key.text != "=" else "="
 
-    def _items(self, sequence: Collection) -> Iterable[Entry]:
+    def _items(self, sequence: Collection) -> Iterable[MappingEntry]:
         offset = sequence.opening
         for index, node in enumerate(sequence.children):
             mark = node.start if sequence.is_flow else self.past_indicator(offset)
-            yield Entry(index, mark if sequence.is_flow else mark - 1, mark, node, sequence)
+            yield MappingEntry(index, mark if sequence.is_flow else mark - 1, mark, node, sequence)
             offset = node.end

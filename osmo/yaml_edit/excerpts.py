@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from osmo.yaml_edit.document import Document, Entry, Splice
+from osmo.yaml_edit.document import Document, MappingEntry, Splice
 from osmo.yaml_edit.layout import Comment, Extent, comments, extents, shifted
 from osmo.yaml_edit.nodes import Collection
 from osmo.yaml_edit.style import Style, Trait
@@ -16,7 +16,7 @@ from osmo.yaml_edit.values import Excerpt
 class EntryText:
     document: Document
     style: Style
-    entry: Entry
+    entry: MappingEntry
     start: int
     end: int
     # Comments outside the range that move with the entry.
@@ -53,7 +53,9 @@ class EntryText:
         """Indent comments to `column`, except those that start at column 0."""
         return "".join(f"{'' if text[0] == '#' else ' ' * column}{text.lstrip()}\n" for _, text in found)
 
-    def _indented(self, entry: Entry, start: int, end: int, column: int, style: Style, rename: list[Splice]) -> str:
+    def _indented(
+        self, entry: MappingEntry, start: int, end: int, column: int, style: Style, rename: list[Splice]
+    ) -> str:
         """Return an entry's lines, with its key or dash at `column` and its contents indented in `style`."""
         document, node = self.document, entry.node
         shift = column - document.column(entry.parent.opening)
@@ -80,9 +82,9 @@ class EntryText:
 class Extents:
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._known: dict[Entry, Extent] = {}
+        self._known: dict[MappingEntry, Extent] = {}
 
-    def of(self, entry: Entry) -> Extent:
+    def of(self, entry: MappingEntry) -> Extent:
         if entry not in self._known:
             self._known |= {extent.entry: extent for extent in extents(self._document, entry.parent)}
         return self._known[entry]

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from osmo.yaml_edit import fragments
-from osmo.yaml_edit.document import Document, Entry, Splice
-from osmo.yaml_edit.nodes import Alias, Collection, Node, Scalar, block_header, keeps_blank_lines
+from osmo.yaml_edit.document import Document, MappingEntry, Splice
+from osmo.yaml_edit.nodes import Alias, Collection, Scalar, YamlNode, block_header, keeps_blank_lines
 from osmo.yaml_edit.replacement import replacement
 from osmo.yaml_edit.style import Style
 from osmo.yaml_edit.values import Excerpt
@@ -36,14 +36,14 @@ def with_blocks_closed(document: Document, style: Style, expected: Any) -> str:
     return document.spliced(set(_overruns(document, style, root, expected)) if root else ())
 
 
-def _all_entries(document: Document, node: Node | None) -> Iterator[Entry]:
+def _all_entries(document: Document, node: YamlNode | None) -> Iterator[MappingEntry]:
     if isinstance(node, Collection):
         for entry in document.entries(node):
             yield entry
             yield from _all_entries(document, entry.node)
 
 
-def _anchor_removal(document: Document, entry: Entry) -> Splice:
+def _anchor_removal(document: Document, entry: MappingEntry) -> Splice:
     node, text = entry.node, document.text
     start = text.index(f"&{node.anchor}", node.start)
     end = start + len(f"&{node.anchor}")
@@ -55,7 +55,7 @@ def _anchor_removal(document: Document, entry: Entry) -> Splice:
     return Splice(start, end + 1, "") if text[end] == " " else Splice(start - (text[start - 1] == " "), end, "")
 
 
-def _overruns(document: Document, style: Style, node: Node, expected: Any) -> Iterator[Splice]:
+def _overruns(document: Document, style: Style, node: YamlNode, expected: Any) -> Iterator[Splice]:
     expected = expected.value if isinstance(expected, Excerpt) else expected
     if isinstance(node, Scalar):
         if node.is_block and isinstance(expected, str) and node.text != expected:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from osmo.errors import OsmoError
-from osmo.yaml_edit.document import Document, Entry
+from osmo.yaml_edit.document import Document, MappingEntry
 from osmo.yaml_edit.edits import Location
 from osmo.yaml_edit.nodes import Collection, block_header
 
@@ -19,7 +19,7 @@ _INDENT = re.compile(r"^(?=[^\r\n]) *", re.MULTILINE)
 class Extent(NamedTuple):
     """The part of a collection's text that belongs to one entry. Each extent starts at the previous one's tail."""
 
-    entry: Entry
+    entry: MappingEntry
     # The start of the leading blank lines.
     start: int
     # The start of detached comments, such as banners and commented-out entries.
@@ -99,7 +99,7 @@ def _block_extents(document: Document, collection: Collection) -> list[Extent]:
     return result
 
 
-def _first_head(document: Document, entry: Entry) -> int:
+def _first_head(document: Document, entry: MappingEntry) -> int:
     opening = entry.parent.opening
     line_start = opening - document.column(opening)
     if document.text[line_start:opening].strip():
@@ -108,7 +108,7 @@ def _first_head(document: Document, entry: Entry) -> int:
     return line_start if entry.parent is document.tree.root else _head(document, entry, 0)
 
 
-def _head(document: Document, entry: Entry, floor: int) -> int:
+def _head(document: Document, entry: MappingEntry, floor: int) -> int:
     head = entry.start - document.column(entry.start)
     while head > floor:
         above = head - 1 - document.column(head - 1)
@@ -118,7 +118,7 @@ def _head(document: Document, entry: Entry, floor: int) -> int:
     return head
 
 
-def _tail(document: Document, entry: Entry, column: int) -> int:
+def _tail(document: Document, entry: MappingEntry, column: int) -> int:
     tail = offset = document.next_line(entry.node.end)
     while line := _BLANK_OR_COMMENT_LINE.match(document.text, offset):
         offset = line.end()

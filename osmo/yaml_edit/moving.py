@@ -13,7 +13,7 @@ from osmo.yaml_edit.document import Document, Splice
 from osmo.yaml_edit.edits import Insert, Move, Remove
 from osmo.yaml_edit.excerpts import EntryText, Extents
 from osmo.yaml_edit.layout import Comment, comments
-from osmo.yaml_edit.nodes import Collection, Node
+from osmo.yaml_edit.nodes import Collection, YamlNode
 from osmo.yaml_edit.reading import BOM
 from osmo.yaml_edit.revision import Revision
 
@@ -101,7 +101,7 @@ def _item_texts(origin: Revision, extents: Extents, moves: Sequence[Move]) -> li
     return item_texts
 
 
-def _removed_ranges(document: Document, extents: Extents, node: Node, change: Change) -> Iterator[tuple[int, int]]:
+def _removed_ranges(document: Document, extents: Extents, node: YamlNode, change: Change) -> Iterator[tuple[int, int]]:
     if isinstance(node, Collection):
         for entry in document.entries(node):
             if (child := change.children.get(entry.key)) and child.removes:

@@ -17,7 +17,7 @@ _BLOCK_HEADER = re.compile(r"(?:[&!]\S*\s+|#.*\s+)*([|>][-+0-9]*)")
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class YamlNode:
     # The range includes the node's anchor and tag.
     start: int
     # The offset just past the content, before any comment or line ending that follows.
@@ -26,7 +26,7 @@ class Node:
 
 
 @dataclass(slots=True, eq=False)
-class Scalar(Node):
+class Scalar(YamlNode):
     text: str
     # A quote, `|`, `>`, or empty for plain.
     style: str
@@ -39,25 +39,25 @@ class Scalar(Node):
 
 
 @dataclass(slots=True, eq=False)
-class Collection(Node):
+class Collection(YamlNode):
     is_mapping: bool
     is_flow: bool
     # The offset of the opening bracket, first dash or first key.
     opening: int
     # A mapping's keys and values alternate.
-    children: list[Node] = field(default_factory=list)
+    children: list[YamlNode] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
-class Alias(Node):
+class Alias(YamlNode):
     name: str
-    target: Node | None
+    target: YamlNode | None
 
 
 @dataclass(slots=True)
 class Tree:
-    root: Node | None = None
-    anchors: dict[str, Node] = field(default_factory=dict)
+    root: YamlNode | None = None
+    anchors: dict[str, YamlNode] = field(default_factory=dict)
     aliases: list[Alias] = field(default_factory=list)
     # These two lists are in the order of the text.
     scalars: list[Scalar] = field(default_factory=list)
@@ -75,10 +75,10 @@ def parse(text: str) -> Tree:
 
 def _tree(text: str, parser: Any, events: ModuleType) -> Tree:
     tree = Tree()
-    roots: list[Node] = []
+    roots: list[YamlNode] = []
     siblings = roots
     parents: list[Collection] = []
-    node: Node
+    node: YamlNode
     event: Any
     for event in iter(parser.get_event, None):
         kind = type(event)
@@ -119,7 +119,7 @@ def _tree(text: str, parser: Any, events: ModuleType) -> Tree:
     return tree
 
 
-def resolved(node: Node) -> Node:
+def resolved(node: YamlNode) -> YamlNode:
     return (node.target or node) if isinstance(node, Alias) else node
 
 

@@ -1,14 +1,14 @@
 from typing import Any
 
 from osmo.yaml_edit import fragments
-from osmo.yaml_edit.document import Document, Entry, Splice
+from osmo.yaml_edit.document import Document, MappingEntry, Splice
 from osmo.yaml_edit.layout import comments, extents
 from osmo.yaml_edit.nodes import Collection, Scalar
 from osmo.yaml_edit.style import Style
 from osmo.yaml_edit.values import Excerpt
 
 
-def replacement(document: Document, style: Style, entry: Entry, value: Any, anchor: str | None = None) -> Splice:
+def replacement(document: Document, style: Style, entry: MappingEntry, value: Any, anchor: str | None = None) -> Splice:
     """Return the splice that replaces an entry's value. The old value's comments go on the new value's first line."""
     node, parent, text = entry.node, entry.parent, document.text
     key = entry.key if parent.is_mapping else None

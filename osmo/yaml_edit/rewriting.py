@@ -6,9 +6,9 @@ from osmo.yaml_edit import fragments
 from osmo.yaml_edit.anchors import AnchorUses
 from osmo.yaml_edit.changes import Addition, Change, Slot, key_order
 from osmo.yaml_edit.collection_text import Contents, Keeps, collection_splice
-from osmo.yaml_edit.document import MERGE, Document, Entry, Splice
+from osmo.yaml_edit.document import MERGE, Document, MappingEntry, Splice
 from osmo.yaml_edit.layout import extents, shifted
-from osmo.yaml_edit.nodes import Alias, Collection, Node, resolved
+from osmo.yaml_edit.nodes import Alias, Collection, YamlNode, resolved
 from osmo.yaml_edit.replacement import replacement
 from osmo.yaml_edit.style import Style, Trait
 from osmo.yaml_edit.values import Raw, same
@@ -25,7 +25,7 @@ class Rewriter:
         self._change = change
         self._keeps = keeps
         self._anchor_uses = AnchorUses(document, change)
-        self._at_anchor: dict[Node, Change] = {}
+        self._at_anchor: dict[YamlNode, Change] = {}
         # Anchors whose node changed while their aliases did not. The old value must be defined elsewhere.
         self.released: set[str] = set()
 
@@ -49,7 +49,7 @@ class Rewriter:
         node = self._document.tree.anchors[name]
         return self._at_anchor[node].new if node in self._at_anchor else self._document.value(node)
 
-    def _entry(self, entry: Entry, change: Change) -> list[Splice]:
+    def _entry(self, entry: MappingEntry, change: Change) -> list[Splice]:
         node = entry.node
         if isinstance(node, Alias):
             return self._alias(entry, node, change)
@@ -64,7 +64,7 @@ class Rewriter:
             return [self._collection(node, change)]
         return [replacement(self._document, self._style, entry, change.new, node.anchor)]
 
-    def _alias(self, entry: Entry, alias: Alias, change: Change) -> list[Splice]:
+    def _alias(self, entry: MappingEntry, alias: Alias, change: Change) -> list[Splice]:
         target, value = resolved(alias), change.new
         if target in self._at_anchor and same(self._at_anchor[target].new, value):
             return []
@@ -74,7 +74,7 @@ class Rewriter:
                 value = _merging(f"*{alias.name}", own)
         return [replacement(self._document, self._style, entry, value)]
 
-    def _shared_mapping(self, entry: Entry, node: Collection, change: Change) -> list[Splice]:
+    def _shared_mapping(self, entry: MappingEntry, node: Collection, change: Change) -> list[Splice]:
         """Make the edits common to all uses at the anchor, and the rest next to a merge key, if possible."""
         if not _is_mapping_edit(node, change):
             return []
@@ -87,7 +87,7 @@ class Rewriter:
             return splices
         return [replacement(self._document, self._style, entry, _merging(self._nested(entry, node, splices), own))]
 
-    def _nested(self, entry: Entry, node: Collection, splices: list[Splice]) -> str:
+    def _nested(self, entry: MappingEntry, node: Collection, splices: list[Splice]) -> str:
         """Return the text of an anchored mapping, indented to go under a merge key in the same position."""
         document, style = self._document, self._style
         if node.is_flow:
@@ -104,7 +104,7 @@ class Rewriter:
         self._at_anchor[node] = change
         return [splice]
 
-    def _not_made_at_anchor(self, node: Node, children: dict[Any, Change]) -> dict[Any, Change]:
+    def _not_made_at_anchor(self, node: YamlNode, children: dict[Any, Change]) -> dict[Any, Change]:
         done = self._at_anchor[node].children if node in self._at_anchor else {}
         return {key: child for key, child in children.items() if key not in done}
 
@@ -156,7 +156,7 @@ class Rewriter:
         return node.is_flow and node.opening == node.children[0].start
 
 
-def _is_mapping_edit(node: Node, change: Change) -> bool:
+def _is_mapping_edit(node: YamlNode, change: Change) -> bool:
     return isinstance(node, Collection) and node.is_mapping and not change.whole
 
 

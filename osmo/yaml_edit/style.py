@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from osmo.yaml_edit.document import Document
-from osmo.yaml_edit.nodes import Collection, Node, Scalar
+from osmo.yaml_edit.nodes import Collection, Scalar, YamlNode
 from osmo.yaml_edit.scalars import can_be_plain
 
 _ENTRY_LISTS = ("models", "seeds", "snapshots", "sources")
@@ -87,7 +87,7 @@ def _conventions_of(text: str) -> Conventions:
     return _Survey(Document(text, "a neighbouring file")).conventions()
 
 
-def _gap(document: Document, before: Node, after: Node) -> int:
+def _gap(document: Document, before: YamlNode, after: YamlNode) -> int:
     blank = _BLANK_LINES.search(document.text, before.end, after.start)
     return blank[1].count("\n") if blank else 0
 

@@ -211,7 +211,7 @@ def test_skips_add_up_from_project_to_column_and_limits_are_settings(project):
     project.replace("models/marts/schema.yml", "{tags: [pii]}", "{tags: [pii], meta: {osmo: {skip-rules: lineage}}}")
     done = project.osmo("check", "--format", "json", status=1)
     report = json.loads(done.out)
-    assert "'undocumented-modle' is no rule or group. Did you mean 'undocumented-model'?" in done.err
+    assert "'undocumented-modle' is not a rule or group. Did you mean 'undocumented-model'?" in done.err
     assert "model-name" not in report["checked"]
     assert not names(report, "too-many-joins") | names(report, "public-without-contract")
     assert not names(report, "sensitive-in-public-model")

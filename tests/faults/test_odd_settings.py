@@ -6,7 +6,7 @@ from artifacts import Parsed
     ("files", "message"),
     [
         ({".dbtignore": "!\n"}, ".dbtignore: "),
-        ({"osmo.yml": "projects: ['~no_such_user/shop']"}, "~no_such_user/shop is no dbt project"),
+        ({"osmo.yml": "projects: ['~no_such_user/shop']"}, "~no_such_user/shop is not a dbt project"),
         ({"osmo.yml": 'path: "a\\0b"'}, "cannot hold a null character"),
         (
             {"osmo.yml": "dictionary: words.json", "words.json": '[{"column": "a", "description": "\\ud83d"}]'},

@@ -139,4 +139,4 @@ def test_a_dry_run_leaves_no_record(tmp_path):
 
 
 def test_a_base_that_git_does_not_know_is_an_error(clone):
-    assert "git knows no 'nowhere'" in clone.refactor("--base", "nowhere", status=2).err
+    assert "git cannot find 'nowhere'" in clone.refactor("--base", "nowhere", status=2).err

@@ -61,7 +61,7 @@ def test_copies_follow_an_edited_row_which_names_a_model_before_a_source(shop):
 
 def test_two_rows_for_one_column_are_an_error(shop):
     shop.write({"words.csv": "column,description\nid,One.\nID,Two.\n"})
-    with pytest.raises(OsmoError, match=r"words\.csv:3: line 2 says otherwise"):
+    with pytest.raises(OsmoError, match=r"words\.csv:3: line 2 has a different text or tags"):
         shop.plan(dictionary="words.csv")
 
 

@@ -101,7 +101,7 @@ def test_links_that_cannot_be_followed_are_told(analytics):
     analytics.write({"osmo.yml": settings})
     answer = links(analytics, "--project", "../core")
     assert answer["edges"] == {SEAM, OWN}
-    for words in ("'products' could be", "'model.absent.listing' names no node", "is declared in dbt"):
+    for words in ("'products' could be", "'model.absent.listing' matches no node", "is declared in dbt"):
         assert words in answer["err"]
 
 
@@ -154,5 +154,5 @@ def test_a_manifest_of_the_project_itself_does_not_replace_it(core):
 
 
 def test_a_path_that_is_no_project_is_an_error(analytics):
-    assert "is no dbt project" in analytics.osmo("graph", "links", "--project", "models", status=2).err
+    assert "is not a dbt project" in analytics.osmo("graph", "links", "--project", "models", status=2).err
     assert "damaged" in analytics.osmo("graph", "links", "--project", "profiles.yml", status=2).err

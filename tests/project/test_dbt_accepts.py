@@ -62,7 +62,7 @@ def test_a_model_that_dbt_passes_over_is_not_gone(shop):
 
 
 def test_a_column_that_dbt_would_miss_or_test_twice_stays(shop):
-    assert "days.date_day (its entry names it elsewhere)" in shop.summary
+    assert "days.date_day (another key of its entry refers to it)" in shop.summary
     assert "tested.two (the model has a test on its new name)" in shop.summary
 
 

@@ -123,7 +123,7 @@ def test_check_annotates_and_fails_on_new_errors(step):
 
 
 def test_inputs_reach_no_shell(core, api, step):
-    assert "git knows no '$(touch made)'" in step("report", status=2, base="$(touch made)").err
+    assert "git cannot find '$(touch made)'" in step("report", status=2, base="$(touch made)").err
     step("report", status=2, args="; touch made")
     step("comment")
     assert not (core.root.parent / "made").exists() and not api.comments

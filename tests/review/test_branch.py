@@ -98,7 +98,7 @@ def test_a_project_that_the_base_lacks_is_all_new(core):
 
 @pytest.mark.parametrize("command", [("impact",), ("check",), ("yaml", "refactor", "-d", "--format", "json")])
 def test_a_base_that_cannot_be_found(core, command):
-    assert "git knows no '--all'" in core.osmo(*command, "--base=--all", status=2).err
+    assert "git cannot find '--all'" in core.osmo(*command, "--base=--all", status=2).err
 
 
 def test_a_shallow_clone_is_told_how_to_deepen(core, tmp_path):

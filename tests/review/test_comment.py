@@ -23,7 +23,7 @@ def test_the_comment_tells_what_the_branch_does(core):
     text = report(core, "markdown", "--base", "main")
     assert core.schemas() == before
     assert "2 changes against `main`" in text and "**Broken: 1 model.**" in text
-    assert "| `staged.city` | removed | **Breaks** `cities`<br>Likewise in `customers` |" in text
+    assert "| `staged.city` | removed | **Breaks** `cities`<br>Also changes in `customers` |" in text
     assert "| `pii` | `people.phone` | `staged.phone`, `customers.phone`" in text
     assert "**Public:** `customers`" in text
     assert "| `people.phone` | `What to dial.` | `staged.phone`, `customers.phone` |" in text

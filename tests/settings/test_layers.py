@@ -95,8 +95,8 @@ def test_other_peoples_keys_are_left_alone(tmp_path, given):
         ({"column osmo": {"drop-tag": "pii"}}, "orders.id: 'drop-tag' is not a setting. Did you mean 'drop-tags'?"),
         ({"node osmo": {"glossary": True}}, "'glossary' cannot be set on a node. Set it in osmo.yml."),
         ({"node meta": {"sort_by": "alphabetic"}}, "Use one of: database, alphabetical"),
-        ({"osmo.yml": {"prune": "perhaps"}}, "'perhaps' is no value for 'prune'"),
-        ({"osmo.yml": {"column-ignore-patterns": ["("]}}, "is no value for 'column-ignore-patterns'"),
+        ({"osmo.yml": {"prune": "perhaps"}}, "'perhaps' is not a valid value for 'prune'"),
+        ({"osmo.yml": {"column-ignore-patterns": ["("]}}, "is not a valid value for 'column-ignore-patterns'"),
         ({"osmo.yml": ["glossary"]}, "must be a mapping"),
     ],
 )

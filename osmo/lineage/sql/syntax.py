@@ -68,7 +68,7 @@ def last_query(sql: str, dialect: Dialect) -> exp.Expr:
         place = error.errors[0] if error.errors else {}
         where = f" at line {place['line']}, near {place['highlight'][:40]!r}" if place.get("line") else ""
         raise UntraceableError(f"SQL does not parse{where}") from error
-    raise UntraceableError("SQL holds no query")
+    raise UntraceableError("SQL contains no query")
 
 
 def _statements(sql: str, tokens: list[Token]) -> list[list[Token]]:

@@ -106,7 +106,7 @@ an open quote:
 no query:
   sql: vacuum analyze a
   adapter: postgres
-  problem: SQL holds no query
+  problem: SQL contains no query
 nothing:
   sql: "-- disabled"
-  problem: SQL holds no query
+  problem: SQL contains no query
