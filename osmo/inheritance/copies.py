@@ -11,7 +11,7 @@ from functools import cache, cached_property
 
 from osmo.cache import digest
 from osmo.graph.graph import UpstreamIndex
-from osmo.inheritance.dictionary import former_facts
+from osmo.inheritance.dictionary import DICTIONARY, former_facts
 from osmo.inheritance.values import Columns, ColumnsByNode, ResolvedColumn, Value
 from osmo.lineage.build import CurrentLineage
 from osmo.lineage.lineage import Lineage
@@ -44,14 +44,14 @@ class Copies:
         key = project.entry_key(self._graph.nodes[column.node])
         if not listed or not key or not column.settings.inherit or self.is_repeated(column):
             return None
-        if recorded := self._recorded(project, key, listed.written_name, fact):
+        recorded = self._recorded(project, key, listed.written_name, fact)
+        # Without the dictionary, the first column that it filled is the origin, and only git knows which that is.
+        if not self._has_changes or (recorded and (recorded.node != DICTIONARY or self._project.settings.dictionary)):
             return recorded
-        if not self._has_changes:
-            return None
         first = self._past.entries(project).since(key, listed.written_name, fact) if project.history.steps else None
         if first is None or not self._may_be_stale(column, key, fact, first):
-            return None
-        return self._committed(project, key, listed.written_name, fact, first)
+            return recorded
+        return self._committed(project, key, listed.written_name, fact, first) or recorded
 
     def find(self, project: Project, key: Key, column: str, fact: str) -> Copy | None:
         """Return the evidence that any value is a copy, by its names in the YAML. The column or model may be gone."""

@@ -178,7 +178,7 @@ class DescriptionRules(Struct, frozen=True):
         if not self.copies or (offered and not is_authors and not is_draft(own)):
             return False
         copy = self.copies.stale(column, text_fact(own))
-        if not copy or self._lacks_its_rule(copy, by_name):
+        if not copy or self._lacks_its_rule(copy, offered, by_name):
             return False
         origin, is_rerouted = origin_text(copy, self.by_node), self.copies.has_other_route(column, copy)
         if not offered:
@@ -187,10 +187,11 @@ class DescriptionRules(Struct, frozen=True):
         # If the origin's description was erased, only the description of another input replaces the copy.
         return is_rerouted or bool(origin) or copy.node == DICTIONARY or offered.rule in (*EDGE_RULES.values(), "named")
 
-    def _lacks_its_rule(self, copy: Copy, by_name: bool) -> bool:
+    def _lacks_its_rule(self, copy: Copy, offered: Value | None, by_name: bool) -> bool:
         """Return whether this run lacks the flag or the dictionary that produced the copy."""
         if copy.node == DICTIONARY:
-            return not self.dictionary.file
+            # A text that came from an input follows that input, wherever the input got it.
+            return not self.dictionary.file and not (offered and {copy.rule, offered.rule} <= {*EDGE_RULES.values()})
         if copy.rule == "name":
             # A copy with no route was matched by name because its model could not be traced, not because of a setting.
             return not by_name and bool(copy.route)

@@ -71,7 +71,7 @@ def read_dictionary(graph: Graph, project: Project, warn: Warn) -> Dictionary:
             first = rows.setdefault((node_id, name_key(row.column)), row)
             if first.key.lower() == row.key.lower() and (first.description, first.tags) != (row.description, row.tags):
                 raise OsmoError(
-                    f"{file}:{row.line}: line {first.line} has a different text or tags for '{row.key}'. Keep one of them."
+                    f"{file}:{row.line}: line {first.line} has a different text or tags for '{row.key}'. Keep one."
                 )
     if unmatched:
         line, model = unmatched[0].line, unmatched[0].model

@@ -74,6 +74,8 @@ def test_nothing_that_is_published_holds_a_value_from_outside_the_files(compiled
             "dbt_packages/kit/models/kit.yml": """
                 models: [{name: kit, columns: [{name: id, description: "In {{ env_var('REGION_NAME') }}"}]}]
             """,
+            "models/f.sql": "select {'place': upper('{{ var('place') }}')} as f",
+            "models/f.yml": "models: [{name: f, columns: [{name: f.place}]}]",
             "models/e.sql": "select id from {{ ref('kit') }}",
         }
     )
@@ -82,6 +84,7 @@ def test_nothing_that_is_published_holds_a_value_from_outside_the_files(compiled
         ("yaml", "refactor", "--verbose"),
         ("check", "--format", "json"),
         ("explain", "c.c"),
+        ("explain", "f.f.place"),
         ("lineage", "c.c", "--format", "json"),
         ("docs", "build", "--out", "site"),
     )

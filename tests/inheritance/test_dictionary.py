@@ -59,6 +59,20 @@ def test_copies_follow_an_edited_row_which_names_a_model_before_a_source(shop):
     assert "Twice" not in shop.text("models/sources.yml")
 
 
+@pytest.mark.parametrize("forget", [Memory.commit, Memory.forget_record, Memory.forget_history])
+def test_without_the_dictionary_the_column_that_it_filled_is_the_origin(shop, forget):
+    shop.write({"words.csv": "column,model,description,tags\nid,raw.orders,The number.,key\n"})
+    shop.refactor(dictionary="words.csv")
+    shop.commit()
+    forget(shop)
+    assert shop.is_settled()
+    shop.replace("models/sources.yml", "The number.", "The key.")
+    shop.replace("models/sources.yml", "[key]", "[]")
+    shop.refactor()
+    assert shop.description("again.order_id") == "The key."
+    assert shop.tags("again.order_id") == ({"key"} if forget is Memory.forget_history else set())
+
+
 def test_two_rows_for_one_column_are_an_error(shop):
     shop.write({"words.csv": "column,description\nid,One.\nID,Two.\n"})
     with pytest.raises(OsmoError, match=r"words\.csv:3: line 2 has a different text or tags"):
