@@ -9,7 +9,7 @@ from osmo.cli.output import emit
 from osmo.files import repository_root
 from osmo.plan.result import Topic
 from osmo.report.summary import summary_text
-from osmo.workspace.commit import refactor_commit
+from osmo.workspace.hook import refactor_commit
 
 
 @click.command()

@@ -10,7 +10,7 @@ from osmo.cache import Cache
 from osmo.compile.compiler import Compiler, KnownColumns
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Relation, Trace
-from osmo.lineage.tracing import Job, Tracer
+from osmo.lineage.trace_cache import Job, Tracer
 from osmo.project.manifest import RelationKey
 from osmo.project.project import Project
 from osmo.project.spelling import name_key

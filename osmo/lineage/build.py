@@ -15,7 +15,7 @@ from osmo.lineage.branches import Branches
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.past import Past
 from osmo.lineage.trace import Trace
-from osmo.lineage.tracing import Tracer
+from osmo.lineage.trace_cache import Tracer
 from osmo.lineage.walk import Walk
 from osmo.parallel import Pool
 from osmo.progress import Progress

@@ -10,7 +10,7 @@ from osmo.graph.traversal import reachable
 from osmo.lineage.changes import Changes
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Trace
-from osmo.lineage.tracing import Tracer
+from osmo.lineage.trace_cache import Tracer
 from osmo.lineage.walk import Walk
 from osmo.progress import Progress
 from osmo.project.entry_history import EntryHistory

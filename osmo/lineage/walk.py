@@ -11,7 +11,7 @@ from osmo.errors import OsmoError
 from osmo.lineage.fields import split_fields, with_fields
 from osmo.lineage.lineage import Lineage, sql_name
 from osmo.lineage.trace import NO_SUCH_COLUMN, NOT_FROM_MACRO, Column, Edge, Kind, Relation, Trace
-from osmo.lineage.tracing import Job, Tracer
+from osmo.lineage.trace_cache import Job, Tracer
 from osmo.project.catalog import Table
 from osmo.project.manifest import Node
 from osmo.project.project import Project
