@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import os
 import shutil
 import zlib
 from collections.abc import Collection
@@ -12,7 +13,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Raw
 
-from osmo.files import FileTree, replace_file
+from osmo.files import FileTree, replace_file, stamp
 
 FOLDER = ".osmo_cache"
 T = TypeVar("T")
@@ -52,6 +53,9 @@ class Table(Generic[T]):
             return self._values[name][1]
         return self._fallback.get(name, key) if self._fallback else None
 
+    def has(self, name: str, key: str) -> bool:
+        return self.packed.get(name, (None,))[0] == key or self.get(name, key) is not None
+
     def put(self, name: str, key: str, value: T) -> T:
         self._values[name] = key, value
         with contextlib.suppress(*_UNENCODABLE):
@@ -77,6 +81,14 @@ class Cache:
     def at(cls, root: Path) -> "Cache":
         """Open a project's cache. Each version of osmo has its own folder, so that two do not evict each other."""
         return cls(root / FOLDER / "cache" / version())
+
+    @functools.cached_property
+    def local_key(self) -> str:
+        """Return a key that no other machine can guess: the moment when the cache folder was made on this one."""
+        with contextlib.suppress(OSError):
+            if self.folder:
+                return digest(stamp(_top(create_folder(self.folder)) / ".gitignore"))
+        return os.urandom(16).hex()
 
     def within(self, name: str, *, commit: str = "") -> "Cache":
         """Return the cache of another project or, with `commit`, of this project at that commit."""
@@ -125,7 +137,7 @@ def write_checked(path: Path, value: object, scope: str = "") -> None:
 
 def create_folder(folder: Path) -> Path:
     """Create a folder inside `.osmo_cache`, and the .gitignore that keeps the cache out of git."""
-    top = next(place for place in (folder, *folder.parents) if place.name == FOLDER)
+    top = _top(folder)
     own = top / "cache" / version()
     if folder.is_relative_to(own) and not own.exists():
         # Keep the most recent other version's cache, since pre-commit may run that version.
@@ -137,6 +149,10 @@ def create_folder(folder: Path) -> Path:
     if not ignore.is_file() or not ignore.stat().st_size:
         ignore.write_text("*\n")
     return folder
+
+
+def _top(folder: Path) -> Path:
+    return next(place for place in (folder, *folder.parents) if place.name == FOLDER)
 
 
 def _header(body: bytes | memoryview, scope: str) -> bytes:

@@ -20,14 +20,22 @@ class Pool:
         self._is_on = is_on
         self._executor: Executor | None = None
 
+    @property
+    def size(self) -> int:
+        """Return how many processes would work at once."""
+        return cores() if self._is_on else 1
+
     def map(self, work: Callable[[T], R], items: Sequence[T], *, is_worthwhile: bool) -> Iterator[R]:
-        if not self._is_on or not is_worthwhile or len(items) < 2 or cores() < 2:
+        if not is_worthwhile or len(items) < 2 or self.size < 2:
             return map(work, items)
+        return self.executor().map(work, items, chunksize=1 + len(items) // (16 * self.size))
+
+    def executor(self) -> "Executor":
         if not self._executor:
             from concurrent.futures import ProcessPoolExecutor
 
-            self._executor = ProcessPoolExecutor(cores(), initializer=_prepare_worker)
-        return self._executor.map(work, items, chunksize=1 + len(items) // (16 * cores()))
+            self._executor = ProcessPoolExecutor(self.size, initializer=_prepare_worker)
+        return self._executor
 
     def close(self) -> None:
         if self._executor:

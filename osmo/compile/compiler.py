@@ -1,12 +1,14 @@
 """Get each model's SQL from the cheapest correct source: the cache, the manifest, osmo's renderer or dbt."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from msgspec import Struct
 
 from osmo.cache import Cache, Table, digest
+from osmo.parallel import Pool
 from osmo.project.catalog import Catalog, Columns
 from osmo.project.manifest import Manifest, Node, RelationKey, Use
 from osmo.project.project import Project
@@ -17,8 +19,7 @@ if TYPE_CHECKING:
 
 # These inputs may have differed when the user's dbt compiled, and its artifacts do not record them.
 _UNRECORDED: frozenset[Use] = frozenset(("incremental", "target", "environment", "yaml", "data"))
-
-
+_MIN_POOL_SIZE = 40
 NEEDS_WAREHOUSE = "it queries the warehouse while it compiles"
 
 
@@ -84,6 +85,15 @@ class DbtCompiler:
 class Compiler:
     def __init__(self, project: Project, cache: Cache | None = None, dbt: DbtCompiler | None = None) -> None:
         self._project, self._cache, self._dbt = project, cache or Cache(), dbt or DbtCompiler()
+        self._keys: dict[str, str] = {}
+
+    def prepare(self, nodes: Iterable[Node]) -> None:
+        """If many of these models will be rendered, compile their Jinja now, on all cores."""
+        new = [node for node in nodes if node.raw_code and node.language == "sql" and not self._is_cached(node)]
+        sources = [node.raw_code for node in new if not node.compiled_code or _may_differ(node)]
+        if len(sources) >= _MIN_POOL_SIZE:
+            with closing(Pool()) as pool:
+                self.renderer.templates.compile_models(sources, pool)
 
     def compile(self, node: Node, columns_of: ColumnsOf, catalog: Catalog, *, start_dbt: bool = True) -> Compiled:
         key = self._key(node)
@@ -111,13 +121,21 @@ class Compiler:
     def renderer(self) -> "Renderer":
         from osmo.compile.renderer import Renderer
 
-        return Renderer(self._project.manifest, self._project.snapshot)
+        return Renderer(self._project.manifest, self._project.snapshot, self._cache)
 
     @cached_property
     def _compiled(self) -> Table[Compiled]:
         return self._cache.table("sql", Compiled)
 
+    def _is_cached(self, node: Node) -> bool:
+        return self._compiled.has(node.id, self._key(node))
+
     def _key(self, node: Node) -> str:
+        if node.id not in self._keys:
+            self._keys[node.id] = self._new_key(node)
+        return self._keys[node.id]
+
+    def _new_key(self, node: Node) -> str:
         project = self._project
         # A model that finds relations other than through its parents is affected when any node is added or removed.
         reads_others = node.uses & {"graph", "warehouse"} or len(node.references) > len(node.parents)
@@ -154,9 +172,7 @@ class Compiler:
             return ("incremental" in node.uses and self._rendered(node, columns_of)) or adopted
         if node.uses & _UNRECORDED or (parents and not _saw_current_columns(node, parents, columns_of, catalog)):
             return None
-        # The warehouse may have changed since, so render the model if possible. osmo's renderer has no `graph`.
-        may_differ = node.uses & {"warehouse", "command"} and "graph" not in node.uses
-        return (may_differ and self._rendered(node, columns_of)) or adopted
+        return (_may_differ(node) and self._rendered(node, columns_of)) or adopted
 
     def _rendered(self, node: Node, columns_of: ColumnsOf) -> Compiled | None:
         if not node.raw_code:
@@ -173,7 +189,7 @@ class Compiler:
         return answer and Compiled(*answer, tuple(lookup.items()))
 
     def _needs_dbt(self, node: Node) -> bool:
-        is_known = not node.raw_code or self._compiled.get(node.id, self._key(node))
+        is_known = not node.raw_code or self._is_cached(node)
         return not is_known and not self._rendered(node, lambda _: KnownColumns((), False))
 
     def _earlier_sql(self, node: Node) -> str:
@@ -192,12 +208,13 @@ def _code_inputs(node: Node, manifest: Manifest) -> object:
     return node.id, node.raw_code, node.macros, [(one.relation_name, one.identifier) for one in related]
 
 
+def _may_differ(node: Node) -> bool:
+    """Return whether to render a model though dbt has, as the warehouse may have changed. A walk of `graph` is slow."""
+    return bool(node.uses & (_UNRECORDED | {"warehouse", "command"})) and "graph" not in node.uses
+
+
 def _if_current(known: R | None, columns_of: ColumnsOf) -> R | None:
-    return (
-        known
-        if known and all(digest(columns_of(column_lookups)) == then for column_lookups, then in known.column_lookups)
-        else None
-    )
+    return known if known and all(digest(columns_of(key)) == then for key, then in known.column_lookups) else None
 
 
 def _saw_current_columns(node: Node, parents: list[Node], columns_of: ColumnsOf, catalog: Catalog) -> bool:

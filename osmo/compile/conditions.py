@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from jinja2 import nodes
 from jinja2.runtime import Context
-from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from osmo.compile.macros import parameters_of
+from osmo.compile.templates import DbtEnvironment
 
 _RUN_INPUTS = frozenset(
     ("var", "env_var", "target", "flags", "is_incremental", "load_relation", "get_relation", "run_started_at")
@@ -58,7 +58,7 @@ class Conditions:
         return value if reads == self._reads else _Varying(value)
 
 
-class WatchingEnvironment(SandboxedEnvironment):
+class WatchingEnvironment(DbtEnvironment):
     conditions: Conditions
 
     def call(self, context: Context, callee: Any, /, *args: Any, **options: Any) -> Any:
@@ -74,7 +74,7 @@ class WatchingEnvironment(SandboxedEnvironment):
         finally:
             self.conditions.variables.pop()
 
-    def watch(self, tree: nodes.Template) -> None:
+    def prepare(self, tree: nodes.Template) -> None:
         _Watcher().visit(tree)
         tree.set_environment(self)
 

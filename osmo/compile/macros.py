@@ -1,47 +1,17 @@
 """Find and call macros as dbt does, from their source in the manifest."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from jinja2 import Environment, Template, nodes
 from jinja2.runtime import Macro as JinjaMacro
 
 from osmo.compile.objects import Unsupported
+from osmo.compile.templates import Templates
 from osmo.project.manifest import MacroSources, internal_packages
-
-_NAME = "macro"
 
 
 class Return(Exception):
     """Carries the value of `return(...)` out of a macro."""
-
-
-class Templates:
-    def __init__(self, environment: Environment, prepare: Callable[[nodes.Template], object] | None = None) -> None:
-        self.environment, self._prepare = environment, prepare
-        self._compiled: dict[str, Template] = {}
-
-    def get(self, source: str, *, is_macro: bool = False) -> Template:
-        if source not in self._compiled:
-            tree = self.environment.parse(source)
-            if is_macro:
-                # Rename the macro, or a recursive call would bypass the wrapper that catches its `return`.
-                next(tree.find_all(nodes.Macro)).name = _NAME
-            if self._prepare:
-                self._prepare(tree)
-            self._compiled[source] = self.environment.from_string(tree)
-        return self._compiled[source]
-
-    def render(self, source: str, names: Mapping[str, Any]) -> str:
-        template = self.get(source)
-        return "".join(template.root_render_func(template.new_context(names, shared=True)))  # type: ignore[arg-type]
-
-    def define(self, source: str, names: Mapping[str, Any]) -> JinjaMacro:
-        template = self.get(source, is_macro=True)
-        context = template.new_context(names, shared=True)  # type: ignore[arg-type]
-        list(template.root_render_func(context))
-        macro: JinjaMacro = context.vars[_NAME]
-        return macro
 
 
 class Macro:
@@ -80,6 +50,9 @@ class _Package(Mapping[str, Macro]):
             self._macros[name] = Macro(found[0][1], self._namespace)
         return self._macros[name]
 
+    def __contains__(self, name: object) -> bool:
+        return any(name in sources for sources in self._sources)
+
     def __iter__(self) -> Iterator[str]:
         return iter({name for sources in self._sources for name in sources})
 
@@ -106,12 +79,12 @@ class Namespace(Mapping[str, Any]):
         nearest = [self._packages[name] for name in packages if name in self._packages]
         self._macros = [*nearest, self._packages["dbt"]]
         self._places: list[Mapping[str, Any]] = [*nearest, self._packages, self._packages["dbt"], builtins]
+        self._found: dict[str, Any] = {}
 
     def __getitem__(self, name: str) -> Any:
-        for place in self._places:
-            if name in place:
-                return place[name]
-        raise KeyError(name)
+        if name not in self._found:
+            self._found[name] = next((place for place in self._places if name in place), {})[name]
+        return self._found[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter({name for place in self._places for name in place})

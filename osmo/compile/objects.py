@@ -1,12 +1,11 @@
 """Stubs for the objects that dbt gives to Jinja. Using anything that a stub lacks stops the rendering."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
 from osmo.project.manifest import Node, RelationKey, relation_key
 
-_PARTS = ("database", "schema", "identifier")
-_TEXT_TYPES = ("text", "character varying", "character", "varchar", "string")
+PARTS = ("database", "schema", "identifier")
 
 
 class Unsupported(Exception):
@@ -45,6 +44,27 @@ class Stub:
     __str__ = __iter__ = __call__ = __contains__ = _stop
 
 
+class Fields(dict[str, Any]):
+    """A dict of which only the given keys are known, such as a node of `graph`."""
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise Unsupported(key)
+
+    def __contains__(self, key: Any) -> bool:
+        return super().__contains__(key) or self.__missing__(key)
+
+    def get(self, key: str, default: object = None) -> Any:
+        return self[key]
+
+    def _stop(self, *args: object) -> NoReturn:
+        raise Unsupported
+
+    __repr__ = __iter__ = __len__ = keys = items = values = copy = _stop
+
+    def __bool__(self) -> bool:
+        return True
+
+
 class Relation(Stub, Mapping[str, Any]):
     """A relation. dbt_utils recognizes one by checking for a mapping with this metadata."""
 
@@ -60,8 +80,9 @@ class Relation(Stub, Mapping[str, Any]):
         return cls((node.database or None, node.schema, node.identifier), node.relation_name)
 
     @classmethod
-    def named(cls, parts: tuple[str | None, ...], quote: str) -> "Relation":
-        return cls(parts, ".".join(f"{quote}{part}{quote}" for part in parts if part))
+    def named(cls, parts: tuple[str | None, ...], quotes: Sequence[str]) -> "Relation":
+        """`quotes` holds each part's quote character, which is empty for an unquoted part."""
+        return cls(parts, ".".join(f"{quote}{part}{quote}" for part, quote in zip(parts, quotes, strict=True) if part))
 
     def render(self) -> str:
         return self._text
@@ -70,7 +91,7 @@ class Relation(Stub, Mapping[str, Any]):
         return self._text
 
     def __len__(self) -> int:
-        return len(_PARTS)
+        return len(PARTS)
 
     def __iter__(self) -> Iterator[str]:  # type: ignore[override]
         raise Unsupported
@@ -83,23 +104,4 @@ class Relation(Stub, Mapping[str, Any]):
 
 
 def key_of(relation: object) -> RelationKey:
-    return relation_key(*(getattr(relation, part, None) for part in _PARTS))
-
-
-def column(name: str, data_type: str, quote: str, guess: Any) -> Stub:
-    """Build a column stub. Adapters spell and size types differently, so a macro that reads one triggers `guess`."""
-    dtype = data_type or "text"
-
-    class Column(Stub):
-        @property
-        def data_type(self) -> Any:
-            return guess(dtype)
-
-    return Column(
-        name=name,
-        column=name,
-        quoted=f"{quote}{name}{quote}",
-        dtype=dtype,
-        is_string=lambda: guess(dtype.lower() in _TEXT_TYPES),
-        string_size=lambda: guess(256),
-    )
+    return relation_key(*(getattr(relation, part, None) for part in PARTS))

@@ -1,9 +1,12 @@
 """What a project's Jinja can see of the project: its nodes, macros, vars, target and environment."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from osmo.compile.objects import Fields, Stub
 from osmo.project.config import package_vars
 from osmo.project.credentials import masked
 from osmo.project.manifest import MacroSources, Manifest, Node, RelationKey, relation_key
@@ -11,10 +14,20 @@ from osmo.project.schemas import items
 from osmo.project.snapshot import Snapshot, read_target
 
 
+class Reference(NamedTuple):
+    """The arguments of a `ref` or `source` call."""
+
+    source: str
+    name: str
+    package: str | None = None
+    version: object = None
+
+
 class ProjectView:
     def __init__(self, manifest: Manifest, snapshot: Snapshot) -> None:
         self.manifest, self.packages, self._snapshot = manifest, snapshot.listing.packages, snapshot
         self._root = self.packages.get(manifest.project)
+        self.started_at = datetime.now(UTC)
         self._scopes: dict[str, dict[str, Any]] = {}
 
     @cached_property
@@ -36,16 +49,23 @@ class ProjectView:
         nodes = (node for node in self.manifest.nodes.values() if not node.ephemeral)
         return {relation_key(node.database, node.schema, node.identifier) for node in nodes}
 
-    @cached_property
-    def relation_quote(self) -> str | None:
-        """Return the quote character for the parts of a relation name, or None if it is custom or unknown."""
-        names = (node.relation_name for node in self.manifest.nodes.values() if node.kind == "model")
-        first = next(filter(None, names), "")[:1]
-        if not first or not self._root or self._root.data.get("quoting"):
-            return None
-        return first if first in '"`' else ""
+    @property
+    def has_quoting(self) -> bool:
+        return bool(self._root and self._root.data.get("quoting"))
 
-    def find(self, reader: Node, source: str, name: str, package: str | None, version: object) -> Node | None:
+    @cached_property
+    def relation_quotes(self) -> list[str] | None:
+        """Return the quote character for each part of a relation's name, as a model's name shows them."""
+        names = (node.relation_name for node in self.manifest.nodes.values() if node.kind == "model")
+        parts = next(filter(None, names), "").split(".")
+        return [part[:1] if part[:1] in '"`' else "" for part in parts] if len(parts) == 3 else None
+
+    @cached_property
+    def graph(self) -> Stub:
+        return _Graph(self.manifest)
+
+    def find(self, reader: Node, reference: Reference) -> Node | None:
+        source, name, package, version = reference
         found = [
             node
             for node in self._named.get((source, name), ())
@@ -73,3 +93,44 @@ class ProjectView:
         for node in self.manifest.nodes.values():
             named[node.source, node.name].append(node)
         return named
+
+
+class _Graph(Stub):
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+
+    @cached_property
+    def nodes(self) -> dict[str, Fields]:
+        built = self._manifest.nodes
+        return {one: node_fields(built[one]) if one in built else _id_fields(one) for one in self._manifest.node_ids()}
+
+    @cached_property
+    def sources(self) -> dict[str, Fields]:
+        return {node.id: node_fields(node) for node in self._manifest.nodes.values() if node.source}
+
+
+def node_fields(node: Node, config: Callable[..., object] | None = None) -> Fields:
+    """Return a node as `model` and `graph` show it. Descriptions and columns are left out, as the YAML may be newer."""
+    own: dict[str, object] = {"source_name": node.source, "identifier": node.identifier}
+    if not node.source:
+        own = {"alias": node.identifier, "depends_on": Fields(nodes=list(node.parents))}
+    return Fields(
+        unique_id=node.id,
+        resource_type=node.kind,
+        package_name=node.package,
+        name=node.name,
+        original_file_path=node.path,
+        fqn=list(node.fqn),
+        database=node.database or None,
+        schema=node.schema,
+        relation_name=node.relation_name or None,
+        tags=list(node.tags),
+        config=Stub(**node.config, **{"get": config} if config else {}),
+        **own,
+    )
+
+
+def _id_fields(unique_id: str) -> Fields:
+    """Of a test, analysis or operation, only what its id tells is sure to be up to date."""
+    kind, package, name = unique_id.split(".")[:3]
+    return Fields(unique_id=unique_id, resource_type=kind, package_name=package, name=name)

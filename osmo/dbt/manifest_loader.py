@@ -1,9 +1,11 @@
 """Get a manifest that matches the files from the cheapest source: the cache, the user's target folder, or dbt."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
-from msgspec import Raw, Struct, msgpack
+from msgspec import Struct
 from msgspec.structs import replace
 
 from osmo.cache import Cache, digest
@@ -12,20 +14,22 @@ from osmo.dbt.runner import Dbt
 from osmo.dbt.target_folder import TargetFolder
 from osmo.errors import OsmoError
 from osmo.files import stamp
+from osmo.parallel import Pool
 from osmo.progress import Progress
 from osmo.project.credentials import masked
-from osmo.project.macros import MacroIndex, with_macros_of
 from osmo.project.manifest import Manifest, Node, release_line
 from osmo.project.manifest_json import read_manifest
 from osmo.project.schemas import read_schemas
 from osmo.project.snapshot import Fingerprint, Snapshot, file_digests, variable_names
 
+_BATCH = 100
+
 
 class Parsed(Struct, frozen=True):
     manifest: Manifest
     fingerprint: Fingerprint
-    # The digest of each model's file at the time when its node was built.
-    models: dict[str, str]
+    # The digests of the model and macro files that the manifest reflects. It is empty for a file that has changed.
+    files: dict[str, str]
     # The environment variables that dbt read, including those whose names appear in no file.
     variables: list[str]
 
@@ -54,12 +58,12 @@ class ManifestLoader:
         cached = table.get("last")
         self._dbt.add_variables(cached.variables if cached else ())
         is_current = bool(cached and self._is_current(cached, detailed))
-        parsed = self._patched(cached) if cached and is_current else None
+        parsed = self._patched(cached, detailed=detailed) if cached and is_current else None
         if not parsed and (adopted := self._adopted(cached)):
-            parsed = self._patched(adopted)
+            parsed = self._patched(adopted, detailed=detailed)
         if not parsed:
             try:
-                parsed = (cached and is_current and self._edits_from_dbt(cached)) or self._from_dbt()
+                parsed = (cached and is_current and not detailed and self._edits_from_dbt(cached)) or self._from_dbt()
             except DbtError as error:
                 return self._without_dbt(cached, error)
         return parsed if parsed is cached else table.put("last", "", parsed)
@@ -74,20 +78,23 @@ class ManifestLoader:
         def digests(*paths: str) -> list[tuple[str, str]]:
             return [(path, self._digests[path].digest) for path in paths]
 
-        having = self._listing.having
+        having, tests = self._listing.having, self._listing.in_folders("test", "analysis")
+        others = sorted(set(having("code")).difference(tests, self._editable_files))
         # dbt only sees a credential's mask, so a token that is renewed every hour keeps the same fingerprint.
         environment = masked({name: self._snapshot.variables.get(name) for name in self.variables(read_by_dbt)})
         return Fingerprint(
             settings=digest(digests(*having("config")), self._snapshot.profiles, self._options.choices, environment),
-            nodes=digest(digests(*having("code")), having("model", "seed"), self.schemas.outline.nodes),
-            details=digest(self.schemas.outline.details),
+            nodes=digest(digests(*others), having("model", "seed"), self.schemas.outline.nodes),
+            details=digest(digests(*tests), self.schemas.outline.details),
         )
 
-    def _parsed(self, manifest: Manifest, models: dict[str, str], read_by_dbt: list[str] | None = None) -> Parsed:
-        return Parsed(manifest, self._fingerprint(read_by_dbt or []), models, read_by_dbt or [])
+    def _parsed(self, manifest: Manifest, files: dict[str, str], read_by_dbt: list[str] | None = None) -> Parsed:
+        return Parsed(manifest, self._fingerprint(read_by_dbt or []), files, read_by_dbt or [])
 
-    def _model_digests(self) -> dict[str, str]:
-        return {path: self._digests[path].digest for path in self._listing.having("model")}
+    @cached_property
+    def _editable_files(self) -> dict[str, str]:
+        paths = (*self._listing.having("model"), *self._listing.in_folders("macro"))
+        return {path: self._digests[path].digest for path in paths}
 
     def _is_current(self, cached: Parsed, detailed: bool) -> bool:
         then, now = cached.fingerprint, self._fingerprint(cached.variables)
@@ -120,52 +127,51 @@ class ManifestLoader:
         manifest = self._target.manifest
         if not manifest or not self._is_same_dbt(manifest) or not self._target.fits() or self._is_incomplete(manifest):
             return None
-        models = {path: content for path, content in self._model_digests().items() if self._target.is_unedited(path)}
-        return self._parsed(manifest, models, self._target.variables)
+        return self._from_target(manifest, self._target.variables)
+
+    def _from_target(self, manifest: Manifest, read_by_dbt: list[str]) -> Parsed:
+        own = manifest.macro_sources().items()
+        files = {
+            self._path(name, path): ""
+            for name, one in own
+            if name in self._listing.packages
+            for path, _ in one.values()
+        }
+        files = {path: "" for path in files if path not in self._listing.files}
+        files |= {path: content * self._target.is_unedited(path) for path, content in self._editable_files.items()}
+        return self._parsed(manifest, files, read_by_dbt)
 
     def _path(self, package: str, path: str) -> str:
         return self._listing.prefixes.get(package, f"{package}://") + path
 
-    def _patched(self, parsed: Parsed, *, force: bool = False) -> Parsed | None:
-        """Update the models that were edited since the parse. Return None if dbt must parse them."""
-        models = self._model_digests()
-        edited = {path for path, content in models.items() if parsed.models.get(path) != content}
-        if not edited:
-            return parsed
-        nodes = dict(parsed.manifest.nodes)
-        changes = []
-        for node in nodes.values():
-            if node.kind == "model" and (path := self._path(node.package, node.path)) in edited:
-                edited.remove(path)
-                if (code := self._listing.text(path).strip()) != node.raw_code.strip():
-                    changes.append((node, code))
-        # The remaining paths are disabled models, which the edit may have enabled.
-        if edited and not force:
+    def _patched(self, parsed: Parsed, *, detailed: bool = False, force: bool = False) -> Parsed | None:
+        """Update the models and macros that were edited since the parse. Return None if dbt must parse them."""
+        files = self._editable_files
+        if parsed.files == files:
+            return parsed if not detailed or parsed.fingerprint.details else None
+        from osmo.compile.edits import Edits
+
+        edited = {path for path in files.keys() | parsed.files.keys() if parsed.files.get(path) != files.get(path)}
+        if not (manifest := Edits(parsed.manifest, self._snapshot, self._cache, edited).manifest(force=force)):
             return None
-        if changes:
-            index = MacroIndex(parsed.manifest.macro_sources())
-            nodes = _without_dependent_sql(nodes)
-            for node, code in changes:
-                fresh = replace(index.with_code(node, code), compiled_code="")
-                parents = self._parents_after_edit(parsed.manifest, node, fresh)
-                if parents is None and not force:
-                    return None
-                nodes[node.id] = fresh if parents is None else replace(fresh, parents=parents)
-        return replace(parsed, manifest=replace(parsed.manifest, nodes=nodes), models=models)
-
-    def _parents_after_edit(self, manifest: Manifest, old: Node, new: Node) -> tuple[str, ...] | None:
-        """Return the new parents, or None if the edit may have changed more, so that dbt must parse the model."""
-        from osmo.compile.renderer import Renderer
-
-        renderer = Renderer(manifest, self._snapshot)
-        then, now = (renderer.is_plain(node) and renderer.render(node, lambda key: ()) for node in (old, new))
-        return now.parents if then and now and then.is_exact and now.is_exact and then.config == now.config else None
+        fingerprint = replace(parsed.fingerprint, details=_details_after(parsed, manifest))
+        is_enough = fingerprint.details or not detailed
+        return replace(parsed, manifest=manifest, fingerprint=fingerprint, files=files) if is_enough else None
 
     def _from_dbt(self) -> Parsed:
-        manifest, read_by_dbt = self._dbt.parse()
+        manifest, read_by_dbt = self._dbt.parse(meanwhile=self._compiled_models)
         if self._is_incomplete(manifest) and self._dbt.forget_partial_parse():
             manifest, read_by_dbt = self._dbt.parse()
-        return self._parsed(manifest, self._model_digests(), read_by_dbt)
+        return self._parsed(manifest, self._editable_files, read_by_dbt)
+
+    def _compiled_models(self) -> Iterator[tuple[str, dict[str, bytes]]]:
+        """Compile the models' Jinja in batches, which both dbt's parser and osmo's renderer need."""
+        from osmo.compile.templates import VERSIONS, DbtEnvironment, Templates
+
+        templates, paths = Templates(DbtEnvironment(), self._cache), self._listing.having("model")
+        for first in range(0, len(paths), _BATCH):
+            sources = [self._listing.text(path).strip() for path in paths[first : first + _BATCH]]
+            yield VERSIONS, templates.compile_models(sources, Pool(is_on=False))
 
     def _is_incomplete(self, manifest: Manifest) -> bool:
         """Detect a faulty partial parse: dbt does not restore the entry or tests of a node that reappears."""
@@ -175,26 +181,27 @@ class ManifestLoader:
 
     def _edits_from_dbt(self, cached: Parsed) -> Parsed | None:
         """Take only the edited models from dbt's parse. Return None if other nodes may have changed too."""
-        models, nodes = self._model_digests(), cached.manifest.nodes
-        paths = {path for path, content in models.items() if cached.models.get(path) != content}
+        from osmo.compile.edits import without_dependent_sql
+
+        files, nodes = self._editable_files, cached.manifest.nodes
+        paths = {path for path in files.keys() | cached.files.keys() if cached.files.get(path) != files.get(path)}
         edited = {node.id: path for node in nodes.values() if (path := self._path(node.package, node.path)) in paths}
         if set(edited.values()) != paths:
             return None
         fresh, read_by_dbt = self._dbt.parse(list(edited))
         if not all(node in fresh.nodes and _placement(fresh.nodes[node]) == _placement(nodes[node]) for node in edited):
             return None
-        nodes = _without_dependent_sql(nodes) | {node: fresh.nodes[node] for node in edited}
+        nodes = without_dependent_sql(nodes) | {node: fresh.nodes[node] for node in edited}
         manifest = replace(cached.manifest, nodes=nodes, generated_at=fresh.generated_at)
-        # The tests and exposures are still those of the earlier parse.
-        fingerprint = replace(self._fingerprint(read_by_dbt), details=cached.fingerprint.details)
-        return Parsed(manifest, fingerprint, models, read_by_dbt)
+        fingerprint = replace(self._fingerprint(read_by_dbt), details=_details_after(cached, manifest))
+        return Parsed(manifest, fingerprint, files, read_by_dbt)
 
     def _without_dbt(self, cached: Parsed | None, error: DbtError) -> Parsed:
         """If dbt is not installed, fall back to an old manifest, which still serves for the models in it."""
         if self._dbt.available:
             raise error
         from_target = self._target.manifest
-        known = [parsed for parsed in (cached, from_target and self._parsed(from_target, {})) if parsed]
+        known = [parsed for parsed in (cached, from_target and self._from_target(from_target, [])) if parsed]
         if not known or any(self._options.choices):
             raise DbtError(
                 "dbt is not on the PATH and no manifest matches this run. Activate the environment that has dbt, "
@@ -204,7 +211,7 @@ class ManifestLoader:
             "dbt is not on the PATH, so the last manifest is used, though the project may have changed since."
         )
         newest = max(known, key=lambda parsed: parsed.manifest.generated_at)
-        patched = self._patched(replace(newest, manifest=self._with_present_macros(newest.manifest)), force=True)
+        patched = self._patched(newest, force=True)
         assert patched
         nodes = {
             node.id: node
@@ -215,25 +222,13 @@ class ManifestLoader:
         }
         return replace(patched, manifest=replace(patched.manifest, nodes=nodes))
 
-    def _with_present_macros(self, manifest: Manifest) -> Manifest:
-        texts = {path: self._listing.text(path) for path in self._listing.having("code") if path.endswith(".sql")}
-        macros = manifest.macro_sources()
-        known = [(self._path(package, path), code) for package, own in macros.items() for path, code in own.values()]
-        edited = {path for path, code in known if code not in texts.get(path, "")}
-        macros = with_macros_of(macros, self._listing, edited | (texts.keys() - dict(known).keys()))
-        index, nodes = MacroIndex(macros), dict(manifest.nodes)
-        for node in manifest.nodes.values():
-            if (fresh := index.with_code(node, node.raw_code)).macros != node.macros:
-                nodes[node.id] = replace(fresh, compiled_code="")
-        return replace(manifest, nodes=nodes, packed_macros=Raw(msgpack.encode(macros)))
+
+def _details_after(parsed: Parsed, new: Manifest) -> str:
+    """Return the details' fingerprint, or none if they are outdated: they hold each macro, and tell who calls it."""
+    then, now = ((one.packed_macros, [node.macros for node in one.nodes.values()]) for one in (parsed.manifest, new))
+    return parsed.fingerprint.details if then == now else ""
 
 
 def _placement(node: Node) -> tuple[object, ...]:
     """Return the properties of a node that other nodes' SQL and tests depend on."""
     return node.relation_name, node.identifier, node.ephemeral
-
-
-def _without_dependent_sql(nodes: dict[str, Node]) -> dict[str, Node]:
-    """Drop SQL that was compiled from other nodes' columns or configs, since an edit may have made it stale."""
-    dependent = (node for node in nodes.values() if node.compiled_code and node.uses & {"columns", "graph"})
-    return nodes | {node.id: replace(node, compiled_code="") for node in dependent}

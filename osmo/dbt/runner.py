@@ -1,6 +1,7 @@
 """Run the user's dbt in a child process, with a target and log path of its own."""
 
 import json
+import marshal
 import os
 import re
 import shutil
@@ -16,6 +17,7 @@ from osmo.dbt.errors import summarize_error
 from osmo.dbt.installation import Installation
 from osmo.dbt.process import DbtError, NoWorker, Worker
 from osmo.dbt.project_copy import write_copy
+from osmo.files import replace_file
 from osmo.progress import Progress
 from osmo.project.catalog import Columns
 from osmo.project.config import profiles_dir
@@ -24,6 +26,8 @@ from osmo.project.manifest import Manifest, RelationKey
 from osmo.project.manifest_json import read_manifest
 from osmo.project.snapshot import Snapshot, variable_names
 
+# Yields batches of code by its Jinja source, each with the versions of Python and Jinja that it is for.
+CompiledJinja = Callable[[], Iterable[tuple[str, dict[str, bytes]]]]
 PARTIAL_PARSE = "partial_parse.msgpack"
 # The user's values for these variables would change dbt's output, or point dbt at the user's own files.
 _DROPPED = re.compile(
@@ -67,10 +71,10 @@ class Dbt:
         """Note that the project reads these environment variables. Credentials are masked to parse and compile."""
         self._variables.update(variables)
 
-    def parse(self, only: Sequence[str] = ()) -> tuple[Manifest, list[str]]:
+    def parse(self, only: Sequence[str] = (), meanwhile: CompiledJinja = tuple) -> tuple[Manifest, list[str]]:
         """Return the manifest and the environment variables that dbt read. With `only`, it may lack other nodes."""
         try:
-            return self._parse(only)
+            return self._parse(only, meanwhile)
         except DbtError:
             # dbt's partial parsing can fail repeatedly where a full parse succeeds.
             if not self.forget_partial_parse():
@@ -84,12 +88,14 @@ class Dbt:
         (self._target / PARTIAL_PARSE).unlink(missing_ok=True)
         return was_partial
 
-    def _parse(self, only: Sequence[str]) -> tuple[Manifest, list[str]]:
+    def _parse(self, only: Sequence[str], meanwhile: CompiledJinja = tuple) -> tuple[Manifest, list[str]]:
         already_masked = self.credentials
         with self._scratch() as folder:
             try:
                 worker = self._session()
                 worker.send({"manifest": str(folder / "manifest.json"), "only": only})
+                for number, batch in enumerate(() if self._is_partial else meanwhile()):
+                    replace_file(self._handover / str(number), marshal.dumps(batch))
                 variables = worker.receive()["variables"]
             except NoWorker:
                 with self.run("parse") as (target, _):
@@ -124,7 +130,7 @@ class Dbt:
             raise DbtError("dbt is not on the PATH. Activate the environment that has it")
         if not self.installation.python:
             raise NoWorker
-        command = [self.installation.python, str(Path(__file__).with_name("worker.py")), job]
+        command = [self.installation.python, str(Path(__file__).with_name("worker.py")), job, str(self._handover)]
         command += [*self._arguments(self._target, connecting), "--log-level", "none", "--log-level-file", "none"]
         worker = Worker(command, self._project_dir, self._environment(connecting), self.summarize_error)
         self._open.callback(worker.close)
@@ -187,6 +193,11 @@ class Dbt:
             if self._cache.folder and os.access(target := create_folder(self._cache.folder / "dbt"), os.W_OK):
                 return target
         return Path(self._open.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+
+    @cached_property
+    def _handover(self) -> Path:
+        """Return the folder in which the worker finds the Jinja that osmo has compiled while it waits."""
+        return self._open.enter_context(self._scratch())
 
     @cached_property
     def _project_dir(self) -> Path:

@@ -174,6 +174,12 @@ class TargetFolder:
             return False
         paths = {self._file_id(path): path for path in listing.having("model", "seed", "schema", "code")}
         then = {file for file in saved.files if file.partition("://")[0] in projects and not file.endswith(".md")}
+        # Macro files are compared one by one, like models.
+        macros = tuple(f"{name}://{top}/" for name, one in listing.packages.items() for top in one.paths("macro"))
+        then = {file for file in then if file in paths or not file.startswith(macros) or not file.endswith(".sql")}
+        for path in listing.in_folders("macro"):
+            then.discard(file := self._file_id(path))
+            del paths[file]
         return (
             all(file in paths for file in then if "/fixtures/" not in file)
             and not any(self._is_read(path) for file, path in paths.items() if file not in then)

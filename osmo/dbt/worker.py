@@ -8,8 +8,12 @@ from __future__ import annotations
 import copy
 import gc
 import json
+import marshal
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
+from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -101,37 +105,119 @@ def compile_node(config: Any, manifest: Any, node: Any) -> None:
         send(problem=explain(error))
 
 
-def compile_templates_once() -> None:
-    """Cache templates. dbt compiles a model's Jinja to parse it and again to compile it, in a third of its time."""
-    from jinja2 import Environment
+def remember(owner: Any, name: str, key: Callable[..., Any]) -> dict[Any, Any]:
+    """Make a function return its earlier result for calls with the same `key`, unless that is None."""
+    function, results = getattr(owner, name), {}
 
-    compile_template = Environment.compile
-    compiled: dict[tuple[type, str], Any] = {}
+    def remembered(*args: Any, **options: Any) -> Any:
+        known = None if options else key(*args)
+        if known is None:
+            return function(*args, **options)
+        if known not in results:
+            results[known] = function(*args)
+        return results[known]
 
-    def compile_cached(environment: Any, source: Any, *args: Any, **options: Any) -> Any:
-        if args or options or not isinstance(source, str):
-            return compile_template(environment, source, *args, **options)
-        key = type(environment), source
-        if key not in compiled:
-            compiled[key] = compile_template(environment, source)
-        return compiled[key]
-
-    Environment.compile = compile_cached  # type: ignore[assignment,method-assign]
+    setattr(owner, name, remembered)
+    return results
 
 
-def serve_project(context: Any) -> None:
+def avoid_repeated_work(handover: Path) -> None:
+    """dbt parses and compiles the same Jinja, and validates the same configs, many times over."""
+    import jinja2
+    from dbt.context import providers
+    from dbt_common.clients.jinja import MacroFuzzEnvironment
+    from dbt_common.dataclass_schema import dbtClassMixin
+
+    taken = 0
+
+    def template_key(environment: Any, source: Any, *more: Any) -> Any:
+        nonlocal taken
+        while (handover / str(taken)).exists():
+            versions, batch = marshal.loads((handover / str(taken)).read_bytes())
+            taken += 1
+            # dbt renames any macro that a model defines.
+            for text in (text for text in batch if "endmacro" not in text):
+                if versions == f"{MAGIC_NUMBER.hex()} {jinja2.__version__}":
+                    compiled[MacroFuzzEnvironment, text] = marshal.loads(batch[text])
+        return (type(environment), source) if isinstance(source, str) and not more else None
+
+    compiled = remember(jinja2.Environment, "compile", template_key)
+    remember(jinja2.Environment, "parse", lambda environment, source, *more: None if more else source)
+    remember(providers, "args_to_dict", id)
+    checks = SimpleNamespace(validate=dbtClassMixin.validate.__func__)
+    remember(checks, "validate", lambda kind, data: (kind, repr(data)) if "Config" in kind.__name__ else None)
+    dbtClassMixin.validate = classmethod(checks.validate)
+
+
+def build_macro_namespaces_once() -> None:
+    """dbt wraps every macro anew for each model, which takes half of a parse. Let a package's models share them."""
+    from dbt.clients.jinja import MacroGenerator
+    from dbt.context.providers import ModelContext
+
+    build, current = ModelContext._build_namespace, SimpleNamespace()
+    namespaces: dict[str, Any] = {}
+
+    # dbt is done with one model's context before it makes the next.
+    class SharedMacro(MacroGenerator):  # type: ignore[misc]
+        context = property(lambda self: current.owner._ctx)
+        node = property(lambda self: current.owner.model)
+        stack = property(lambda self: current.owner.macro_stack)
+
+    class Namespace(dict):  # type: ignore[type-arg]
+        get_from_package: Any
+
+    def shared(owner: Any) -> Any:
+        current.owner = owner
+        if owner.search_package not in namespaces:
+            built = build(owner)
+            for package in (built.global_project_namespace, *built.packages.values()):
+                for macro in package.values():
+                    macro.__class__ = SharedMacro
+            namespaces[owner.search_package] = Namespace(built)
+            namespaces[owner.search_package].get_from_package = built.get_from_package
+        return namespaces[owner.search_package]
+
+    ModelContext._build_namespace = shared
+
+
+def postpone(owner: type, method: str) -> Callable[[], None]:
+    """Make a method without arguments do nothing, and return a function that makes up for the last call."""
+    original, callers = getattr(owner, method), []
+    setattr(owner, method, lambda self: callers.append(self))
+
+    def catch_up() -> None:
+        for caller in callers[-1:]:
+            original(caller)
+        callers.clear()
+
+    return catch_up
+
+
+def serve_project(context: Any, handover: Path) -> None:
     from dbt.adapters.factory import get_adapter
+    from dbt.contracts.graph.manifest import Manifest
+    from dbt.flags import get_flags
+    from dbt.parser.manifest import ManifestLoader
 
-    compile_templates_once()
+    avoid_repeated_work(handover)
+    build_macro_namespaces_once()
+    # osmo can go on while dbt saves its state, and only compiling needs Jinja's `graph`.
+    save_parse = postpone(ManifestLoader, "write_manifest_for_partial_parse")
+    build_graph = postpone(Manifest, "build_flat_graph")
     # dbt skips a YAML file whose mtime is unchanged, and a restored file may have its old mtime.
     os.path.getmtime = lambda filename: max(os.stat(filename).st_mtime, os.stat(filename).st_ctime)  # noqa: PTH116
     config, manifest, current = context.obj["runtime_config"], parse(context), SimpleNamespace(node=None)
     keep_offline(get_adapter(config), manifest, current)
+    # Macros such as dbt_utils.star give other SQL under `dbt parse`.
+    object.__setattr__(get_flags(), "WHICH", "compile")
     while True:
         request = receive()
         if "manifest" in request:
             write_manifest(config, manifest, request["manifest"], request["only"])
+            save_parse()
         elif request["node"] in manifest.nodes:
+            save_parse()
+            build_graph()
             current.node = manifest.nodes[request["node"]]
             compile_node(config, manifest, current.node)
         else:
@@ -213,10 +299,10 @@ def add_sizes(adapter: Any, rows: list[list[Any]]) -> None:
         row[6] = types.get((*row[:3], row[5]), row[6])
 
 
-def main(job: str, *arguments: str) -> None:
+def main(job: str, handover: str, *arguments: str) -> None:
     os.dup2(2, 1)
     # Almost everything that dbt allocates lives until exit, so garbage collection rarely pays.
-    gc.set_threshold(500_000, 50, 1000)
+    gc.set_threshold(200_000, 1_000_000)
     try:
         import click
         from dbt.cli import requires
@@ -224,7 +310,7 @@ def main(job: str, *arguments: str) -> None:
     except ImportError:
         send(unsupported=True)
         return
-    serve: Any = {"project": serve_project, "catalog": serve_catalog}[job]
+    serve: Any = {"project": partial(serve_project, handover=Path(handover)), "catalog": serve_catalog}[job]
 
     def session(context: Any, **flags: Any) -> None:
         serve(context)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from osmo.graph.traversal import ranks_in, reachable
-from osmo.project.manifest import Node
+from osmo.project.manifest import Node, RelationKey
 from osmo.project.project import Project
 
 Reason = Literal["hard-coded", "conditional", "stitched", "forced"]
@@ -87,6 +87,14 @@ class Graph:
                     mask |= masks[parent] | 1 << self.rank[parent]
             masks[node] = mask
         return masks
+
+    @cached_property
+    def by_table(self) -> dict[tuple[Project, RelationKey], list[str]]:
+        """Map each table of a project to the nodes that stand for it, the furthest downstream first."""
+        nodes: dict[tuple[Project, RelationKey], list[str]] = {}
+        for node in reversed(self.order):
+            nodes.setdefault((self.project_of[node], self.nodes[node].key), []).append(node)
+        return nodes
 
     def edge_kind(self, parent: str, child: str) -> Reason | Literal["declared"]:
         return self.undeclared.get((parent, child), "declared")

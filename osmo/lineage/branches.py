@@ -71,7 +71,7 @@ class Branches:
         node, project = self._graph.nodes[node_id], self._graph.project_of[node_id]
         if not node.may_branch or node.language != "sql":
             return [], True
-        branches = self._compilers[project].branches(node, partial(self._lineage.known_columns, project))
+        branches = self._compilers[project].branches(node, partial(self._lineage.known_columns, node_id, any_node=True))
         # The first rendering is this run's own SQL, unless that had to come from the manifest or from dbt.
         others = branches.sql[1:] if branches.complete and not project.options.manifest else branches.sql
         return [sql for sql in others if sql.strip() and sql != self._lineage.sql.get(node_id)], branches.complete
@@ -82,7 +82,7 @@ class Branches:
         added = {self._graph.nodes[parent].key: [(name, "") for name in names] for parent, names in more.items()}
 
         def columns_of(key: RelationKey) -> list[tuple[str, str]]:
-            known: KnownColumns = self._lineage.known_columns(project, key)
+            known: KnownColumns = self._lineage.known_columns(node_id, key, any_node=True)
             return [*known.columns, *added.get(key, ())]
 
         rendered = "columns" in node.uses and self._compilers[project].renderer.render(node, columns_of)

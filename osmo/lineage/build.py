@@ -1,7 +1,7 @@
 """Build the column-level lineage of a graph as it is in the work tree."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,7 +24,7 @@ from osmo.project.manifest import Node, RelationKey, relation_key
 from osmo.project.orphans import one_to_one
 from osmo.project.project import Project
 from osmo.project.spelling import name_key
-from osmo.project.yaml_columns import YamlColumn, listed_columns
+from osmo.project.yaml_columns import YamlColumn
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,19 +73,19 @@ def trace_graph(
     with closing(Pool()) as pool:
         tracer = Tracer(cache.table("lineage", Trace), pool)
         while waiting := _needed(lineage.graph, nodes) - lineage.traces.keys():
-            walk, put_off, total = Walk(lineage, compile_node, tracer), set[str](), len(waiting) + len(lineage.traces)
-            for level in lineage.graph.levels:
-                ready = [node for node in level if node in waiting and put_off.isdisjoint(lineage.graph.parents[node])]
-                put_off.update(waiting.intersection(level).difference(ready))
-                lineage.listed.update({n: listed_columns(graph.project_of[n], graph.nodes[n]) for n in ready})
-                walk.trace(ready, hard_coded.label)
+            total = len(waiting) + len(lineage.traces)
+            for project, compiler in compilers.items():
+                compiler.prepare(graph.nodes[node] for node in waiting if graph.project_of[node] is project)
+            for node in Walk(lineage, compile_node, tracer).trace(waiting, hard_coded.label):
                 # A model that hard-codes another node's table name is traced again, after that node.
-                for node in hard_coded.new_readers(lineage, ready):
-                    put_off.add(node)
+                if hard_coded.is_new_reader(node, lineage.traces[node]):
                     del lineage.traces[node], lineage.relations[node]
                 if tracer.misses > 100:
                     progress.step("Tracing columns", len(lineage.traces), total)
-            lineage = replace(lineage, graph=graph.joined_without_cycles(hard_coded.edges))
+            lineage = replace(lineage, graph=graph.joined_without_cycles(dict(sorted(hard_coded.edges.items()))))
+    # The workers finish in any order, which must not show in a result.
+    lineage.traces.update({node: lineage.traces.pop(node) for node in lineage.order})
+    lineage.listed.update({node: lineage.listed.pop(node) for node in lineage.order})
     for node in () if only_to_cache else lineage.order:
         lineage.listed[node] = _with_new_names(lineage, lineage.past, lineage.branches, node)
     return lineage
@@ -102,16 +102,16 @@ class _HardCoded:
     def label(self, node: str) -> str:
         return f"{node} again" if node in self._readers else node
 
-    def new_readers(self, lineage: Lineage, traced: list[str]) -> Iterator[str]:
-        for node in (node for node in traced if node not in self._readers):
-            # An unqualified table name is skipped, because its meaning depends on the session's search path.
-            paths = (path for path in lineage.traces[node].unresolved_tables if len(path) > 1)
-            for table in sorted({relation_key(*[self._graph.nodes[node].database, *path][-3:]) for path in paths}):
-                if len(builders := self._builders.get(table, [])) == 1 and builders[0] != node:
-                    self.edges[builders[0], node] = "hard-coded"
-                    self._readers.add(node)
-            if node in self._readers:
-                yield node
+    def is_new_reader(self, node: str, trace: Trace) -> bool:
+        if node in self._readers:
+            return False
+        # An unqualified table name is skipped, because its meaning depends on the session's search path.
+        for path in (path for path in trace.unresolved_tables if len(path) > 1):
+            builders = self._builders.get(relation_key(*[self._graph.nodes[node].database, *path][-3:]), [])
+            if len(builders) == 1 and builders[0] != node:
+                self.edges[builders[0], node] = "hard-coded"
+                self._readers.add(node)
+        return node in self._readers
 
     @cached_property
     def _builders(self) -> dict[RelationKey, list[str]]:

@@ -23,9 +23,8 @@ class Lineage:
     # For each node, the names among its columns that are struct fields.
     fields: dict[str, list[str]] = field(default_factory=dict)
     sql: dict[str, str] = field(default_factory=dict)
-    # Each node as the relation that its children read, by node id and by table.
+    # Each node as the relation that its children read.
     relations: dict[str, Relation] = field(default_factory=dict)
-    by_table: dict[tuple[Project, RelationKey], Relation] = field(default_factory=dict)
     _columns: dict[str, dict[str, Column]] = field(default_factory=dict, init=False)
 
     def columns(self, node: str) -> dict[str, Column]:
@@ -49,10 +48,12 @@ class Lineage:
     def table(self, node: str) -> Table | None:
         return self.catalogs[self.graph.project_of[node]].table(self.graph.nodes[node])
 
-    def known_columns(self, project: Project, key: RelationKey) -> KnownColumns:
-        """Answer a macro that asks for a relation's columns."""
-        table = self.catalogs[project].tables.get(key)
-        if relation := self.by_table.get((project, key)):
+    def known_columns(self, reader: str, key: RelationKey, *, any_node: bool = False) -> KnownColumns:
+        """Answer a macro that asks for a relation's columns. Only the reader's ancestors are surely traced."""
+        project = self.graph.project_of[reader]
+        table, nodes = self.catalogs[project].tables.get(key), self.graph.by_table.get((project, key), ())
+        traced = (node for node in nodes if any_node or self.graph.is_ancestor(node, reader))
+        if relation := next(filter(None, map(self.relations.get, traced)), None):
             names, complete = relation.columns, relation.complete
         else:
             names, complete = tuple(split_fields(table.types if table else ())[0]), bool(table)

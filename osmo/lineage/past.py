@@ -1,6 +1,7 @@
 """Build the graph and its lineage at the base commit or a later one, tracing only the nodes that are asked for."""
 
 import gc
+from collections import deque
 from functools import cache, cached_property
 
 from osmo.cache import Cache
@@ -17,7 +18,6 @@ from osmo.project.entry_history import EntryHistory
 from osmo.project.former import former_project
 from osmo.project.manifest import Node
 from osmo.project.project import Project
-from osmo.project.yaml_columns import listed_columns
 
 _FEW_REVISIONS = 4
 
@@ -36,9 +36,7 @@ class Past:
                 self._progress.step("Reading earlier commits")
                 # The garbage collector is off, and each revision leaves syntax trees behind.
                 gc.collect(0)
-            self._revisions[commit] = Revision(
-                self._lineage, commit, Tracer(self._cache.table("former-lineage", Trace))
-            )
+            self._revisions[commit] = Revision(self._lineage, commit, self._cache)
         return self._revisions[commit]
 
     def may_be_edited(self, node: str) -> bool:
@@ -62,7 +60,7 @@ class Past:
 
 
 class Revision:
-    def __init__(self, lineage: Lineage, commit: str, tracer: Tracer) -> None:
+    def __init__(self, lineage: Lineage, commit: str, store: Cache) -> None:
         graph = self._now_graph = lineage.graph
         self._now = lineage
         # Commits share a few cache slots, so that the cache does not grow with every commit.
@@ -76,8 +74,8 @@ class Revision:
         self.lineage = Lineage(self.graph, {then: lineage.catalogs[now] for now, then in self.projects.items()})
         # The nodes whose SQL could not be rendered exactly.
         self.inexact: set[str] = set()
-        self._walk = Walk(self.lineage, self._compile, tracer)
-        self._compiler = cache(Compiler)
+        self._walk = Walk(self.lineage, self._compile, Tracer(store.table("former-lineage", Trace)), self._reuse_trace)
+        self._compiler = cache(lambda project: Compiler(project, store))
 
     @cached_property
     def changes(self) -> Changes:
@@ -88,11 +86,7 @@ class Revision:
         if node in done:
             return
         fresh = {node, *reachable([node], lambda child: (one for one in graph.parents[child] if one not in done))}
-        levels: dict[int, list[str]] = {}
-        for one in sorted(fresh, key=graph.rank.__getitem__):
-            levels.setdefault(self._depths[one], []).append(one)
-        for level in levels.values():
-            self._walk.trace([one for one in level if not self._reuse_trace(one)], self._label)
+        deque(self._walk.trace(fresh, self._label), maxlen=0)
 
     def is_edited(self, node_id: str) -> bool:
         """Return whether the node's code, macros or vars at this commit differ from the current ones."""
@@ -105,14 +99,9 @@ class Revision:
             return listings[0].files.get(path) != listings[1].files.get(path)
         return "var" in then.uses and listings[0].packages != listings[1].packages
 
-    @cached_property
-    def _depths(self) -> dict[str, int]:
-        return {node: depth for depth, level in enumerate(self.graph.levels) for node in level}
-
     def _reuse_trace(self, node_id: str) -> bool:
         """Reuse the current trace if everything that it depends on was the same at this commit."""
-        then, now, node, project = self.lineage, self._now, self.graph.nodes[node_id], self.graph.project_of[node_id]
-        listed = then.listed[node_id] = listed_columns(project, node)
+        then, now, listed = self.lineage, self._now, self.lineage.listed[node_id]
         parents = self.graph.parents[node_id]
         is_same = (
             node_id in now.traces
@@ -126,7 +115,7 @@ class Revision:
         )
         if is_same:
             then.traces[node_id] = now.traces[node_id]
-            then.relations[node_id] = then.by_table[project, node.key] = now.relations[node_id]
+            then.relations[node_id] = now.relations[node_id]
             if node_id in now.sql:
                 then.sql[node_id] = now.sql[node_id]
             if node_id in now.fields:

@@ -1,11 +1,11 @@
 """Trace many models in parallel, and cache the results."""
 
+from collections import deque
 from collections.abc import Sequence
 from functools import cache
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
@@ -13,8 +13,12 @@ from osmo.cache import Table, digest
 from osmo.lineage.trace import Relation, Trace
 from osmo.parallel import Pool
 
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
 # Below this many characters of SQL, starting processes costs more time than it saves.
 _MIN_POOL_SIZE = 100_000
+_BATCH = 16
 _DECODER = msgspec.msgpack.Decoder(Trace)
 
 
@@ -27,31 +31,67 @@ class Job(NamedTuple):
 
 
 class Tracer:
+    """Traces each job that it is given: from the cache, in this process or, once there is enough work, in the pool."""
+
     def __init__(self, table: Table[Trace], pool: Pool | None = None) -> None:
         self._table, self._pool = table, pool or Pool(is_on=False)
-        self._sql_size = 0
-        self.misses = 0
+        self._sql_size = self.misses = 0
+        self._done: dict[str, Trace] = {}
+        # Jobs with their keys in the cache.
+        self._queue: deque[tuple[Job, str]] = deque()
+        self._running: dict[Future[list[bytes]], list[tuple[Job, str]]] = {}
 
     def trace(self, jobs: Sequence[Job]) -> list[Trace]:
-        keys = {job.name: digest(*job, _sqlglot_version()) for job in jobs}
-        traces = {name: trace for name, key in keys.items() if (trace := self._table.get(name, key))}
-        if new := sorted((job for job in jobs if job.name not in traces), key=lambda job: -len(job.sql)):
-            self._sql_size += sum(len(job.sql) for job in new)
-            self.misses += len(new)
-            # Import this before forking, so that the workers start with sqlglot loaded.
-            import_module("osmo.lineage.sql.tracer")
-            packed = list(map(msgspec.msgpack.encode, new))
-            results = self._pool.map(_trace, packed, is_worthwhile=self._sql_size > _MIN_POOL_SIZE)
-            for job, result in zip(new, results, strict=True):
-                traces[job.name] = self._table.put(job.name, keys[job.name], _DECODER.decode(result))
+        traces: dict[str, Trace] = {}
+        for job in jobs:
+            self.start(job)
+        while len(traces) < len(jobs):
+            traces |= self.finished(wait=True)
         return [traces[job.name] for job in jobs]
 
+    def start(self, job: Job) -> None:
+        key = digest(*job, _sqlglot_version())
+        if trace := self._table.get(job.name, key):
+            self._done[job.name] = trace
+            return
+        self._sql_size, self.misses = self._sql_size + len(job.sql), self.misses + 1
+        # The first jobs also import sqlglot, so the workers start with it loaded.
+        if self.misses > 1 and self._sql_size > _MIN_POOL_SIZE and self._pool.size > 1:
+            self._queue.append((job, key))
+        else:
+            self._keep([(job, key)], _trace_all(msgspec.msgpack.encode([job])))
 
-def _trace(packed_job: bytes) -> bytes:
+    def finished(self, *, wait: bool) -> dict[str, Trace]:
+        """Return the traces that are new since the last call, by name. With `wait`, there is at least one."""
+        self._dispatch()
+        if wait and not self._done:
+            from concurrent import futures
+
+            futures.wait(self._running, return_when=futures.FIRST_COMPLETED)
+        for future in [future for future in self._running if future.done()]:
+            self._keep(self._running.pop(future), future.result())
+        self._dispatch()
+        done, self._done = self._done, {}
+        return done
+
+    def _dispatch(self) -> None:
+        """Give each worker a batch to work on and one to start next."""
+        while self._queue and len(self._running) < 2 * self._pool.size:
+            count = min(_BATCH, 1 + len(self._queue) // (2 * self._pool.size))
+            batch = [self._queue.popleft() for _ in range(count)]
+            packed = msgspec.msgpack.encode([job for job, _ in batch])
+            self._running[self._pool.executor().submit(_trace_all, packed)] = batch
+
+    def _keep(self, batch: list[tuple[Job, str]], results: list[bytes]) -> None:
+        for (job, key), packed in zip(batch, results, strict=True):
+            self._done[job.name] = self._table.put(job.name, key, _DECODER.decode(packed))
+
+
+def _trace_all(packed: bytes) -> list[bytes]:
     from osmo.lineage.sql.tracer import trace_sql
 
-    job = msgspec.msgpack.decode(packed_job, type=Job)
-    return msgspec.msgpack.encode(trace_sql(job.sql, job.adapter, job.relations))
+    jobs = msgspec.msgpack.decode(packed, type=list[Job])
+    return [msgspec.msgpack.encode(trace_sql(job.sql, job.adapter, job.relations)) for job in jobs]
 
 
 @cache

@@ -1,7 +1,8 @@
 """Fill in a lineage, parents first, from each node's SQL or else from its table, seed header or schema file."""
 
 import csv
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
 
 from msgspec.structs import replace
@@ -17,30 +18,66 @@ from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.redaction import Redactor
 from osmo.project.spelling import name_key, stored_name, uppercases_names
+from osmo.project.yaml_columns import listed_columns
 
 _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 
 
 class Walk:
-    def __init__(self, lineage: Lineage, compile_node: Callable[[Node, ColumnsOf], Compiled], tracer: Tracer) -> None:
+    def __init__(
+        self,
+        lineage: Lineage,
+        compile_node: Callable[[Node, ColumnsOf], Compiled],
+        tracer: Tracer,
+        reuse: Callable[[str], bool] = lambda node: False,
+    ) -> None:
+        """`reuse` may fill in a node's lineage from elsewhere, and returns whether it did."""
         self._graph, self._lineage, self._compile, self._tracer = lineage.graph, lineage, compile_node, tracer
-        self._redactor = cache(Redactor)
+        self._redactor, self._reuse = cache(Redactor), reuse
 
-    def trace(self, level: Sequence[str], label: Callable[[str], str]) -> None:
-        """Trace nodes whose parents are already traced. `label` returns each node's name in the cache."""
-        graph, lineage, jobs, traced = self._graph, self._lineage, [], []
-        for node in map(graph.nodes.__getitem__, level):
-            sql, problem, has_all_columns = self._sql(node)
-            if not sql:
-                self._finish(node, self._untraced(node, problem))
-                continue
-            lineage.sql[node.id] = sql
-            jobs.append(Job(label(node.id), sql, graph.project_of[node.id].manifest.adapter, lineage.readable(node.id)))
-            traced.append((node, has_all_columns))
-        for (node, has_all_columns), trace in zip(traced, self._tracer.trace(jobs), strict=True):
-            if mask := self._redactor(graph.project_of[node.id]).masker(node, lineage.sql[node.id]):
-                trace = _masked(trace, mask)
-            self._finish(node, self._completed(node, trace if has_all_columns else _incomplete(trace)))
+    def trace(self, nodes: Collection[str], label: Callable[[str], str]) -> Iterator[str]:
+        """Trace each node as soon as its parents are, and yield it. `label` returns its name in the cache.
+
+        If the caller then takes a node's trace out of the lineage, the nodes below it are left untraced.
+        """
+        graph, rank = self._graph, self._graph.rank
+        # In a cycle, the graph's order decides which end of an edge comes first.
+        edges = [sorted((p, node), key=rank.__getitem__) for node in nodes for p in graph.parents[node] if p in nodes]
+        waiting, later = Counter(second for first, second in edges if first != second), defaultdict(list)
+        for first, second in edges:
+            later[first].append(second)
+        ready = deque(sorted((node for node in nodes if not waiting[node]), key=rank.__getitem__))
+        started: dict[str, tuple[Node, bool]] = {}
+        while ready or started:
+            done = self._start(graph.nodes[ready.popleft()], label, started) if ready else []
+            for name, trace in self._tracer.finished(wait=bool(started) and not ready and not done).items():
+                done.append(self._finish_traced(*started.pop(name), trace))
+            for node in done:
+                yield node
+                for child in later[node] if node in self._lineage.traces else ():
+                    waiting[child] -= 1
+                    if not waiting[child]:
+                        ready.append(child)
+
+    def _start(self, node: Node, label: Callable[[str], str], started: dict[str, tuple[Node, bool]]) -> list[str]:
+        """Return the node's id if it has no SQL to trace, and so is done at once."""
+        lineage, project = self._lineage, self._graph.project_of[node.id]
+        lineage.listed[node.id] = listed_columns(project, node)
+        if self._reuse(node.id):
+            return [node.id]
+        sql, problem, has_all_columns = self._sql(node)
+        if not sql:
+            self._finish(node, self._untraced(node, problem))
+            return [node.id]
+        lineage.sql[node.id], started[label(node.id)] = sql, (node, has_all_columns)
+        self._tracer.start(Job(label(node.id), sql, project.manifest.adapter, lineage.readable(node.id)))
+        return []
+
+    def _finish_traced(self, node: Node, has_all_columns: bool, trace: Trace) -> str:
+        if mask := self._redactor(self._graph.project_of[node.id]).masker(node, self._lineage.sql[node.id]):
+            trace = _masked(trace, mask)
+        self._finish(node, self._completed(node, trace if has_all_columns else _incomplete(trace)))
+        return node.id
 
     def _sql(self, node: Node) -> tuple[str, str, bool]:
         """Return a node's SQL, the reason if it has none, and whether its macros got every column they asked for."""
@@ -50,7 +87,7 @@ class Walk:
             return "", f"it is a {node.language.capitalize()} model", True
         if not node.raw_code and not node.compiled_code:
             return "", "its SQL is in another project", True
-        columns_of = partial(self._lineage.known_columns, self._graph.project_of[node.id])
+        columns_of = partial(self._lineage.known_columns, node.id)
         compiled = self._compile(node, columns_of)
         # Code that queries data, or checks which dbt command is running, may produce more columns in another run.
         is_fixed = not compiled.may_be_stale and "data" not in node.uses and "flags.WHICH" not in node.raw_code
@@ -122,7 +159,7 @@ class Walk:
         lineage, table = self._lineage, self._table(node)
         names = tuple([column.name for column in trace.columns])
         relation = Relation(node.id, sql_name(node), names, trace.complete, node.ephemeral)
-        lineage.relations[node.id] = lineage.by_table[self._graph.project_of[node.id], node.key] = relation
+        lineage.relations[node.id] = relation
         if node.source and not lineage.catalogs[self._graph.project_of[node.id]].current:
             # The source may have gained columns since the catalog was saved.
             trace = replace(trace, complete=False)

@@ -23,6 +23,7 @@ _DEFAULT_PATHS = {
     "test": "tests",
     "function": "functions",
 }
+RESOURCE_KINDS = tuple(_DEFAULT_PATHS)
 _ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*['"](\w+)['"]\s*(?:,\s*['"](.*?)['"]\s*)?\)\s*\}\}""")
 
 

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from osmo import cache
 from osmo.errors import OsmoError
 from osmo.files import FileTree, Stamp
-from osmo.project.config import PROJECT_FILE, ProjectConfig, read_config
+from osmo.project.config import PROJECT_FILE, RESOURCE_KINDS, ProjectConfig, read_config
 from osmo.settings.layers import SETTINGS_FILES
 
 # "code" is any SQL or Python file except a SQL model: macros, snapshots, tests, analyses and Python models.
@@ -40,6 +40,17 @@ class Listing(Struct, frozen=True):
 
     def having(self, *roles: Role) -> list[str]:
         return [path for path, file in self.files.items() if file.role in roles]
+
+    def in_folders(self, *kinds: str) -> list[str]:
+        """Return the "code" files that lie below the paths of these kinds of resource, and of no other kind."""
+        tops: dict[bool, list[str]] = {True: [], False: []}
+        for name, package in self.packages.items():
+            for kind in RESOURCE_KINDS:
+                tops[kind in kinds] += [
+                    f"{self.prefixes[name]}{top}/".removesuffix("./") for top in package.paths(kind)
+                ]
+        inside, outside = tuple(tops[True]), tuple(tops[False])
+        return [path for path in self.having("code") if path.startswith(inside) and not path.startswith(outside)]
 
     def text(self, path: str) -> str:
         return self.tree.text(path)

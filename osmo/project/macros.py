@@ -17,11 +17,18 @@ _JINJA = re.compile(r"""\{[{%](?:[^}%]++|[}%](?!\})|[}%]\}(?=\s*['"]))*+""")
 _CALL = re.compile(r"""\b(\w++)(?:['"]\])?+\s*+\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
 _VAR = re.compile(r"""\bvar\s*\(\s*\\?['"](\w+)""")
 _REFERENCE = re.compile(r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?[,)]""")
-_MACRO = re.compile(r"\{%[-+]?\s*macro\s+(\w+).*?\{%[-+]?\s*endmacro\s*[-+]?%\}", re.DOTALL)
+# Matches a macro or, without a name, a comment. A tag in a comment or in a raw block does not count.
+_MACRO = re.compile(
+    r"\{#.*?#\}|\{%[-+]?\s*macro\s+(\w+)"
+    r"(?>\{#.*?#\}|\{%[-+]?\s*raw\b.*?endraw|[^{]++|\{)*?\{%[-+]?\s*endmacro\s*[-+]?%\}",
+    re.DOTALL,
+)
 _SNAPSHOT = re.compile(r"\{%[-+]?\s*snapshot\s+(\w+)\s*[-+]?%\}(.*?)\{%[-+]?\s*endsnapshot", re.DOTALL)
 _COLUMNS = "get_columns_in_relation"
 _BY_CALL: dict[str, Use] = {
     _COLUMNS: "columns",
+    "ref": "parents",
+    "source": "parents",
     "run_query": "data",
     "statement": "data",
     "var": "var",
@@ -148,9 +155,21 @@ def with_macros_of(macros: MacroSources, listing: Listing, paths: Collection[str
     return macros
 
 
+def calls_in(code: str) -> str:
+    """Return Jinja that makes the same calls, and holds no other text of the code."""
+    names = sorted({called or dispatched for called, dispatched in _CALL.findall(" ".join(_JINJA.findall(code)))})
+    return "".join(f"{{{{ {name}() }}}}" for name in names)
+
+
+def has_only_macros(code: str) -> bool:
+    """Return whether a file holds no other block, such as a test or a materialization, and no macro twice."""
+    names = [found[1] for found in _MACRO.finditer(code) if found[1]]
+    return len(names) == len(set(names)) and not _JINJA.search(_MACRO.sub("", code))
+
+
 def snapshots_in(code: str) -> dict[str, str]:
     return dict(_SNAPSHOT.findall(code))
 
 
 def macros_in(code: str) -> dict[str, str]:
-    return {found[1]: found[0] for found in _MACRO.finditer(_COMMENT.sub("", code))}
+    return {found[1]: found[0] for found in _MACRO.finditer(code) if found[1]}

@@ -24,6 +24,7 @@ Use = Literal[
     "adapter_type",
     "command",  # Which dbt command is running.
     "incremental",
+    "parents",  # `ref` or `source`.
 ]
 # The path and source of each macro, including dbt's own, by package and then by name.
 MacroSources = dict[str, dict[str, tuple[str, str]]]
@@ -60,6 +61,8 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # A digest of the macros that the code may call.
     macros: str = ""
     uses: frozenset[Use] = frozenset()
+    # The calls in its pre-hooks and post-hooks, as Jinja without their arguments. A `ref` there adds a parent.
+    hook_calls: str = ""
     # The (source, name) of each literal `ref` or `source` call, in any branch of the code or its macros.
     references: frozenset[tuple[str, str]] = frozenset()
     tags: tuple[str, ...] = ()
@@ -187,9 +190,14 @@ class Manifest(Struct, frozen=True, kw_only=True):
     # These stay serialized, since most runs never read them.
     packed_details: Raw = Raw(b"\x80")
     packed_macros: Raw = Raw(b"\x80")
+    packed_ids: Raw = Raw(b"\x90")
 
     def macro_sources(self) -> MacroSources:
         return msgspec.msgpack.decode(self.packed_macros, type=MacroSources)
+
+    def node_ids(self) -> list[str]:
+        """Return the keys of Jinja's `graph.nodes`, which has tests and the like too."""
+        return msgspec.msgpack.decode(self.packed_ids, type=list[str])
 
     def details(self) -> Details:
         return msgspec.msgpack.decode(self.packed_details, type=Details)

@@ -13,7 +13,7 @@ from msgspec import Raw, Struct, field
 
 from osmo.errors import OsmoError
 from osmo.project.credentials import redacted
-from osmo.project.macros import MacroIndex
+from osmo.project.macros import MacroIndex, calls_in
 from osmo.project.manifest import (
     UNREAD_CONFIG,
     Consumer,
@@ -190,6 +190,7 @@ def _manifest(artifact: _Artifact, name: str | None) -> Manifest:
         disabled=frozenset(resource.name for resource in disabled if resource.resource_type in kinds[:3]),
         has_lost_tests=_has_lost_tests(artifact, built, disabled),
         packed_macros=Raw(msgspec.msgpack.encode(sources)),
+        packed_ids=Raw(msgspec.msgpack.encode(list(artifact.nodes))),
         packed_details=Raw(msgspec.msgpack.encode(_details(artifact, built, own_macros))),
     )
 
@@ -223,6 +224,7 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
         {key: value for key in _COLUMN_KEYS if (value := column.get(key) or (column.get("config") or {}).get(key))}
         for column in (resource.columns or {}).values()
     ]
+    hooks = (*(config.get("pre-hook") or ()), *(config.get("post-hook") or ()))
     thresholds = (resource.freshness or {}).values()
     node = Node(
         id=resource.unique_id,
@@ -243,6 +245,7 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
         parents=tuple(dict.fromkeys(resource.depends_on.nodes or ())),
         language=resource.language or "sql",
         compiled_code=resource.compiled_code or "",
+        hook_calls=calls_in(" ".join(hook["sql"] for hook in hooks if isinstance(hook, dict))),
         tags=resource.tags or (),
         meta=(resource.source_meta or {}) | (resource.meta or {}),
         config={

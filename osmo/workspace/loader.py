@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from osmo.cache import Cache, digest
+from osmo.cache import Cache
 from osmo.compile.compiler import Compiler
 from osmo.dbt.compiling import InstalledDbtCompiler
 from osmo.dbt.manifest_loader import ManifestLoader
@@ -43,15 +43,15 @@ class ProjectLoader:
 
     def load_with_fallback(self, *, detailed: bool, may_be_static: bool) -> Project:
         """Load the project. If dbt cannot parse it, use a read-only project's last manifest, or the files alone."""
-        failures, name = self.cache.table("parse-failure", str), self.snapshot.config.name
-        key = digest(self.snapshot.key, time.time() // _FAILURE_SECONDS)
+        failures, name = self.cache.table("parse-failure", tuple[float, str]), self.snapshot.config.name
+        key = self.snapshot.key
         # A run that needs no details may succeed without dbt, even though a detailed run failed.
-        failure = failures.get("any", key) or (detailed and failures.get("detailed", key))
+        when, failure = failures.get("any", key) or (detailed and failures.get("detailed", key)) or (0, "")
         try:
-            if not failure:
+            if when < time.time() - _FAILURE_SECONDS:
                 return self.load(detailed=detailed)
         except DbtError as error:
-            failure = failures.put("detailed" if detailed else "any", key, str(error))
+            _, failure = failures.put("detailed" if detailed else "any", key, (time.time(), str(error)))
         if not self._state and self._target.path.is_file():
             self._progress.notice(f"{name} is read from its last manifest, since dbt cannot parse it: {failure}")
             self.snapshot = replace(

@@ -22,8 +22,7 @@ def test_the_users_artifacts_are_adopted(untouched, broken_dbt):
 @pytest.mark.parametrize(
     ("files", "arguments"),
     [
-        ({"macros/spare.sql": None}, ()),
-        ({"macros/spare.sql": "{% macro spare() %} {% endmacro %}"}, ()),
+        ({"macros/spare.sql": "{% macro generate_alias_name(name, node) %}a_{{ node.name }}{% endmacro %}"}, ()),
         ({"models/new.sql": "select 1 as one"}, ()),
         ({"models/marts/report.sql": None}, ()),
         ({}, ("-t", "prod")),
@@ -59,6 +58,17 @@ def test_editing_plain_sql_never_starts_dbt(shop, broken_dbt):
     assert shop.description("report.total") == "{{ doc('total') }}"
 
 
+@pytest.mark.parametrize("project", ["untouched", "shop"])
+def test_editing_a_macro_or_a_model_that_calls_one_never_starts_dbt(project, broken_dbt, request):
+    shop = request.getfixturevalue(project)
+    shop.replace("macros/macros.sql", "}}{% endmacro %}", "}}, total{% endmacro %}")
+    shop.replace("models/marts/starred.sql", " from", ", 1 as one from")
+    shop.write({"macros/spare.sql": None, "macros/new.sql": "{% macro new() %}{% endmacro %}"})
+    assert STARTED not in shop.refactor(env=broken_dbt).said
+    assert shop.description("keyed.total") == "{{ doc('total') }}"
+    assert list(shop.columns("starred")) == ["order_id", "total", "one"]
+
+
 def test_files_that_dbt_does_not_read_change_nothing(shop, broken_dbt):
     shop.write({".env/bin/activate": "a virtualenv", "models/.#lock.sql": "x", "docs/mkdocs.yml": "- a list"})
     assert "Nothing to change" in shop.refactor(env=broken_dbt).out
@@ -67,7 +77,7 @@ def test_files_that_dbt_does_not_read_change_nothing(shop, broken_dbt):
 @pytest.mark.parametrize(
     ("edit", "arguments", "env"),
     [
-        (("macros/macros.sql", "order_id as", "total as"), (), {}),
+        (("macros/macros.sql", "order_id as", "{{ config(alias='other') }} total as"), (), {}),
         (("dbt_project.yml", "profile:", "vars: {label: code}\nprofile:"), (), {}),
         (("profiles.yml", "target: dev", "target: prod"), (), {}),
         ((STAGING, "select", "{{ config(enabled=false) }} select"), (), {}),
@@ -126,7 +136,7 @@ def test_a_run_in_which_dbt_failed_is_not_repeated_from_memory(shop, dbt_script,
     env = dbt_script(f"echo >> '{tmp_path}/calls'; exit 2")
     manifest = json.loads(shop.text("target/manifest.json"))
     del manifest["nodes"]["model.shop.keyed"]["compiled_code"]
-    manifest["nodes"]["model.shop.keyed"]["raw_code"] += " -- {{ local_md5('only dbt has it') }}"
+    manifest["nodes"]["model.shop.keyed"]["raw_code"] += " -- {{ thread_id }}"
     shop.write({"target/manifest.json": json.dumps(manifest).encode()})
     shutil.rmtree(shop.root / ".osmo_cache")
     for _ in range(2):

@@ -7,6 +7,7 @@ import pytest
 import yaml
 from harness import Project
 
+from osmo.cache import Cache
 from osmo.compile.renderer import Renderer
 from osmo.files import FileTree
 from osmo.project.config import read_config
@@ -17,8 +18,11 @@ from osmo.project.snapshot import Snapshot
 CASES = yaml.safe_load((Path(__file__).parent / "cases" / "jinja.yml").read_text())
 CONFIG = """
     vars: {size: 5, computed: "{{ 1 + 1 }}"}
+    quoting: {database: false}
     dispatch: [{macro_namespace: kit, search_order: [shop, kit]}]
 """
+TYPES = {"id": "INTEGER", "Name": "VARCHAR", "price": "DECIMAL(9,2)"}
+TABLES = f"create table raw.shops ({', '.join(map(' '.join, TYPES.items()))})"
 FILES = {
     "models/people.sql": "select 1 as id",
     "models/sources.yml": "sources: [{name: raw, tables: [{name: shops}]}]",
@@ -43,19 +47,19 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
-    project = Project.create(tmp_path_factory.mktemp("jinja"), FILES, config=CONFIG, repository=False)
+    project = Project.create(tmp_path_factory.mktemp("jinja"), FILES, config=CONFIG, tables=TABLES, repository=False)
     project.dbt("compile")
     manifest = read_manifest(project.root / "target/manifest.json")
     tree = FileTree(project.root)
     snapshot = Snapshot(list_files(tree, read_config(tree)), profiles=tree.read("profiles.yml"), environment=os.environ)
-    return manifest.nodes, Renderer(manifest, snapshot)
+    return manifest.nodes, Renderer(manifest, snapshot, Cache())
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_it_gives_dbts_sql_or_none(compiled, name):
     nodes, renderer = compiled
     node = nodes[f"model.shop.{name}"]
-    rendered = renderer.render(node, lambda relation: ())
+    rendered = renderer.render(node, lambda relation: list(TYPES.items()))
     exact = rendered.sql if rendered and rendered.is_exact else None
     assert exact == (None if CASES[name].get("only_dbt") else node.compiled_code)
 

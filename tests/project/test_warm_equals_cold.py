@@ -39,7 +39,7 @@ FILES = {
     "models/staged.sql": "{{ config(alias='staged') }}\nselect id, city, email from {{ ref('people') }}\n",
     "models/starred.sql": "select {{ star(ref('staged')) }} from {{ ref('staged') }}\n",
     "models/chosen.sql": "select {{ wanted() }} from {{ ref('staged') }}\n",
-    "models/by_dbt.sql": "select city as {{ var('label', 'town') }} from {{ ref('staged') }} -- {{ local_md5('') }}",
+    "models/by_dbt.sql": "select city as {{ var('label', 'town') }} from {{ ref('staged') }} -- {{ thread_id }}",
     "models/optional.sql": "select id {% if target.name == 'dev' %}, email{% endif %} from {{ ref('starred') }}\n",
     "models/outright.sql": "select city from main.starred\n",
     "tests/has_rows.sql": "select 1 from {{ ref('staged') }} having count(*) = 0",
@@ -107,6 +107,9 @@ ACTIONS = {
     "rename a column": toggle_staged("city as place,", "city,"),
     "alias": toggle_staged("alias='staged'", "alias='other'"),
     "ephemeral": toggle_staged("config(materialized='ephemeral', ", "config("),
+    "read another model in a macro": lambda project: toggle(
+        project, "macros/macros.sql", "wanted() %}/* {{ ref('starred') }} */ id", "wanted() %}id"
+    ),
     "rename the model": rename_model,
     "restore a macro": restore_macro_with_an_old_time,
     "add or delete a model": add_or_delete_model,

@@ -12,8 +12,23 @@ recursive_macro: {sql: "select {{ factorial(4) }}"}
 dispatched: {sql: "select {{ kit.greeting() }}, {{ kit.farewell() }}"}
 package_macro_with_a_var: {sql: "select {{ kit.size() }}"}
 filters_and_modules: {sql: "select '{{ tojson({'a': [1]}) }}', '{{ modules.re.sub('a', 'b', 'aa') | as_text }}'"}
-graph_walker: {sql: "select {% if execute %}{{ graph.nodes | length }}{% endif %}", only_dbt: true}
-unknown_function: {sql: "select '{{ local_md5('a') }}'", only_dbt: true}
+more_functions: {sql: "select '{{ local_md5('a') }} {{ toyaml({'b': 1, 'a': 2}) }} {{ env.name }} {{ set_strict([1]) }}'"}
+no_jinja: {sql: "select '{a}'\r\nfrom t"}
+graph_walker:
+  sql: |
+    select {% for node in (graph.nodes.values() if execute else []) | sort(attribute='name') if node.name < 'm' %}
+    '{{ node.resource_type }} {{ node.relation_name }} {{ node.depends_on.nodes }} {{ node.config.materialized }}',
+    {% endfor %} {{ graph.nodes | length if execute }}, {{ graph.sources | list if execute }}
+column_types:
+  sql: |
+    select {% for column in adapter.get_columns_in_relation(source('raw', 'shops')) %}
+    cast({{ column.quoted }} as {{ column.data_type }}), {{ column.is_string() and column.string_size() }},{% endfor %} 1
+new_relation: {sql: "select * from {{ api.Relation.create(database='a', schema='b', identifier='c') }}"}
+graph_descriptions: {sql: "select '{{ graph.nodes['model.shop.people'].description if execute }}'", only_dbt: true}
+unknown_key: {sql: "select {{ 'contract' in model }}", only_dbt: true}
+whole_node: {sql: "select '{{ model | length }}'", only_dbt: true}
+unset_config: {sql: "select '{{ config.get('grants') }}'", only_dbt: true}
+unknown_function: {sql: "select '{{ thread_id }}'", only_dbt: true}
 
 by_target:
   sql: "select {% if target.name == 'prod' %}1{% elif target.name != 'dev' %}2{% else %}3{% endif %}"
