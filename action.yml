@@ -32,6 +32,9 @@ inputs:
   install:
     description: Install osmo in its own virtual environment. If false, the python on the PATH must already have osmo.
     default: "true"
+  cache:
+    description: Keep osmo's cache between runs, so that dbt parses only what has changed.
+    default: "true"
   token:
     description: The GitHub token that is used to post the comment.
     default: ${{ github.token }}
@@ -48,6 +51,14 @@ runs:
         [ -e "$interpreter" ] || interpreter="$RUNNER_TEMP/osmo/Scripts/python.exe"
         "$interpreter" -P -m pip install --quiet "$GITHUB_ACTION_PATH"
         echo "python=$interpreter" >> "$GITHUB_OUTPUT"
+
+    - id: cache
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ inputs.project-dir || '.' }}/.osmo_cache/cache
+        key: osmo-${{ runner.os }}-${{ inputs.project-dir }}-${{ github.sha }}
+        restore-keys: osmo-${{ runner.os }}-${{ inputs.project-dir }}-
 
     - shell: bash
       run: '"$OSMO_PYTHON" -P -m osmo.cli.action report'
@@ -78,3 +89,10 @@ runs:
         OSMO_ONLINE: ${{ inputs.online }}
         OSMO_ARGS: ${{ inputs.args }}
         OSMO_CHECK_ARGS: ${{ inputs.check-args }}
+
+    # actions/cache by itself would save nothing after a failed check.
+    - if: ${{ !cancelled() && inputs.cache == 'true' && steps.cache.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ inputs.project-dir || '.' }}/.osmo_cache/cache
+        key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -17,6 +17,7 @@ from osmo.files import FileTree, replace_file, stamp
 
 FOLDER = ".osmo_cache"
 T = TypeVar("T")
+Packed = dict[str, tuple[str, Raw]]
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=repr)
 # msgpack cannot encode an integer beyond 64 bits or a file name that is not UTF-8.
 _UNENCODABLE = (OverflowError, UnicodeError)
@@ -40,8 +41,9 @@ def version() -> str:
 class Table(Generic[T]):
     """Cached values of one type. Each name holds one value, along with the key that it was computed for."""
 
-    def __init__(self, shape: type[T], packed: dict[str, tuple[str, Raw]], fallback: "Table[T] | None") -> None:
-        self.packed, self.is_changed = packed, False
+    def __init__(self, shape: type[T], old: Packed, recent: Packed, fallback: "Table[T] | None") -> None:
+        # The recent entries are also kept by themselves, so that a few changes do not rewrite a large file.
+        self.packed, self.recent, self.is_changed = old | recent, recent, False
         self._decoder, self._fallback = msgspec.msgpack.Decoder(shape), fallback
         self._values: dict[str, tuple[str, T]] = {}
 
@@ -59,14 +61,15 @@ class Table(Generic[T]):
     def put(self, name: str, key: str, value: T) -> T:
         self._values[name] = key, value
         with contextlib.suppress(*_UNENCODABLE):
-            self.packed[name], self.is_changed = (key, Raw(_ENCODER.encode(value))), True
+            self.packed[name] = self.recent[name] = key, Raw(_ENCODER.encode(value))
+            self.is_changed = True
         return value
 
     def keep_only(self, names: Collection[str]) -> None:
         for name in self.packed.keys() - names:
             del self.packed[name]
             self._values.pop(name, None)
-            self.is_changed = True
+            self.recent.pop(name, None)
 
 
 class Cache:
@@ -98,8 +101,12 @@ class Cache:
 
     def table(self, name: str, shape: type[T]) -> Table[T]:
         if name not in self._tables:
-            packed = self.folder and read_checked(self.folder / name, dict[str, tuple[str, Raw]], self._scope)
-            self._tables[name] = Table(shape, packed or {}, self.fallback.table(name, shape) if self.fallback else None)
+            files = (
+                self.folder and read_checked(self.folder / file, Packed, self._scope)
+                for file in (name, f"{name}.recent")
+            )
+            old, recent = (packed or {} for packed in files)
+            self._tables[name] = Table(shape, old, recent, self.fallback.table(name, shape) if self.fallback else None)
         return self._tables[name]
 
     def save(self) -> None:
@@ -107,10 +114,19 @@ class Cache:
         for name, table in self._tables.items():
             if table.is_changed and self.folder:
                 with contextlib.suppress(OSError, *_UNENCODABLE):
-                    write_checked(create_folder(self.folder) / name, table.packed, self._scope)
+                    self._write(table, create_folder(self.folder) / name)
                 table.is_changed = False
         for inner in self._inner.values():
             inner.save()
+
+    def _write(self, table: Table[Any], path: Path) -> None:
+        recent = path.with_name(f"{path.name}.recent")
+        if 8 * sum(len(value) for _, value in table.recent.values()) < (stamp(path) or (0,))[-1]:
+            write_checked(recent, table.recent, self._scope)
+        else:
+            write_checked(path, table.packed, self._scope)
+            recent.unlink(missing_ok=True)
+            table.recent = {}
 
 
 def is_cacheable(data: object) -> bool:

@@ -1,8 +1,10 @@
 """Spread work over the CPU cores. The worker processes start only when there is enough work."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar, cast
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -41,6 +43,37 @@ class Pool:
         if self._executor:
             self._executor.shutdown(cancel_futures=True)
             self._executor = None
+
+
+def in_background(work: Callable[[], T], *, is_worthwhile: bool) -> Callable[[], T]:
+    """Start work on a copy of this process, and return a function that gives its result.
+
+    Where processes are not forked, or the copy fails, that function does the work itself.
+    """
+    if not is_worthwhile or cores() < 2 or sys.platform != "linux":
+        return work
+    import multiprocessing
+
+    reader, writer = multiprocessing.Pipe(duplex=False)
+
+    def run() -> None:
+        _prepare_worker()
+        with suppress(Exception):
+            writer.send(work())
+
+    process = multiprocessing.get_context("fork").Process(target=run, daemon=True)
+    process.start()
+    writer.close()
+
+    def result() -> T:
+        try:
+            return cast("T", reader.recv())
+        except EOFError:
+            return work()
+        finally:
+            process.join()
+
+    return result
 
 
 def _prepare_worker() -> None:

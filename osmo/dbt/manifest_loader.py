@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from osmo.cache import Cache, digest
+from osmo.dbt.manifest_cache import ManifestCache, Parsed
 from osmo.dbt.process import DbtError
 from osmo.dbt.runner import Dbt
 from osmo.dbt.target_folder import TargetFolder
@@ -25,19 +25,11 @@ from osmo.project.snapshot import Fingerprint, Snapshot, file_digests, variable_
 _BATCH = 100
 
 
-class Parsed(Struct, frozen=True):
-    manifest: Manifest
-    fingerprint: Fingerprint
-    # The digests of the model and macro files that the manifest reflects. It is empty for a file that has changed.
-    files: dict[str, str]
-    # The environment variables that dbt read, including those whose names appear in no file.
-    variables: list[str]
-
-
 class ManifestLoader:
     def __init__(self, snapshot: Snapshot, cache: Cache, dbt: Dbt, target: TargetFolder, progress: Progress) -> None:
         self._snapshot, self._cache, self._dbt, self._target, self._progress = snapshot, cache, dbt, target, progress
         self._listing, self._config, self._options = snapshot.listing, snapshot.config, snapshot.options
+        self._cached = ManifestCache(cache)
         self._digests = file_digests(snapshot.listing, cache)
         self.schemas = read_schemas(snapshot.listing, self._digests, cache)
 
@@ -45,7 +37,7 @@ class ManifestLoader:
     def last(self) -> Manifest | None:
         """Return the last manifest that dbt wrote for osmo or for the user, however old it is."""
         with suppress(OsmoError):
-            cached = self._cache.table("manifest", Parsed).get("last")
+            cached = self._cached.get()
             return cached.manifest if cached else self._target.manifest
         return None
 
@@ -54,8 +46,7 @@ class ManifestLoader:
         self._dbt.add_variables(self._named_variables())
         if self._options.manifest:
             return self._from_path(self._options.manifest)
-        table = self._cache.table("manifest", Parsed)
-        cached = table.get("last")
+        cached = self._cached.get()
         self._dbt.add_variables(cached.variables if cached else ())
         is_current = bool(cached and self._is_current(cached, detailed))
         parsed = self._patched(cached, detailed=detailed) if cached and is_current else None
@@ -66,7 +57,7 @@ class ManifestLoader:
                 parsed = (cached and is_current and not detailed and self._edits_from_dbt(cached)) or self._from_dbt()
             except DbtError as error:
                 return self._without_dbt(cached, error)
-        return parsed if parsed is cached else table.put("last", "", parsed)
+        return parsed if parsed is cached else self._cached.put(parsed)
 
     def variables(self, read_by_dbt: list[str]) -> list[str]:
         return sorted({*read_by_dbt, *self._named_variables(), *variable_names(self._snapshot.profiles)})

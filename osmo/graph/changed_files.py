@@ -8,15 +8,13 @@ from typing import Any, TypeVar
 from osmo.graph.graph import Graph
 from osmo.project.doc_blocks import blocks_in
 from osmo.project.listing import is_settings_file
-from osmo.project.macros import macros_in
+from osmo.project.macros import TABLE, macros_in
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import entries_of
 from osmo.yaml_edit.edits import Location
 from osmo.yaml_edit.reading import load_if_valid
 
-# Matches the last part of a dotted name after `from`, `join` or a comma. The other parts may be Jinja.
-_TABLE = re.compile(r"""(?:\bfrom|\bjoin|,)\s+(?:(?:\{\{[^}]*+\}\}|[\w"`\[\]-])++\.)++["`\[]?(\w++)""")
 _AFTER_DOT = re.compile(r"""\.["`\[]?(\w+)""")
 K = TypeVar("K")
 
@@ -39,14 +37,10 @@ def hard_coded_readers(graph: Graph, nodes: Collection[str]) -> set[str]:
     def names_one(code: str) -> bool:
         # The first search is several times faster than the second, and rules out most code.
         text = code.lower()
-        return not tables.isdisjoint(_AFTER_DOT.findall(text)) and not tables.isdisjoint(_TABLE.findall(text))
+        return not tables.isdisjoint(_AFTER_DOT.findall(text)) and not tables.isdisjoint(TABLE.findall(text))
 
-    found = {node.id for node in graph.nodes.values() if names_one(node.raw_code)}
-    for project in graph.projects:
-        own = (macros for name, macros in project.manifest.macro_sources().items() if name in project.listing.packages)
-        naming = {name for macros in own for name, (_, source) in macros.items() if names_one(source)}
-        found |= project.macros.callers(project.manifest.nodes.values(), naming) if naming else set()
-    return found
+    everyone = graph.nodes.values()
+    return {node.id for node in everyone if names_one(node.raw_code) or not tables.isdisjoint(node.macro_tables)}
 
 
 def own_paths(project: Project, files: Collection[Path]) -> set[str]:

@@ -122,7 +122,12 @@ class Copies:
         for place in dict.fromkeys((first, max(first, last))):
             revision = self._past.at(project, place)
             for node in self._former_nodes(revision).get(key, ()):
-                resolved = self._resolve(revision, node).find(column)
+                revision.trace(node)
+                # A column that the SQL did not give inherited nothing, which saves resolving all its ancestors.
+                is_gone = revision.lineage.traces[node].complete and name_key(column) not in revision.lineage.columns(
+                    node
+                )
+                resolved = None if is_gone else self._resolve(revision, node).find(column)
                 value = resolved and _copied(resolved, fact)
                 if value and (place == first or self._had_it(revision, value.origin, fact, first)):
                     return Copy(

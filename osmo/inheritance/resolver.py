@@ -20,7 +20,7 @@ from osmo.inheritance.status import ColumnStatus
 from osmo.inheritance.values import Columns, ColumnsByNode, Value
 from osmo.inheritance.wording import Wording
 from osmo.knowledge.names import Names
-from osmo.lineage.build import CurrentLineage
+from osmo.lineage.build import CurrentLineage, needed_nodes
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.past import Revision
 from osmo.plugins import Plugins
@@ -63,18 +63,31 @@ class Inheritance:
         return self._resolver.resolve(glossary, drafts or {}, self.miscopied.union(miscopied))
 
 
-def inherit(lineage: CurrentLineage, project: Project, plugins: Plugins, warn: Warn = ignore) -> Inheritance:
-    return _Resolver(lineage, project, plugins, warn).resolve(False, {}, frozenset())
+def inherit(
+    lineage: CurrentLineage,
+    project: Project,
+    plugins: Plugins,
+    warn: Warn = ignore,
+    nodes: Collection[str] | None = None,
+) -> Inheritance:
+    """Resolve every traced node, or only those that `nodes` need."""
+    needed = lineage.traces if nodes is None else needed_nodes(lineage.graph, nodes)
+    return _Resolver(lineage, [node for node in lineage.order if node in needed], project, plugins, warn).resolve(
+        False, {}, frozenset()
+    )
 
 
 class _Resolver:
-    def __init__(self, lineage: CurrentLineage, project: Project, plugins: Plugins, warn: Warn) -> None:
+    def __init__(
+        self, lineage: CurrentLineage, order: list[str], project: Project, plugins: Plugins, warn: Warn
+    ) -> None:
+        self._order = order
         self._lineage, self._project, self._plugins, self._warn = lineage, project, plugins, warn
         self._wording = Wording(lineage.graph)
         self._dictionary = read_dictionary(lineage.graph, project, warn)
         self._copies = Copies(lineage, project, self._former_columns)
-        names = {column.name for trace in lineage.traces.values() for column in trace.columns}
-        names.update(column.name for columns in lineage.listed.values() for column in columns)
+        names = {column.name for node in order for column in lineage.traces[node].columns}
+        names.update(column.name for node in order for column in lineage.listed[node])
         names.update(row.column for row in self._dictionary.rows.values())
         self._matcher = Matcher(Names(names), plugins)
         self._former, self._plain = cache(self._start_former), cache(lambda miscopied: self._pass(None, {}, miscopied))
@@ -97,7 +110,7 @@ class _Resolver:
             rules = self._rules(self._wording, self._lineage, self._dictionary, glossary)
             rules = replace(rules, copies=self._copies, miscopied=miscopied)
             node_pass = NodePass(rules, self._lineage.branches, drafts, cyclic, self._warn)
-            node_pass.add(self._lineage.order)
+            node_pass.add(self._order)
             earlier, cyclic = cyclic, cyclic_inputs_of(self._lineage.graph, node_pass.by_node)
             if _labels(cyclic) <= _labels(earlier):
                 return node_pass.by_node

@@ -26,7 +26,7 @@ class Branches:
     def __init__(self, lineage: Lineage, compilers: Mapping[Project, Compiler], store: Cache) -> None:
         self._graph, self._lineage, self._compilers, self._cache = lineage.graph, lineage, compilers, store
         self._renderings = cache(self._find_renderings)
-        self._own_traces = cache(lambda node: self._traced(node, "giving", self._renderings(node)[0], {}))
+        self.other_traces = cache(lambda node: self._traced(node, "giving", self._renderings(node)[0], {}))
         self._starred_parents = cache(self._find_starred_parents)
 
     def may_produce(self, node_id: str, column: str) -> bool:
@@ -64,7 +64,7 @@ class Branches:
             _mentions(sql, [name])
             if trace.problem
             else not trace.complete or any(name_key(c.name) == name for c in trace.columns)
-            for sql, trace in zip(others, self._own_traces(node), strict=True)
+            for sql, trace in zip(others, self.other_traces(node), strict=True)
         )
 
     def _find_renderings(self, node_id: str) -> tuple[list[str], bool]:

@@ -72,7 +72,7 @@ def trace_graph(
     hard_coded = _HardCoded(graph)
     with closing(Pool()) as pool:
         tracer = Tracer(cache.table("lineage", Trace), pool)
-        while waiting := _needed(lineage.graph, nodes) - lineage.traces.keys():
+        while waiting := needed_nodes(lineage.graph, nodes) - lineage.traces.keys():
             total = len(waiting) + len(lineage.traces)
             for project, compiler in compilers.items():
                 compiler.prepare(graph.nodes[node] for node in waiting if graph.project_of[node] is project)
@@ -124,7 +124,7 @@ class _HardCoded:
         return declared | built
 
 
-def _needed(graph: Graph, nodes: Collection[str] | None) -> set[str]:
+def needed_nodes(graph: Graph, nodes: Collection[str] | None) -> set[str]:
     """Return the nodes, the other versions of the same models (which share an entry), and all their ancestors."""
     if nodes is None:
         return set(graph.nodes)

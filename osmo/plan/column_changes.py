@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -13,6 +14,8 @@ from osmo.project.schemas import entries_of, items
 from osmo.project.spelling import name_key, needs_quotes, uppercases_names
 from osmo.project.yaml_columns import unquoted
 
+# This many columns are enough to show a project's letter case.
+_SAMPLE_SIZE = 20_000
 PROGENITOR = "osmosis_progenitor"
 _NOTHING: dict[Any, Any] = {}
 
@@ -54,9 +57,8 @@ def letter_case_of(columns: Iterable[dict[str, Any]]) -> LetterCase:
 
 def project_letter_case(project: Project) -> LetterCase:
     own = (data for path, data in project.schemas.data.items() if project.listing.files[path].package == project.name)
-    return letter_case_of(
-        column for data in own for _, _, entry in entries_of(data) for _, column in items(entry, "columns")
-    )
+    columns = (column for data in own for _, _, entry in entries_of(data) for _, column in items(entry, "columns"))
+    return letter_case_of(islice(columns, _SAMPLE_SIZE))
 
 
 class ColumnComparer:

@@ -1,7 +1,7 @@
 """Collect the planner's decisions, from which the summary and the record of written values are made."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from osmo.inheritance.resolver import Inheritance
@@ -89,20 +89,14 @@ class PlanLog:
                     replaces,
                 )
 
-    def summary(self, steps: Steps, *, is_whole: bool) -> PlanSummary:
-        """The glossary's gain needs every description, so it is counted only in a plan for the whole project."""
+    def summary(self, steps: Steps, by_glossary: Callable[[], Collection[tuple[str, str]]] | None) -> PlanSummary:
+        """`by_glossary` returns the (node, column) of each blank column that `--glossary` would describe."""
         inheritance, unchanged = self._inheritance, ColumnChange()
         counted = inheritance.status.counted(self.nodes) if steps.document else []
         blank = [c for c in counted if not c.is_documented and not self.written.get(c, unchanged).description]
         erased = sum(change.drops_description for change in self.written.values())
-        gain = 0
-        if blank and is_whole and not inheritance.project.settings.glossary:
-            fuller = inheritance.resolved_with(glossary=True).columns
-            gain = sum(
-                inheritance.status.can_write(c)
-                for c in blank
-                if not c.description and fuller[c.node][c.name].description
-            )
+        gained = by_glossary() if by_glossary else ()
+        gain = sum(inheritance.status.can_write(column) for column in blank if (column.node, column.name) in gained)
         return PlanSummary(
             counts=dict(+self.counts),
             notes=self._notes,

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from osmo.errors import OsmoError
@@ -18,6 +18,7 @@ from osmo.yaml_edit.edits import Edit, Insert, Location, Move, Remove
 
 class Placer:
     def __init__(self, project: Project, *, moving: bool) -> None:
+        self._role_of = cache(project.listing.role_of)
         self._project, self._moving = project, moving
         self._rules = PathRules(project)
         # The edits by file, which are applied before the moves. A planned file that needs none has an empty list.
@@ -108,7 +109,7 @@ class Placer:
             raise OsmoError(
                 f"{node.label}: its entry would go to {path}, outside the project. Change the path template."
             )
-        if path not in project.schemas.data and project.listing.role_of(path) != "schema":
+        if path not in project.schemas.data and self._role_of(path) != "schema":
             raise OsmoError(
                 f"{node.label}: its entry would go to {path}, which dbt does not read. Change the path template."
             )

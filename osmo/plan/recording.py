@@ -1,6 +1,7 @@
 """Work out what a plan adds to the record of the values that osmo wrote."""
 
 from copy import deepcopy
+from functools import lru_cache
 
 from osmo.cache import digest
 from osmo.inheritance.copies import values_of
@@ -13,6 +14,9 @@ from osmo.project.project import Project
 from osmo.project.record import Copy, EntryNames, Record, WrittenEntry, record_of
 from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import item_name, meta_fact, tag_fact, text_fact
+
+# Most values are copied to many columns.
+_digest = lru_cache(maxsize=1 << 16)(digest)
 
 
 def recorded(project: Project, inheritance: Inheritance, log: PlanLog) -> Record:
@@ -59,7 +63,7 @@ def _record_column(
         entry.copies[name] = entry.copies.pop(old, {})
         entry.former_columns[name] = entry.former_columns.pop(old, old)
     earlier = entry.copies.pop(name, {}) if listed else {}
-    values = {digest(fact): (fact, value) for fact, value in values_of(column)}
+    values = {_digest(fact): (fact, value) for fact, value in values_of(column)}
     # Only the values that are still as osmo wrote them stay in the record.
     copies = {mark: copy for mark, copy in earlier.items() if mark in values}
     copies |= {

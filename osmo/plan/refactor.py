@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from osmo.graph.graph import Graph
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.status import UNWANTED
+from osmo.parallel import in_background
 from osmo.plan.columns import ColumnPlanner
 from osmo.plan.dropped import authored_in_entry
 from osmo.plan.file_changes import file_changes
@@ -22,6 +24,8 @@ from osmo.project.orphans import orphans
 from osmo.project.project import Project
 from osmo.project.schemas import Entry
 from osmo.yaml_edit.edits import Set
+
+_MANY_NODES = 300
 
 
 def plan_project(
@@ -45,6 +49,10 @@ def plan_project(
         from osmo.inheritance.drafting import with_drafts
 
         inheritance = with_drafts(inheritance, [node for node in inheritance.lineage.order if node in chosen], progress)
+    by_glossary = None
+    # This needs every description. Planning uses one core, so it is worked out on another meanwhile.
+    if is_whole and steps.document and not inheritance.project.settings.glossary:
+        by_glossary = in_background(partial(_described_by_glossary, inheritance), is_worthwhile=len(own) > _MANY_NODES)
     gone = [entry for entry in orphans(project) if is_whole or entry.data["name"] in deleted]
     placer, log = _plan_entries(inheritance, project, chosen, gone, steps)
     if is_declined := bool(placer.moved and confirm_moves and not confirm_moves(placer.moved)):
@@ -57,7 +65,7 @@ def plan_project(
         name=project.name,
         root=project.root,
         nodes=log.nodes,
-        summary=log.summary(steps, is_whole=is_whole),
+        summary=log.summary(steps, by_glossary),
         files=files,
         descriptions=descriptions,
         tagged=[(column.node, column.name) for column, change in log.written.items() if change.tags],
@@ -65,6 +73,14 @@ def plan_project(
         record=recorded(project, inheritance, log) if files else None,
         formatter=project.settings.formatter,
     )
+
+
+def _described_by_glossary(inheritance: Inheritance) -> set[tuple[str, str]]:
+    blank = [
+        column for columns in inheritance.columns.values() for column in columns.values() if not column.description
+    ]
+    fuller = inheritance.resolved_with(glossary=True).columns if blank else {}
+    return {(column.node, column.name) for column in blank if fuller[column.node][column.name].description}
 
 
 def _plan_entries(

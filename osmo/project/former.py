@@ -109,6 +109,8 @@ def _gone_node(node_id: str, kind: NodeKind, name: str, package: str, path: str,
 def _with_parents(node: Node, current: Mapping[str, Node], named: Mapping[tuple[str, str], list[str]]) -> Node:
     """Set a node's parents: those that its old code names, plus those that its current code reads without naming."""
     today = current.get(node.id)
+    if today is node:
+        return node
     if today and today.raw_code.split() == node.raw_code.split() and today.macros == node.macros:
         return today if today.path == node.path else structs.replace(today, path=node.path)
     parents = [current[parent] for parent in today.parents if parent in current] if today else []

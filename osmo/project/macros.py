@@ -24,6 +24,8 @@ _MACRO = re.compile(
     re.DOTALL,
 )
 _SNAPSHOT = re.compile(r"\{%[-+]?\s*snapshot\s+(\w+)\s*[-+]?%\}(.*?)\{%[-+]?\s*endsnapshot", re.DOTALL)
+# Matches the last part of a dotted name after `from`, `join` or a comma. The other parts may be Jinja.
+TABLE = re.compile(r"""(?:\bfrom|\bjoin|,)\s+(?:(?:\{\{[^}]*+\}\}|[\w"`\[\]-])++\.)++["`\[]?(\w++)""")
 _COLUMNS = "get_columns_in_relation"
 _BY_CALL: dict[str, Use] = {
     _COLUMNS: "columns",
@@ -66,6 +68,8 @@ class Usage(NamedTuple):
     # The (source, name) of each `ref` and `source`.
     references: frozenset[tuple[str, str]]
     vars: frozenset[str]
+    # The names that the macros may use as hard-coded tables.
+    tables: tuple[str, ...] = ()
 
 
 class MacroIndex:
@@ -85,12 +89,19 @@ class MacroIndex:
         own = self._direct_usage(code)
         if own.macros not in self._indirect:
             self._indirect[own.macros] = self._reached(own.macros)
-        digest, macros, uses, references, variables = self._indirect[own.macros]
-        return Usage(digest, macros, own.uses | uses, own.references | references, own.vars | variables)
+        digest, macros, uses, references, variables, tables = self._indirect[own.macros]
+        return Usage(digest, macros, own.uses | uses, own.references | references, own.vars | variables, tables)
 
     def with_code(self, node: Node, code: str) -> Node:
         usage = self.usage(code)
-        return replace(node, raw_code=code, macros=usage.digest, uses=usage.uses, references=usage.references)
+        return replace(
+            node,
+            raw_code=code,
+            macros=usage.digest,
+            uses=usage.uses,
+            references=usage.references,
+            macro_tables=usage.tables,
+        )
 
     def callers(self, nodes: Collection[Node], macros: Collection[str]) -> set[str]:
         """Return the ids of the nodes that call any of these macros, directly or indirectly."""
@@ -124,7 +135,9 @@ class MacroIndex:
         for name in waiting:
             if name not in self._of_macro:
                 source = "\n".join(self._bodies[name])
-                self._of_macro[name] = self._direct_usage(source)._replace(digest=digest(source))
+                self._of_macro[name] = self._direct_usage(source)._replace(
+                    digest=digest(source), tables=tuple(TABLE.findall(source.lower()))
+                )
             waiting += self._of_macro[name].macros - seen
             seen |= self._of_macro[name].macros
         reached = [self._of_macro[name] for name in sorted(seen)]
@@ -134,6 +147,7 @@ class MacroIndex:
             frozenset(use for own in reached for use in own.uses),
             frozenset(reference for own in reached for reference in own.references),
             frozenset(name for own in reached for name in own.vars),
+            tuple(sorted({name for own in reached for name in own.tables})),
         )
 
 

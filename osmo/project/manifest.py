@@ -61,6 +61,8 @@ class Node(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # A digest of the macros that the code may call.
     macros: str = ""
     uses: frozenset[Use] = frozenset()
+    # The names that its macros may use as hard-coded tables.
+    macro_tables: tuple[str, ...] = ()
     # The calls in its pre-hooks and post-hooks, as Jinja without their arguments. A `ref` there adds a parent.
     hook_calls: str = ""
     # The (source, name) of each literal `ref` or `source` call, in any branch of the code or its macros.

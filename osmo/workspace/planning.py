@@ -5,8 +5,10 @@ from msgspec.structs import replace
 
 from osmo.errors import OsmoError
 from osmo.graph.changed_files import affected, hard_coded_readers, own_paths
+from osmo.lineage.reach import reached_nodes
 from osmo.plan.refactor import plan_project
 from osmo.plan.result import ConfirmMoves, Plan, Steps
+from osmo.plugins import installed_plugins
 from osmo.project.config import PROJECT_FILE
 from osmo.project.orphans import orphans
 from osmo.workspace import git
@@ -46,6 +48,7 @@ def plan_for_files(projects: OpenProjects, changed: Collection[Path]) -> Plan:
     while candidates := hard_coded_readers(graph, reached) - reached - traced:
         traced |= candidates
         reached |= projects.lineage(traced).graph.descendants(reached)
+    reached = reached_nodes(projects.lineage(reached), touched, any_name=bool(installed_plugins()))
     selected = {n for n in reached if graph.project_of[n] is project and project.file(graph.nodes[n]) not in untracked}
     has_work = selected or any(entry.data["name"] in deleted for entry in orphans(project))
     return make_plan(projects, selected, Steps(), deleted=deleted) if has_work else Plan([])

@@ -14,7 +14,7 @@ from osmo.errors import OsmoError
 from osmo.graph.graph import build_graph
 from osmo.graph.selection import Selection, select
 from osmo.graph.source_links import stitched
-from osmo.lineage.build import CurrentLineage, trace_graph
+from osmo.lineage.build import CurrentLineage, needed_nodes, trace_graph
 from osmo.progress import Progress
 from osmo.project.managed_sources import with_managed_sources
 from osmo.project.orphans import with_renamed_entries
@@ -82,7 +82,7 @@ class OpenProjects:
 
     def lineage(self, nodes: Collection[str] | None = None) -> CurrentLineage:
         """Return the lineage of the whole graph, or at least of the part that these nodes need."""
-        if self._lineage:
+        if self._lineage and self._lineage.traces.keys() >= needed_nodes(self._lineage.graph, nodes):
             return self._lineage
         warehouses = {project: one.loader.warehouse for project, one in self.loaded.items()}
         compilers = {project: one.compiler for project, one in self.loaded.items()}
@@ -93,9 +93,8 @@ class OpenProjects:
             # The catalog seldom changes much, so tracing with the last one fills the cache while the query runs.
             with suppress(OsmoError):
                 trace({project: one.last_known for project, one in warehouses.items()}, only_to_cache=True)
-        lineage = trace({project: one.answer for project, one in warehouses.items()})
+        lineage = self._lineage = trace({project: one.answer for project, one in warehouses.items()})
         if len(lineage.traces) == len(self.graph.nodes):
-            self._lineage = lineage
             for one in self.loaded.values():
                 one.loader.dbt.stop_worker()
         return lineage
@@ -106,10 +105,12 @@ class OpenProjects:
         from osmo.plugins import installed_plugins
 
         project = project or self.main
-        lineage = self.lineage(None if project.settings.glossary else nodes)
+        lineage = self.lineage(nodes := None if project.settings.glossary else nodes)
         key = project if project.settings.glossary or project.settings.dictionary else None
-        found = self._inheritances.get(key) or inherit(lineage, project, installed_plugins(), self.progress.notice)
-        if lineage is self._lineage:
+        found = self._inheritances.get(key) or inherit(
+            lineage, project, installed_plugins(), self.progress.notice, nodes
+        )
+        if len(found.columns) == len(self.graph.nodes):
             self._inheritances[key] = found
         return found
 

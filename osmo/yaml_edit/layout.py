@@ -47,6 +47,8 @@ def flow_tail(document: Document, offset: int) -> int:
 def comments(document: Document, start: int, end: int) -> list[Comment]:
     """Return the comments in a range, which must not start or end inside a scalar."""
     text, scalars = document.text, document.tree.scalars
+    if text.find("#", start, end) < 0:
+        return []
     first, last = (bisect_left(scalars, offset, key=lambda scalar: scalar.start) for offset in (start, end))
     ranges = []
     for scalar in scalars[first:last]:

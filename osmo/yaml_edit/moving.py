@@ -39,8 +39,7 @@ class _Mover:
         self._queued: dict[str, list[Insert]] = {}
 
     def take_from(self, name: str, moves: Sequence[Move]) -> None:
-        source = self._flush(name)
-        origin = Revision(source, name)
+        origin = Revision(self._flush(name), name)
         document, extents = origin.document, Extents(origin.document)
         item_texts = _item_texts(origin, extents, moves)
         removal = plan(origin.data, [Remove(move.at) for move in moves], name)
@@ -58,7 +57,7 @@ class _Mover:
             if target in self._queued and not anchors:
                 self._queued[target] += _inserts(origin, arriving)
             else:
-                self._texts[target] = _received(origin, source, anchors, self._flush(target), target, arriving)
+                self._texts[target] = _received(origin, anchors, self._flush(target), target, arriving)
                 self._queued[target] = []
         self._texts[name] = "" if emptied else origin.text(removal, keeps="nothing")
 
@@ -126,13 +125,12 @@ def _attach_comments(document: Document, lost: Iterable[tuple[int, int]], item_t
 
 def _received(
     origin: Revision,
-    source: str,
     anchors: dict[str, object],
     text: str,
     name: str,
     arriving: list[tuple[Move, EntryText]],
 ) -> str:
-    target = Revision(text, name, like=source)
+    target = Revision(text, name, like=origin.style)
     names = _free_names(origin.document, target.document)
     renames = sorted(_renames(origin.document, names)) if names else []
     header: list[Comment] = []
@@ -145,7 +143,9 @@ def _received(
             item.above = [comment for comment in item.above if comment.start >= first_key]
     if header:
         lines = target.style.with_line_ends("".join(f"{comment.text.lstrip()}\n" for comment in header))
-        target = Revision((BOM if text.startswith(BOM) else "") + lines + text.removeprefix(BOM), name, like=source)
+        target = Revision(
+            (BOM if text.startswith(BOM) else "") + lines + text.removeprefix(BOM), name, like=origin.style
+        )
     change = plan(target.data, _inserts(origin, arriving), name)
     assert change
     return target.text(change, {names.get(old, old): value for old, value in anchors.items()} if names else anchors)

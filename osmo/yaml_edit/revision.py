@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from osmo.errors import OsmoError
@@ -12,10 +13,13 @@ from osmo.yaml_edit.rewriting import Rewriter
 from osmo.yaml_edit.style import Style, Trait
 from osmo.yaml_edit.values import same
 
+# A text that was just read back is often the start of the next step. No step changes the data in place.
+_load = lru_cache(maxsize=64)(load)
+
 
 class Revision:
-    def __init__(self, text: str, name: str, like: str = "") -> None:
-        self.data = load(text, name)
+    def __init__(self, text: str, name: str, like: Style | str = "") -> None:
+        self.data = _load(text, name)
         if not isinstance(self.data, dict | None):
             raise OsmoError(f"{name}:1: the top level is not a mapping. Start the file with a key such as `models:`.")
         self._bom = BOM if text.startswith(BOM) else ""
@@ -53,7 +57,7 @@ class Revision:
         return self._bom + text
 
     def _reads_as(self, text: str, expected: Any) -> bool:
-        return same(load(text, self.document.name) or None, expected or None)
+        return same(_load(text, self.document.name) or None, expected or None)
 
     def _mismatch_error(self) -> OsmoError:
         return OsmoError(

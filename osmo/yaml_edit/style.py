@@ -51,7 +51,7 @@ _DEFAULTS: Conventions = {
 class Style:
     """A file's formatting conventions, which fall back to a nearby file's and then to dbt's usual ones."""
 
-    def __init__(self, document: Document, like: str = "") -> None:
+    def __init__(self, document: Document, like: "Style | str" = "") -> None:
         self._own = _Survey(document).conventions()
         self._like = like
         self._answers: Conventions = {}
@@ -61,7 +61,8 @@ class Style:
         if (trait, key) not in self._answers:
             convention = _convention(self._own, trait, key)
             if convention is None:
-                convention = _convention(_conventions_of(self._like), trait, key)
+                like = self._like._own if isinstance(self._like, Style) else _conventions_of(self._like)
+                convention = _convention(like, trait, key)
             self._answers[trait, key] = _convention(_DEFAULTS, trait, key) if convention is None else convention
         return self._answers[trait, key]
 

@@ -1,4 +1,4 @@
-"""On projects drawn at random: no authored value is lost, and a second run changes nothing."""
+"""On projects drawn at random: no authored value is lost, a second run changes nothing, and the hook misses nothing."""
 
 import random
 import re
@@ -8,7 +8,11 @@ import yaml
 from artifacts import ref
 from memory import Memory
 
+from osmo.lineage.reach import reached_nodes
 from osmo.plan.result import Steps
+from osmo.project.schemas import entries_of
+from osmo.yaml_edit.editor import edit
+from osmo.yaml_edit.edits import Remove, Set
 
 NAMES = ["id", "size", "paid_amount", "start_date", "plan_name", "zip_code", "note"]
 FORMS = ["{a}", "{a}", "{a}", "{b} as {a}", "max({a}) over () as {a}", "{a} + {b} as {a}", "1 as {a}"]
@@ -81,3 +85,62 @@ def test_nothing_is_lost_and_a_second_run_changes_nothing(seed):
     project.refactor(**options)
     assert authored(project) == {value for value in before if not value.startswith("own-t")}
     assert project.is_settled(**options)
+
+
+def edit_sql(draw, project, name):
+    path = next(path for path in project.files if path.endswith(f"/{name}.sql"))
+    old, new = draw.sample(NAMES, 2)
+    pattern, replacement = draw.choice(
+        [
+            ("^select", "select 1 as fresh_column,"),
+            (rf"\b{old}\b", new),
+            (rf"(?<!as )\b{old}(,| from)", rf"{old} as renamed\1"),
+            (r"select \w+,", "select"),
+            (r"select (\w+), (\w+),", r"select \2, \1,"),
+            (" from", f"{{% if var('wide', false) %}}, {old} as hidden{{% endif %}} from"),
+            ("$", " -- A remark."),
+        ]
+    )
+    project.write({path: re.sub(pattern, replacement, project.text(path), count=1)})
+
+
+def edit_yaml(draw, project, name):
+    path, entry = project.find(name)
+    at = next(at for names, at, _ in entries_of(yaml.safe_load(project.text(path))) if names[-1] == name)
+    at = (*at, "columns", draw.randrange(len(entry["columns"])))
+    change = draw.choice(
+        [Set((*at, "description"), "New words."), Set((*at, "tags"), ["phi"]), Set((*at, "meta"), {"a": 1}), Remove(at)]
+    )
+    project.write({path: edit(project.text(path), [change], path).encode()})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_edit_changes_no_node_that_it_is_not_found_to_reach(seed):
+    draw, spared = random.Random(seed), 0
+    settled = Memory(drawn_files(draw))
+    settled.refactor()
+    settled.commit()
+    for _ in range(12):
+        project, name = settled.copy(), draw.choice(["t0", "t1", *(f"m{number}" for number in range(8))])
+        (edit_yaml if name[0] == "t" or (project.columns(name) and draw.random() < 0.4) else edit_sql)(
+            draw, project, name
+        )
+        lineage = project.inheritance().lineage
+        touched = {node.id for node in lineage.graph.nodes.values() if node.name == name}
+        reached = reached_nodes(lineage, touched)
+        assert project.plan(*map(lineage.graph.label, reached)).files == project.plan().files
+        spared += len(lineage.graph.descendants(touched) - reached)
+    assert spared
+
+
+def test_sensitive_data_in_a_new_branch_reaches_past_a_star():
+    files = {
+        "models/people.sql": "select 1 as id, 'a' as email",
+        "models/people.yml": "models: [{name: people, columns: [{name: email, tags: [pii]}]}]",
+        "models/staged.sql": f"select id from {ref('people')}",
+        "models/starred.sql": f"select * from {ref('staged')}",
+        "models/further.sql": f"select * from {ref('starred')}",
+    }
+    project = Memory(files)
+    project.replace("models/staged.sql", "id", "id {% if var('wide', false) %}, email{% endif %}")
+    assert "model.shop.further" in reached_nodes(project.inheritance().lineage, {"model.shop.staged"})
