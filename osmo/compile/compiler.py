@@ -95,9 +95,13 @@ class Compiler:
             with closing(Pool()) as pool:
                 self.renderer.templates.compile_models(sources, pool)
 
-    def compile(self, node: Node, columns_of: ColumnsOf, catalog: Catalog, *, start_dbt: bool = True) -> Compiled:
+    def compile(
+        self, node: Node, columns_of: ColumnsOf, catalog: Catalog, name: str, *, start_dbt: bool = True
+    ) -> Compiled:
+        """`name` is the result's place in the cache."""
         key = self._key(node)
         known = _if_current(self._compiled.get(node.id, key), columns_of)
+        known = known or _if_current(self._compiled.get(name, key), columns_of)
         if not known:
             known = self._adopted(node, columns_of, catalog) or self._rendered(node, columns_of)
             # Without a connection, dbt could not improve on the earlier SQL.
@@ -105,7 +109,7 @@ class Compiler:
             if not known and start_dbt and not has_earlier_sql:
                 known = self._with_dbt(node, columns_of)
             if known:
-                self._compiled.put(node.id, key, known)
+                self._compiled.put(name, key, known)
         if known and known.sql:
             return known
         sql = self._earlier_sql(node)

@@ -67,7 +67,9 @@ def trace_graph(
 
     def compile_node(node: Node, columns_of: ColumnsOf) -> Compiled:
         project = graph.project_of[node.id]
-        return compilers[project].compile(node, columns_of, catalogs[project], start_dbt=not only_to_cache)
+        return compilers[project].compile(
+            node, columns_of, catalogs[project], hard_coded.label(node.id), start_dbt=not only_to_cache
+        )
 
     hard_coded = _HardCoded(graph)
     with closing(Pool()) as pool:

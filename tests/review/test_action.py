@@ -71,7 +71,7 @@ def step(core, api, tmp_path):
     def run(name, status=0, **given):
         inputs = {key: about["default"] for key, about in ACTION["inputs"].items()}
         inputs |= {"project-dir": "core", "token": "secret", **given}
-        (found,) = (one for one in ACTION["runs"]["steps"] if one["run"].endswith(f"action {name}"))
+        (found,) = (one for one in ACTION["runs"]["steps"] if one.get("run", "").endswith(f"action {name}"))
         named = {key: re.fullmatch(r"\$\{\{ inputs\.(\S+) }}", value) for key, value in found["env"].items()}
         env = {key: inputs[match[1]] if match else "python" for key, match in named.items()}
         return core.run("bash", "-ec", found["run"], env=runner | env, cwd="..", status=status)
@@ -81,8 +81,8 @@ def step(core, api, tmp_path):
 
 def test_no_script_holds_an_expression_and_only_one_has_the_token():
     steps = ACTION["runs"]["steps"]
-    assert not any("${{" in one["run"] for one in steps)
-    assert [one["run"].split()[-1] for one in steps if "token" in str(one.get("env"))] == ["comment"]
+    assert not any("${{" in one.get("run", "") for one in steps)
+    assert [one.get("run", "").split()[-1] for one in steps if "token" in str(one.get("env"))] == ["comment"]
 
 
 @pytest.mark.parametrize("author", [BOT, {"login": "ann", "type": "User"}])
