@@ -13,7 +13,7 @@ import yaml
 from benchmarks import commands
 from benchmarks.commands import BenchmarkError, run
 from benchmarks.copies import commit, copy_project
-from benchmarks.edits import add_column, reword_description
+from benchmarks.edits import add_column, add_reader, reword_description
 from benchmarks.subjects import Choices, Model, Subjects
 from benchmarks.timing import Measurement, measure, repeated
 
@@ -62,9 +62,6 @@ class Tool:
     def first(self) -> Measurement:
         return self._first_run[1]
 
-    def from_nothing(self) -> Measurement:
-        return measure(self._bench.copy(artifacts=False), self._refactor)
-
 
 class Osmo(Tool):
     def __init__(self, bench: Bench, repeat: int) -> None:
@@ -73,6 +70,22 @@ class Osmo(Tool):
 
     def first_offline(self) -> Measurement:
         return measure(self._bench.copy(), (*self._refactor, "--offline"))
+
+    def from_nothing(self) -> Measurement:
+        return measure(self._bench.copy(artifacts=False), (*self._refactor, "--offline"))
+
+    def pull_request(self) -> Measurement:
+        """The two commands of the Action, in a fresh clone of a branch that edits two models and adds one."""
+        copy, subjects = self._bench.copy(artifacts=False), self._bench.subjects
+        for edit, model in (
+            (add_column, subjects.plain()),
+            (add_column, subjects.with_macro()),
+            (add_reader, subjects.plain()),
+        ):
+            edit(copy, model)
+        commit(copy, "A pull request")
+        report, check = (measure(copy, command, may_find_work=True) for command in commands.PULL_REQUEST)
+        return Measurement(report.seconds + check.seconds, max(report.peak_bytes, check.peak_bytes))
 
     def unchanged_offline(self) -> Measurement:
         return self._warm(commands.UNCHANGED_OFFLINE)
@@ -88,6 +101,15 @@ class Osmo(Tool):
 
     def macro_edit(self) -> Measurement:
         return self._hook(add_column, self._bench.subjects.with_macro())
+
+    def first_macro_edit(self) -> Measurement:
+        copy = self._bench.copy()
+        run(copy, *self._refactor, "--offline")
+        commit(copy, "Refactor")
+        return measure(copy, (*commands.HOOK, add_column(copy, self._bench.subjects.with_macro())), may_find_work=True)
+
+    def upstream_edit(self) -> Measurement:
+        return self._hook(add_column, self._bench.subjects.furthest_upstream())
 
     def ask(self, question: tuple[str, ...]) -> Measurement:
         model, column = self._bench.subjects.column()
@@ -115,6 +137,9 @@ class Peer(Tool):
 
     def __init__(self, bench: Bench, executable: Path, options: list[str]) -> None:
         super().__init__(bench, (str(executable), *commands.PEER_REFACTOR, "--threads", str(cores()), *options))
+
+    def from_nothing(self) -> Measurement:
+        return measure(self._bench.copy(artifacts=False), self._refactor)
 
     @cached_property
     def second(self) -> Measurement:
@@ -148,12 +173,17 @@ class Case:
 CASES = {
     "first": Case("First run, artifacts exist", Osmo.first, Peer.first),
     "first-offline": Case("First run, artifacts exist, offline", Osmo.first_offline, Peer.first),
-    "from-nothing": Case("First run from nothing", Osmo.from_nothing, Peer.from_nothing),
+    "from-nothing": Case("First run from nothing, offline", Osmo.from_nothing, Peer.from_nothing),
+    "pull-request": Case("Pull request report and check, from nothing", Osmo.pull_request),
     "unchanged-offline": Case("Nothing changed, offline", Osmo.unchanged_offline, lambda peer: peer.second),
     "unchanged-online": Case("Nothing changed, asking the warehouse", Osmo.unchanged_online, lambda peer: peer.second),
     "yaml-edit": Case("Hook after a description edit", Osmo.yaml_edit, lambda peer: peer.one_model),
     "sql-edit": Case("Hook after an edit to plain SQL", Osmo.sql_edit, lambda peer: peer.one_model),
     "macro-edit": Case("Hook after an edit to SQL with a macro", Osmo.macro_edit, lambda peer: peer.one_model),
+    "first-macro-edit": Case(
+        "The first such edit after a first run", Osmo.first_macro_edit, lambda peer: peer.one_model
+    ),
+    "upstream-edit": Case("Hook after an edit near the sources", Osmo.upstream_edit, lambda peer: peer.one_model),
     **{
         name: Case(f"`{_without_subject(question)}`, warm", partial(Osmo.ask, question=question))
         for name, question in commands.QUESTIONS.items()

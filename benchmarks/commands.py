@@ -10,12 +10,19 @@ REFACTOR = ("osmo", "yaml", "refactor")
 # With --check, a run that should find nothing to do fails if it does.
 UNCHANGED = (*REFACTOR, "--check")
 UNCHANGED_OFFLINE = (*UNCHANGED, "--offline")
+PULL_REQUEST = (
+    (*REFACTOR, "--offline", "--dry-run", "--format", "markdown", "--base", "HEAD~1"),
+    ("osmo", "check", "--format", "github", "--base", "HEAD~1"),
+)
 HOOK = ("osmo", "hook")
 # Each is timed on a warm cache, with {model} and {column} filled in.
 QUESTIONS = {
     "explain": ("osmo", "explain", "{model}.{column}"),
     "lineage": ("osmo", "lineage", "{model}.{column}"),
     "impact": ("osmo", "impact", "{model}.{column}"),
+    "check": ("osmo", "check", "--fail-on", "never"),
+    "todo": ("osmo", "yaml", "todo"),
+    "search": ("osmo", "graph", "search", "{column}"),
     "graph-links": ("osmo", "graph", "links"),
     "critical-path": ("osmo", "graph", "critical-path"),
 }

@@ -19,6 +19,12 @@ def add_column(project: Path, model: Model) -> str:
     return model.path
 
 
+def add_reader(project: Path, model: Model) -> str:
+    path = (project / model.path).with_stem(f"{_ADDED_COLUMN}reader")
+    path.write_text(f"select * from {{{{ ref('{model.name}') }}}}\n", encoding="utf-8")
+    return path.relative_to(project).as_posix()
+
+
 def reword_description(project: Path, model: Model) -> str:
     # The manifest's path will not do, since the first run may have moved the entry.
     for name in run(project, "git", "grep", "-lzwF", model.name, "--", "*.yml", "*.yaml").split("\0")[:-1]:

@@ -9,14 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.commands import BenchmarkError
+from osmo.graph.traversal import reachable
 
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _CALL = re.compile(r"(\w+)\s*\(")
+_ROOTS_TRIED = 200
 _BUILT_IN = {"ref", "source", "config", "var"}
 
 
 @dataclass(frozen=True)
 class Model:
+    id: str
+    parents: tuple[str, ...]
     name: str
     path: str
     described_columns: tuple[str, ...]
@@ -38,7 +42,7 @@ class Choices:
 class Subjects:
     def __init__(self, manifest_path: Path, choices: Choices) -> None:
         manifest = json.loads(manifest_path.read_bytes())
-        self._choices = choices
+        self._choices, self._child_map = choices, manifest["child_map"]
         self._models = [
             _model(node)
             for _, node in sorted(manifest["nodes"].items())
@@ -56,6 +60,14 @@ class Subjects:
 
     def with_macro(self) -> Model:
         return self._pick(self._choices.macro_model, "calls a macro", lambda it: it.calls_macro)
+
+    def furthest_upstream(self) -> Model:
+        """Of the first models that read no other, the one with the most nodes downstream."""
+        roots = [model for model in self._models if not any(one.startswith("model.") for one in model.parents)]
+        return max(roots[:_ROOTS_TRIED], key=lambda model: len(reachable([model.id], self._children)))
+
+    def _children(self, node: str) -> list[str]:
+        return [child for child in self._child_map.get(node, ()) if not child.startswith("test.")]
 
     def column(self) -> tuple[str, str]:
         """A model's name and a column's."""
@@ -77,6 +89,8 @@ def _model(node: dict[str, Any]) -> Model:
     calls = {name for block in _JINJA.findall(node["raw_code"]) for name in _CALL.findall(block)}
     macros = {macro.rpartition(".")[2] for macro in node["depends_on"]["macros"]}
     return Model(
+        id=node["unique_id"],
+        parents=tuple(node["depends_on"]["nodes"]),
         name=node["name"],
         path=node["original_file_path"],
         described_columns=tuple(name for name, column in node["columns"].items() if column["description"]),

@@ -20,7 +20,8 @@ from osmo.compile.objects import Refused, Stub
 _ONLY_IN_DBT = (
     "adapter_macro column compiled_code context_macro_stack dbt_metadata_envs debug defer_relation diff_of_two_dicts "
     "function invocation_args_dict invocation_id load_agate_table metric post_hooks pre_hooks selected_resources sql "
-    "sql_now store_raw_result store_result submit_python_job thread_id try_or_compiler_error validation write"
+    "sql_now store_raw_result store_result submit_python_job thread_id try_or_compiler_error validation write "
+    "otel_span_id otel_trace_id"
 )
 _DATETIME = {name: getattr(datetime, name) for name in ("date", "datetime", "time", "timedelta", "tzinfo")}
 _MODULES = {

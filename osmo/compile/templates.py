@@ -25,7 +25,8 @@ _MACRO_NAME = "macro"
 
 class DbtEnvironment(SandboxedEnvironment):
     def __init__(self) -> None:
-        super().__init__(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+        # Optimizing a template takes longer than it saves in the few times that it is rendered.
+        super().__init__(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"], optimized=False)
         # In a model's SQL, these filters only mark a value and do not convert it.
         self.filters.update(dict.fromkeys(("as_bool", "as_text", "as_number", "as_native"), lambda value: value))
         self.filters["is_list"] = lambda value: isinstance(value, list)

@@ -10,6 +10,8 @@ from typing import Any
 
 from osmo.errors import OsmoError
 
+_SAVING_SECONDS = 10
+
 
 class DbtError(OsmoError):
     """dbt is missing, or could not do what it was asked."""
@@ -24,6 +26,7 @@ class Worker:
         self, command: list[str], root: Path, environment: dict[str, str], summarize_error: Callable[[str], str]
     ) -> None:
         self._summarize_error = summarize_error
+        self._has_answered = False
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
         try:
             self._process = subprocess.Popen(
@@ -36,6 +39,7 @@ class Worker:
 
     def send(self, message: object) -> None:
         assert self._process.stdin
+        self._has_answered = False
         # If the worker has exited, `receive` reports why.
         with suppress(OSError):
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
@@ -58,9 +62,15 @@ class Worker:
             raise NoWorker
         if "error" in answer:
             raise DbtError(self._summarize_error(answer["error"]))
+        self._has_answered = True
         return answer
 
     def close(self) -> None:
+        # A worker that has answered may still be saving dbt's parse, and ends when its input does.
+        if self._has_answered and self._process.stdin:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                self._process.stdin.close()
+                self._process.wait(_SAVING_SECONDS)
         self._process.kill()
         self._process.wait()
         for stream in (self._process.stdin, self._process.stdout, self._log):

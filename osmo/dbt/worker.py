@@ -20,6 +20,8 @@ from typing import Any
 
 # dbt, adapters and macros all print to stdout, so the replies use their own file descriptor.
 ANSWERS = os.fdopen(os.dup(1), "w", encoding="utf-8") if __name__ == "__main__" else sys.stdout
+# The versions of dbt whose parse is known to give the same manifest with `take_shortcuts`.
+CHECKED_VERSIONS = [(1, minor) for minor in range(8, 13)]
 
 
 def send(**message: Any) -> None:
@@ -152,9 +154,10 @@ def avoid_repeated_work(handover: Path) -> None:
 def build_macro_namespaces_once() -> None:
     """dbt wraps every macro anew for each model, which takes half of a parse. Let a package's models share them."""
     from dbt.clients.jinja import MacroGenerator
+    from dbt.context.macros import MacroNamespace
     from dbt.context.providers import ModelContext
 
-    build, current = ModelContext._build_namespace, SimpleNamespace()
+    build, define, current = ModelContext._build_namespace, MacroGenerator.get_macro, SimpleNamespace()
     namespaces: dict[str, Any] = {}
 
     # dbt is done with one model's context before it makes the next.
@@ -177,7 +180,16 @@ def build_macro_namespaces_once() -> None:
             namespaces[owner.search_package].get_from_package = built.get_from_package
         return namespaces[owner.search_package]
 
-    ModelContext._build_namespace = shared
+    def get_macro(macro: Any) -> Any:
+        """dbt also defines a macro anew for each call."""
+        if vars(macro).get("defined_in") is not macro.context:
+            macro.defined, macro.defined_in = define(macro), macro.context
+        return macro.defined
+
+    MacroGenerator.get_macro = get_macro
+    # From 1.12 on, dbt's namespace wraps only the macros that are used.
+    if hasattr(MacroNamespace, "_search_order"):
+        ModelContext._build_namespace = shared
 
 
 def postpone(owner: type, method: str) -> Callable[[], None]:
@@ -193,17 +205,24 @@ def postpone(owner: type, method: str) -> Callable[[], None]:
     return catch_up
 
 
-def serve_project(context: Any, handover: Path) -> None:
-    from dbt.adapters.factory import get_adapter
+def take_shortcuts(handover: Path) -> tuple[Callable[[], None], Callable[[], None]]:
+    """Speed up the parse, and return functions for two of its steps: saving its state, and building Jinja's `graph`."""
     from dbt.contracts.graph.manifest import Manifest
-    from dbt.flags import get_flags
     from dbt.parser.manifest import ManifestLoader
+    from dbt.version import __version__
 
+    if tuple(map(int, __version__.split(".")[:2])) not in CHECKED_VERSIONS:
+        return (lambda: None), (lambda: None)
     avoid_repeated_work(handover)
     build_macro_namespaces_once()
-    # osmo can go on while dbt saves its state, and only compiling needs Jinja's `graph`.
-    save_parse = postpone(ManifestLoader, "write_manifest_for_partial_parse")
-    build_graph = postpone(Manifest, "build_flat_graph")
+    return postpone(ManifestLoader, "write_manifest_for_partial_parse"), postpone(Manifest, "build_flat_graph")
+
+
+def serve_project(context: Any, handover: Path) -> None:
+    from dbt.adapters.factory import get_adapter
+    from dbt.flags import get_flags
+
+    save_parse, build_graph = take_shortcuts(handover)
     # dbt skips a YAML file whose mtime is unchanged, and a restored file may have its old mtime.
     os.path.getmtime = lambda filename: max(os.stat(filename).st_mtime, os.stat(filename).st_ctime)  # noqa: PTH116
     config, manifest, current = context.obj["runtime_config"], parse(context), SimpleNamespace(node=None)

@@ -1,12 +1,12 @@
 """Build the syntax tree of a YAML text, with offsets, from the events of ruamel's C parser."""
 
 import re
-from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
 import yaml
 from _ruamel_yaml import CParser
+from msgspec import Struct, field
 from ruamel.yaml import events as ruamel_events
 from ruamel.yaml.error import YAMLError
 
@@ -16,8 +16,7 @@ _COLON = re.compile(r"\s*:")
 _BLOCK_HEADER = re.compile(r"(?:[&!]\S*\s+|#.*\s+)*([|>][-+0-9]*)")
 
 
-@dataclass(slots=True, eq=False)
-class YamlNode:
+class YamlNode(Struct, eq=False):
     # The range includes the node's anchor and tag.
     start: int
     # The offset just past the content, before any comment or line ending that follows.
@@ -25,7 +24,6 @@ class YamlNode:
     anchor: str | None
 
 
-@dataclass(slots=True, eq=False)
 class Scalar(YamlNode):
     text: str
     # A quote, `|`, `>`, or empty for plain.
@@ -38,7 +36,6 @@ class Scalar(YamlNode):
         return self.style in ("|", ">")
 
 
-@dataclass(slots=True, eq=False)
 class Collection(YamlNode):
     is_mapping: bool
     is_flow: bool
@@ -48,14 +45,12 @@ class Collection(YamlNode):
     children: list[YamlNode] = field(default_factory=list)
 
 
-@dataclass(slots=True, eq=False)
 class Alias(YamlNode):
     name: str
     target: YamlNode | None
 
 
-@dataclass(slots=True)
-class Tree:
+class Tree(Struct):
     root: YamlNode | None = None
     anchors: dict[str, YamlNode] = field(default_factory=dict)
     aliases: list[Alias] = field(default_factory=list)

@@ -32,6 +32,7 @@ FILES = {
         {% macro either(switch) %}{% if switch %}1{% else %}2{% endif %}{% endmacro %}
         {% macro default__greeting() %}'from the root'{% endmacro %}
     """,
+    "packages.yml": "packages: [{local: dbt_packages/kit}]",
     "dbt_packages/kit/dbt_project.yml": "name: kit\nvars: {size: 7}",
     "dbt_packages/kit/macros/kit.sql": """
         {% macro greeting() %}{{ adapter.dispatch('greeting', 'kit')() }}{% endmacro %}

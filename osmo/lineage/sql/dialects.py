@@ -37,6 +37,8 @@ class Dialect:
     numbers_duplicates: bool = False
     # Whether `cast(a as int)` is named `a`.
     names_casts: bool = False
+    # Whether `columns(...)` selects several columns.
+    column_selectors: bool = False
     # Reserved words that call a function without parentheses, which sqlglot parses as columns.
     niladic_functions: tuple[str, ...] = ()
     # The prefix and first number of the default column names of VALUES, if the warehouse has any.
@@ -66,6 +68,7 @@ _POSTGRES = Dialect(
 )
 _DUCKDB = Dialect(
     "duckdb",
+    column_selectors=True,
     implicit_lateral=True,
     named_fields=True,
     row_values=True,

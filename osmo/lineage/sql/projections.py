@@ -74,7 +74,7 @@ def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
         return [UNRESOLVED]
     if scope.dialect.global_aliases and isinstance(node, exp.Alias):
         return [Field(name_of(node, scope), scope.aliases[name_key(node.alias)](scope))]
-    if scope.dialect.name == "duckdb" and not isinstance(node, exp.Column) and _selectors(node):
+    if scope.dialect.column_selectors and not isinstance(node, exp.Column) and _selectors(node):
         return _repeated(node, scope)
     return [Field(name_of(node, scope), defined_value(node, scope))]
 

@@ -1,3 +1,4 @@
+import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
@@ -21,6 +22,9 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
     This never raises or logs. A failure is reported as a `problem` in the result.
     """
     dialect, tables = dialect_of(adapter), Tables(relations)
+    # Looking for them in the syntax tree is slow.
+    if dialect.column_selectors and "columns" not in sql.lower():
+        dialect = dataclasses.replace(dialect, column_selectors=False)
     try:
         with silenced():
             row = Scope(dialect, tables, row_of).query(last_query(sql, dialect))
