@@ -61,9 +61,12 @@ class Table(Generic[T]):
     def put(self, name: str, key: str, value: T) -> T:
         self._values[name] = key, value
         with contextlib.suppress(*_UNENCODABLE):
-            self.packed[name] = self.recent[name] = key, Raw(_ENCODER.encode(value))
-            self.is_changed = True
+            self.put_packed(name, key, _ENCODER.encode(value))
         return value
+
+    def put_packed(self, name: str, key: str, packed: bytes) -> None:
+        self.packed[name] = self.recent[name] = key, Raw(packed)
+        self.is_changed = True
 
     def keep_only(self, names: Collection[str]) -> None:
         for name in self.packed.keys() - names:

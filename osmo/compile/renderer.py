@@ -18,6 +18,7 @@ ColumnsOf = Callable[[RelationKey], Columns]
 # After each condition has gone both ways, combinations are tried until there are this many renderings.
 _COMBINATIONS = 8
 _MOST_RENDERINGS = 200
+_SPARE_TEMPLATES = 2000
 
 
 class Rendered(NamedTuple):
@@ -39,7 +40,7 @@ class ParseCalls(NamedTuple):
 class Renderer:
     def __init__(self, manifest: Manifest, snapshot: Snapshot, cache: Cache) -> None:
         self.view, self._cache = ProjectView(manifest, snapshot), cache
-        self.templates = Templates(DbtEnvironment(), cache)
+        self.templates = self._templates(DbtEnvironment())
 
     def render(self, node: Node, columns_of: ColumnsOf) -> Rendered | None:
         """Render a model, or return None if only dbt can."""
@@ -90,4 +91,9 @@ class Renderer:
     @cached_property
     def _watching(self) -> tuple[WatchingEnvironment, Templates]:
         environment = WatchingEnvironment()
-        return environment, Templates(environment, self._cache)
+        return environment, self._templates(environment)
+
+    def _templates(self, environment: DbtEnvironment) -> Templates:
+        templates = Templates(environment, self._cache)
+        templates.forget_if_more_than(_SPARE_TEMPLATES + 2 * len(self.view.manifest.nodes))
+        return templates

@@ -66,6 +66,12 @@ class Templates:
         compiled = zip(new, pool.map(_model_code, new, is_worthwhile=len(new) > 2 * pool.size), strict=True)
         return {source: table.put(digest(source), key, code) for source, code in compiled if code}
 
+    def forget_if_more_than(self, most: int) -> None:
+        """Every edit leaves a template in the cache that is never used again."""
+        for table in map(self._table, ("model", "macro")):
+            if len(table.packed) > most:
+                table.keep_only(())
+
     def _template(self, source: str, kind: str) -> Template:
         if source not in self._loaded:
             table, name, key = self._table(kind), digest(source), self._key()

@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import chain
 from typing import Any, NamedTuple
 
+from osmo.cache import Cache, digest
 from osmo.graph.traversal import generations
 from osmo.parallel import Pool
 from osmo.plan.placement import Placer
@@ -14,6 +15,7 @@ from osmo.plan.result import FileChange, Steps
 from osmo.progress import Progress
 from osmo.project.config import mapping
 from osmo.project.project import Project
+from osmo.project.schemas import packed_schema, yaml_table
 from osmo.yaml_edit.edits import Edit, Move
 from osmo.yaml_edit.reading import load
 
@@ -24,7 +26,7 @@ _MIN_POOL_SIZE = 700_000
 _ONLY_HEADER = re.compile(r"\ufeff?(?:\s|---|version: *2)*")
 
 
-def file_changes(project: Project, placer: Placer, steps: Steps, progress: Progress) -> list[FileChange]:
+def file_changes(project: Project, placer: Placer, steps: Steps, progress: Progress, cache: Cache) -> list[FileChange]:
     edits, moves = {file: own for file, own in placer.edits.items() if own}, (placer.table_moves, placer.entry_moves)
     if not edits and not any(moves) and not steps.strip_final_blank_lines:
         return []
@@ -32,10 +34,12 @@ def file_changes(project: Project, placer: Placer, steps: Steps, progress: Progr
     jobs = sorted(_jobs(edits, moves, texts), key=lambda job: -job.size)
     is_long = sum(job.size for job in jobs) > _MIN_POOL_SIZE
     with closing(Pool()) as pool:
-        for done, rewritten in enumerate(pool.map(_run_job, jobs, is_worthwhile=is_long)):
+        for done, (rewritten, parsed) in enumerate(pool.map(_run_job, jobs, is_worthwhile=is_long)):
             if is_long:
                 progress.step("Editing YAML", done, len(jobs))
             texts.new |= rewritten
+            for name, packed in parsed.items():
+                yaml_table(cache).put_packed(name, "", packed)
     texts.new |= {path: "" for path, new in texts.new.items() if _ONLY_HEADER.fullmatch(new) and new != texts.old(path)}
     if steps.strip_final_blank_lines:
         emptied = {path for path, new in texts.new.items() if not new}
@@ -91,14 +95,18 @@ def _jobs(edits: dict[str, list[Edit]], rounds: Sequence[dict[str, list[Move]]],
         yield _Job(files, [{path: turn[path] for path in own} for turn, own in zip(rounds, leaving, strict=True)])
 
 
-def _run_job(job: _Job) -> dict[str, str]:
+def _run_job(job: _Job) -> tuple[dict[str, str], dict[str, bytes]]:
+    """Return the new texts and, so that the next run need not parse them again, their entries for the cache."""
     from osmo.yaml_edit.editor import edit
     from osmo.yaml_edit.moving import move
+    from osmo.yaml_edit.revision import recently_read
 
     texts = {path: edit(file.text, file.edits, path, file.neighbour) for path, file in job.files.items()}
     for leaving in job.moves:
         texts = move(leaving, texts, lambda path: job.files[path].opening)
-    return texts
+    read = ((text, *recently_read(text, path)) for path, text in texts.items() if text)
+    packed = {digest(text.encode()): packed_schema(data) for text, data, is_plain in read if is_plain}
+    return texts, {name: entry for name, entry in packed.items() if entry}
 
 
 class _Texts:

@@ -60,7 +60,7 @@ def plan_project(
     descriptions = list(log.descriptions())
     for one in (one for one in descriptions if (one.id, one.column) in miscopied):
         log.note("repaired", one.id, one.column)
-    files = file_changes(project, placer, steps, progress)
+    files = file_changes(project, placer, steps, progress, inheritance.lineage.cache)
     return ProjectPlan(
         name=project.name,
         root=project.root,

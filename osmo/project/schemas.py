@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
-from osmo.cache import Cache, digest, is_cacheable
+from osmo.cache import Cache, Table, digest, is_cacheable
 from osmo.errors import OsmoError
 from osmo.project.config import mapping
 from osmo.project.listing import Listing
@@ -53,21 +53,31 @@ class Schemas(Struct, frozen=True):
 
 
 def read_schemas(listing: Listing, digests: Mapping[str, FileDigest], cache: Cache) -> Schemas:
-    table = cache.table("yaml", tuple[Any, Outline, list[RepeatedKey]])
+    table = yaml_table(cache)
     data, repeated, outline = {}, {}, Outline([], [])
     for path in listing.having("schema"):
-        if not (parsed := table.get(path, digests[path].digest)):
+        if not (parsed := table.get(digests[path].digest)):
             content, is_plain = read(listing.text(path), path)
             _check_shape(content, listing, path)
             parsed = content, _outline(content), [] if is_plain else _repeated_keys(listing, path)
             if is_cacheable(content):
-                table.put(path, digests[path].digest, parsed)
+                table.put(digests[path].digest, "", parsed)
         data[path], part, repeated[path] = parsed
         outline.nodes.extend(part.nodes)
         outline.details.extend(part.details)
-    table.keep_only(data.keys())
+    table.keep_only({digests[path].digest for path in data})
     outline = Outline(sorted(outline.nodes), sorted(outline.details))
     return Schemas(data, _index(data, listing), outline, {path: keys for path, keys in repeated.items() if keys})
+
+
+def yaml_table(cache: Cache) -> Table[tuple[Any, Outline, list[RepeatedKey]]]:
+    """Return what is known of each schema file, by the digest of its bytes."""
+    return cache.table("yaml", tuple[Any, Outline, list[RepeatedKey]])
+
+
+def packed_schema(data: object) -> bytes:
+    """Return the `yaml_table` entry for a valid file with no repeated key, or nothing if it cannot be cached."""
+    return msgpack.encode((data, _outline(data), [])) if is_cacheable(data) else b""
 
 
 def former_schemas(now: Schemas, listing: Listing, changed: Collection[str]) -> Schemas:

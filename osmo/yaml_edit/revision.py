@@ -8,18 +8,18 @@ from osmo.yaml_edit.collection_text import Keeps
 from osmo.yaml_edit.document import Document, Splice
 from osmo.yaml_edit.fixups import with_anchors_first, with_blocks_closed
 from osmo.yaml_edit.nodes import block_header
-from osmo.yaml_edit.reading import BOM, load
+from osmo.yaml_edit.reading import BOM, read
 from osmo.yaml_edit.rewriting import Rewriter
 from osmo.yaml_edit.style import Style, Trait
 from osmo.yaml_edit.values import same
 
 # A text that was just read back is often the start of the next step. No step changes the data in place.
-_load = lru_cache(maxsize=64)(load)
+recently_read = lru_cache(maxsize=64)(read)
 
 
 class Revision:
     def __init__(self, text: str, name: str, like: Style | str = "") -> None:
-        self.data = _load(text, name)
+        self.data = recently_read(text, name)[0]
         if not isinstance(self.data, dict | None):
             raise OsmoError(f"{name}:1: the top level is not a mapping. Start the file with a key such as `models:`.")
         self._bom = BOM if text.startswith(BOM) else ""
@@ -57,7 +57,7 @@ class Revision:
         return self._bom + text
 
     def _reads_as(self, text: str, expected: Any) -> bool:
-        return same(_load(text, self.document.name) or None, expected or None)
+        return same(recently_read(text, self.document.name)[0] or None, expected or None)
 
     def _mismatch_error(self) -> OsmoError:
         return OsmoError(
