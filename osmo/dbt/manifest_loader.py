@@ -121,15 +121,12 @@ class ManifestLoader:
         return self._from_target(manifest, self._target.variables)
 
     def _from_target(self, manifest: Manifest, read_by_dbt: list[str]) -> Parsed:
-        own = manifest.macro_sources().items()
-        files = {
-            self._path(name, path): ""
-            for name, one in own
-            if name in self._listing.packages
-            for path, _ in one.values()
-        }
-        files = {path: "" for path in files if path not in self._listing.files}
-        files |= {path: content * self._target.is_unedited(path) for path, content in self._editable_files.items()}
+        """Note which of the user's models and macro files were edited, added or deleted since dbt read them."""
+        macros = manifest.macro_sources()
+        then = {self._path(name, path) for name in self._listing.packages for path, _ in macros.get(name, {}).values()}
+        files = dict.fromkeys(then - self._listing.files.keys(), "")
+        for path, content in self._editable_files.items():
+            files[path] = content if self._target.is_unedited(path) else ""
         return self._parsed(manifest, files, read_by_dbt)
 
     def _path(self, package: str, path: str) -> str:

@@ -177,7 +177,7 @@ def _manifest(artifact: _Artifact, name: str | None) -> Manifest:
     ]
     sources: MacroSources = {}
     for macro in macros:
-        sources.setdefault(macro.package, {})[macro.name] = macro.path, macro.sql
+        sources.setdefault(macro.package, {})[macro.name] = macro.path, macro.sql.strip()
     index = MacroIndex(sources)
     generated_at = artifact.metadata.generated_at
     own_macros = {macro.id: macro for macro in macros if macro.package not in internal_packages(adapter)}
