@@ -7,6 +7,8 @@ import sys
 import pytest
 from harness import BIN
 
+from osmo.cache import Cache
+
 BOMB = "anchors:\n  - &a0 [x, x]\n" + "".join(f"  - &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))
 
 
@@ -71,3 +73,8 @@ def test_exhausting_files_are_refused_within_a_cap(project, name, body, refusal)
     done = project.run("sh", "-c", f'{memory} ulimit -t 10; exec "$0" yaml refactor --offline', BIN / "osmo", status=2)
     assert done.err.startswith(f"Error: {name}")
     assert refusal in done.err
+
+
+def test_code_in_a_cache_from_elsewhere_is_never_run(project, tmp_path):
+    assert Cache.at(project.root).local_key == Cache.at(project.root).local_key
+    assert Cache.at(project.copy(tmp_path / "clone").root).local_key != Cache.at(project.root).local_key
