@@ -17,6 +17,8 @@ from benchmarks.edits import add_column, add_reader, reword_description
 from benchmarks.subjects import Choices, Model, Subjects
 from benchmarks.timing import Measurement, measure, repeated
 
+_PEER_REPEATS = 3
+
 
 class Bench:
     """Hands out copies of a project, all under `scratch`, that have artifacts and a commit."""
@@ -133,7 +135,7 @@ class Osmo(Tool):
 
 
 class Peer(Tool):
-    """dbt-osmosis. Its runs take minutes, so each is made once, however many cases show it."""
+    """dbt-osmosis. Its runs take minutes, so they are shared by the cases that show them."""
 
     def __init__(self, bench: Bench, executable: Path, options: list[str]) -> None:
         super().__init__(bench, (str(executable), *commands.PEER_REFACTOR, "--threads", str(cores()), *options))
@@ -151,8 +153,12 @@ class Peer(Tool):
         copy, model = self._bench.copy(), self._bench.subjects.plain()
         command = (*self._refactor, model.name)
         run(copy, *command)
-        add_column(copy, model)
-        return measure(copy, command)
+
+        def once() -> Measurement:
+            add_column(copy, model)
+            return measure(copy, command)
+
+        return repeated(_PEER_REPEATS, once)
 
 
 def cores() -> int:

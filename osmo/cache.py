@@ -44,6 +44,7 @@ class Table(Generic[T]):
     def __init__(self, shape: type[T], old: Packed, recent: Packed, fallback: "Table[T] | None") -> None:
         # The recent entries are also kept by themselves, so that a few changes do not rewrite a large file.
         self.packed, self.recent, self.is_changed = old | recent, recent, False
+        self._replaced: Packed = {}
         self._decoder, self._fallback = msgspec.msgpack.Decoder(shape), fallback
         self._values: dict[str, tuple[str, T]] = {}
 
@@ -53,6 +54,8 @@ class Table(Generic[T]):
         if (packed := self.packed.get(name)) and packed[0] == key:
             self._values[name] = key, self._decoder.decode(packed[1])
             return self._values[name][1]
+        if (packed := self._replaced.get(name)) and packed[0] == key:
+            return self._decoder.decode(packed[1])
         return self._fallback.get(name, key) if self._fallback else None
 
     def has(self, name: str, key: str) -> bool:
@@ -65,6 +68,9 @@ class Table(Generic[T]):
         return value
 
     def put_packed(self, name: str, key: str, packed: bytes) -> None:
+        # The value before an edit is asked for again when the edit is compared with the last commit.
+        if key and name in self.packed:
+            self._replaced.setdefault(name, self.packed[name])
         self.packed[name] = self.recent[name] = key, Raw(packed)
         self.is_changed = True
 

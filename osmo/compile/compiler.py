@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ from osmo.project.catalog import Catalog, Columns
 from osmo.project.manifest import Manifest, Node, RelationKey, Use
 from osmo.project.project import Project
 from osmo.project.spelling import name_key
+from osmo.project.yaml_columns import listed_columns
 
 if TYPE_CHECKING:
     from osmo.compile.renderer import Renderer
@@ -125,7 +126,8 @@ class Compiler:
     def renderer(self) -> "Renderer":
         from osmo.compile.renderer import Renderer
 
-        return Renderer(self._project.manifest, self._project.snapshot, self._cache)
+        project = self._project
+        return Renderer(project.manifest, project.snapshot, self._cache, partial(listed_columns, project))
 
     @cached_property
     def _compiled(self) -> Table[Compiled]:
@@ -158,9 +160,8 @@ class Compiler:
 
     @cached_property
     def _yaml_digest(self) -> str:
-        return digest(
-            [self._project.listing.tree.read(path) for path in self._project.listing.having("schema", "docs")]
-        )
+        listing = self._project.listing
+        return digest([listing.tree.read(path) for path in listing.having("schema", "docs")])
 
     def _adopted(self, node: Node, columns_of: ColumnsOf, catalog: Catalog) -> Compiled | None:
         """Reuse the compiled SQL in the manifest, if it is valid for this run."""

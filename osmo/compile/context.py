@@ -8,7 +8,7 @@ from osmo.compile.adapters import ADAPTERS, Column, adapter_named
 from osmo.compile.builtins import BUILTINS, constant, flags, raiser
 from osmo.compile.macros import Namespace
 from osmo.compile.objects import PARTS, QueriesWarehouse, Relation, Stub, Unsupported, key_of
-from osmo.compile.project_view import ProjectView, Reference, node_fields
+from osmo.compile.project_view import ProjectView, Reference
 from osmo.compile.templates import Templates
 from osmo.project.catalog import Columns
 from osmo.project.manifest import UNREAD_CONFIG, Node, RelationKey, relation_key, release_line
@@ -54,7 +54,7 @@ class Context:
                 Relation=Stub(create=self._new_relation),
                 Column=Stub(translate_type=self._type_label, numeric_type=self._numeric_type),
             ),
-            "model": node_fields(node, self._config),
+            "model": self._view.fields(node, self._config),
             "database": node.database,
             "schema": node.schema,
             "project_name": self._view.manifest.project,

@@ -1,6 +1,7 @@
 """Stubs for the objects that dbt gives to Jinja. Using anything that a stub lacks stops the rendering."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NoReturn
 
 from osmo.project.manifest import Node, RelationKey, relation_key
@@ -47,11 +48,20 @@ class Stub:
 class Fields(dict[str, Any]):
     """A dict of which only the given keys are known, such as a node of `graph`."""
 
-    def __missing__(self, key: str) -> NoReturn:
-        raise Unsupported(key)
+    @cached_property
+    def later(self) -> dict[str, Callable[[], object]]:
+        """Return the functions for values that are worked out only if they are read."""
+        return {}
+
+    def __missing__(self, key: str) -> Any:
+        if key not in self.later:
+            raise Unsupported(key)
+        return self.setdefault(key, self.later[key]())
 
     def __contains__(self, key: Any) -> bool:
-        return super().__contains__(key) or self.__missing__(key)
+        # This stops the rendering if the key is not known.
+        self.get(key)
+        return True
 
     def get(self, key: str, default: object = None) -> Any:
         return self[key]

@@ -1,17 +1,23 @@
 """What a project's Jinja can see of the project: its nodes, macros, vars, target and environment."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from osmo.compile.objects import Fields, Stub
+from osmo.compile.objects import Fields, Stub, Unsupported
 from osmo.project.config import package_vars
 from osmo.project.credentials import masked
 from osmo.project.manifest import MacroSources, Manifest, Node, RelationKey, relation_key
 from osmo.project.schemas import items
 from osmo.project.snapshot import Snapshot, read_target
+from osmo.project.yaml_columns import YamlColumn
+
+# Returns the columns that the YAML lists for a node.
+Listed = Callable[[Node], Sequence[YamlColumn]]
+_JINJA = re.compile(r"\{[{%#]")
 
 
 class Reference(NamedTuple):
@@ -24,7 +30,8 @@ class Reference(NamedTuple):
 
 
 class ProjectView:
-    def __init__(self, manifest: Manifest, snapshot: Snapshot) -> None:
+    def __init__(self, manifest: Manifest, snapshot: Snapshot, listed: Listed | None) -> None:
+        self._listed = listed
         self.manifest, self.packages, self._snapshot = manifest, snapshot.listing.packages, snapshot
         self._root = self.packages.get(manifest.project)
         self.started_at = datetime.now(UTC)
@@ -62,7 +69,15 @@ class ProjectView:
 
     @cached_property
     def graph(self) -> Stub:
-        return _Graph(self.manifest)
+        return _Graph(self.manifest, self.fields)
+
+    def fields(self, node: Node, config: Callable[..., object] | None = None) -> Fields:
+        """Return a node as `graph` shows it or, with the function that reads its config, as `model` does."""
+        fields = _node_fields(node, config)
+        # `model` has its columns' types in the adapter's spelling.
+        if (listed := self._listed) and not config and node.kind != "snapshot":
+            fields.later["columns"] = lambda: _column_fields(listed(node), self.manifest.reads_column_config)
+        return fields
 
     def find(self, reader: Node, reference: Reference) -> Node | None:
         source, name, package, version = reference
@@ -96,21 +111,20 @@ class ProjectView:
 
 
 class _Graph(Stub):
-    def __init__(self, manifest: Manifest) -> None:
-        self._manifest = manifest
+    def __init__(self, manifest: Manifest, fields: Callable[[Node], Fields]) -> None:
+        self._manifest, self._fields = manifest, fields
 
     @cached_property
     def nodes(self) -> dict[str, Fields]:
         built = self._manifest.nodes
-        return {one: node_fields(built[one]) if one in built else _id_fields(one) for one in self._manifest.node_ids()}
+        return {one: self._fields(built[one]) if one in built else _id_fields(one) for one in self._manifest.node_ids()}
 
     @cached_property
     def sources(self) -> dict[str, Fields]:
-        return {node.id: node_fields(node) for node in self._manifest.nodes.values() if node.source}
+        return {node.id: self._fields(node) for node in self._manifest.nodes.values() if node.source}
 
 
-def node_fields(node: Node, config: Callable[..., object] | None = None) -> Fields:
-    """Return a node as `model` and `graph` show it. Descriptions and columns are left out, as the YAML may be newer."""
+def _node_fields(node: Node, config: Callable[..., object] | None) -> Fields:
     own: dict[str, object] = {"source_name": node.source, "identifier": node.identifier}
     if not node.source:
         own = {"alias": node.identifier, "depends_on": Fields(nodes=list(node.parents))}
@@ -128,6 +142,21 @@ def node_fields(node: Node, config: Callable[..., object] | None = None) -> Fiel
         config=Stub(**node.config, **{"get": config} if config else {}),
         **own,
     )
+
+
+def _column_fields(columns: Sequence[YamlColumn], has_config: bool) -> dict[str, Fields]:
+    """These come from the YAML, which may be newer than the manifest. A value that dbt would render is left out."""
+    found = {}
+    for column in columns:
+        data = column.data
+        if "{" in data["name"] or not column.at or ("config" in data and not has_config):
+            raise Unsupported("columns")
+        values = {key: data.get(key) for key in ("name", "data_type", "quote")}
+        values |= {"description": data.get("description", ""), "meta": column.meta}
+        known = {key: value for key, value in values.items() if not _JINJA.search(repr(value))}
+        config = {"config": Fields({key: known[key] for key in known.keys() & {"meta"}})} if has_config else {}
+        found[data["name"]] = Fields(known | config)
+    return found
 
 
 def _id_fields(unique_id: str) -> Fields:

@@ -8,7 +8,7 @@ from osmo.cache import Cache
 from osmo.compile.conditions import Conditions, WatchingEnvironment
 from osmo.compile.context import Context, ParseContext
 from osmo.compile.objects import QueriesWarehouse, Refused
-from osmo.compile.project_view import ProjectView, Reference
+from osmo.compile.project_view import Listed, ProjectView, Reference
 from osmo.compile.templates import DbtEnvironment, Templates
 from osmo.project.catalog import Columns
 from osmo.project.manifest import Manifest, Node, RelationKey
@@ -38,8 +38,8 @@ class ParseCalls(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, manifest: Manifest, snapshot: Snapshot, cache: Cache) -> None:
-        self.view, self._cache = ProjectView(manifest, snapshot), cache
+    def __init__(self, manifest: Manifest, snapshot: Snapshot, cache: Cache, listed: Listed | None = None) -> None:
+        self.view, self._cache = ProjectView(manifest, snapshot, listed), cache
         self.templates = self._templates(DbtEnvironment())
 
     def render(self, node: Node, columns_of: ColumnsOf) -> Rendered | None:

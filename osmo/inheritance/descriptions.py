@@ -1,7 +1,6 @@
 """Apply the rules that offer a column a description, in order, and decide whether an old copy is replaced."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -24,7 +23,7 @@ from osmo.project.yaml_columns import text_fact
 Candidates = Sequence[tuple[Value, InheritanceRule]]
 
 
-class Offer(NamedTuple):
+class Offer(Struct, frozen=True):
     # Descriptions that agree with each other. The first is the one to copy.
     texts: Candidates = ()
     conflicts: tuple[Value, ...] = ()
@@ -81,18 +80,18 @@ class DescriptionRules(Struct, frozen=True):
         offer = self._from_inputs(traced, inputs)
         if offer.texts or offer.conflicts or offer.obstacle or traced.problem or not is_specific(column.name):
             return offer
-        names = self.matcher.matches(column.name, column.settings)
-        is_created_here = _is_constant_or_picked(traced) and not any(edge.column in names for edge in traced.edges)
-        if is_created_here and (offer := self._from_ancestors(column, names)).texts:
-            return offer
+        if _is_constant_or_picked(traced):
+            names = self.matcher.matches(column.name, column.settings)
+            is_created_here = not any(edge.column in names for edge in traced.edges)
+            if is_created_here and (offer := self._from_ancestors(column, names)).texts:
+                return offer
         return self._from_glossary(column)
 
     def _from_inputs(self, traced: Column, inputs: Sequence[Input]) -> Offer:
         """Offer the inputs' description. A picked edge is enough if the name is kept; a rename needs same edges."""
-        edges = traced.inputs
-        is_same = all(edge.kind == Kind.SAME for edge in edges)
         described = [one for one in inputs if one.kind <= Kind.PICKED and one.column.passed_text]
-        if not any(is_same or one.keeps_name for one in described):
+        edges = traced.inputs if described else ()
+        if not described or not (any(one.keeps_name for one in described) or all(e.kind == Kind.SAME for e in edges)):
             return Offer()
         valid = [one for one in described if not (traced.route and self._stops(traced, one))]
         offer = self._agreed([(text, EDGE_RULES[one.kind]) for one in valid if (text := one.column.passed_text)])
@@ -216,7 +215,7 @@ class DescriptionRules(Struct, frozen=True):
 
 def _is_constant_or_picked(traced: Column) -> bool:
     kinds = {edge.kind for edge in traced.inputs}
-    return Route.COUNT not in traced.route and (not kinds or max(kinds) == Kind.PICKED)
+    return (not kinds or max(kinds) == Kind.PICKED) and Route.COUNT not in traced.route
 
 
 def _is_forced(column: ResolvedColumn, own: str) -> bool:

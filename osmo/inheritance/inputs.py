@@ -1,4 +1,4 @@
-from typing import NamedTuple
+from msgspec import Struct
 
 from osmo.errors import OsmoError
 from osmo.graph.graph import Graph
@@ -8,7 +8,7 @@ from osmo.inheritance.values import ColumnsByNode, ResolvedColumn, find_column
 from osmo.lineage.trace import Kind
 
 
-class Input(NamedTuple):
+class Input(Struct, frozen=True):
     column: ResolvedColumn
     kind: Kind
     keeps_name: bool

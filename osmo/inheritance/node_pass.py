@@ -74,9 +74,9 @@ class NodePass:
             inherits_from = [(other, "name") for other in next(generations, ())]
         else:
             inherits_from = [
-                (source, EDGE_RULES[kind])
-                for source, kind, keeps_name in inputs
-                if kind == Kind.SAME or (kind == Kind.PICKED and keeps_name)
+                (one.column, EDGE_RULES[one.kind])
+                for one in inputs
+                if one.kind == Kind.SAME or (one.kind == Kind.PICKED and one.keeps_name)
             ]
         self._tags_meta.label(column, inherits_from, rules.row(column) if rules.dictionary.rows else None)
 

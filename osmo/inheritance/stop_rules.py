@@ -30,7 +30,7 @@ def is_about_rows(meaning: str) -> bool:
 
 def stops_text(traced: Column, source: ResolvedColumn, keeps_name: bool, meaning: str, lineage: Lineage) -> bool:
     route = traced.route
-    if route & (Route.JOIN | Route.FAN_OUT) and is_about_rows(meaning):
+    if is_about_rows(meaning) and route & (Route.JOIN | Route.FAN_OUT):
         return True
     if keeps_name:
         return False

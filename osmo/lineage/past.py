@@ -74,7 +74,9 @@ class Revision:
         self.lineage = Lineage(self.graph, {then: lineage.catalogs[now] for now, then in self.projects.items()})
         # The nodes whose SQL could not be rendered exactly.
         self.inexact: set[str] = set()
-        self._walk = Walk(self.lineage, self._compile, Tracer(store.table("former-lineage", Trace)), self._reuse_trace)
+        current = store.table("lineage", Trace)
+        tracer = Tracer(store.table("former-lineage", Trace), known=lambda name, key: current.get(name.split()[0], key))
+        self._walk = Walk(self.lineage, self._compile, tracer, self._reuse_trace)
         self._compiler = cache(lambda project: Compiler(project, store))
 
     @cached_property

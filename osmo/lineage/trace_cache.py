@@ -1,7 +1,7 @@
 """Trace many models in parallel, and cache the results."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -33,8 +33,11 @@ class Job(NamedTuple):
 class Tracer:
     """Traces each job that it is given: from the cache, in this process or, once there is enough work, in the pool."""
 
-    def __init__(self, table: Table[Trace], pool: Pool | None = None) -> None:
-        self._table, self._pool = table, pool or Pool(is_on=False)
+    def __init__(
+        self, table: Table[Trace], pool: Pool | None = None, known: Callable[[str, str], Trace | None] | None = None
+    ) -> None:
+        """`known` looks for a trace elsewhere, by its name and key."""
+        self._table, self._pool, self._known = table, pool or Pool(is_on=False), known
         self._sql_size = self.misses = 0
         self._done: dict[str, Trace] = {}
         # Jobs with their keys in the cache.
@@ -50,9 +53,12 @@ class Tracer:
         return [traces[job.name] for job in jobs]
 
     def start(self, job: Job) -> None:
-        key = digest(*job, _sqlglot_version())
+        key = digest(*job[1:], _sqlglot_version())
         if trace := self._table.get(job.name, key):
             self._done[job.name] = trace
+            return
+        if self._known and (trace := self._known(job.name, key)):
+            self._done[job.name] = self._table.put(job.name, key, trace)
             return
         self._sql_size, self.misses = self._sql_size + len(job.sql), self.misses + 1
         # The first jobs also import sqlglot, so the workers start with it loaded.

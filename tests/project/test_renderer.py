@@ -8,12 +8,14 @@ import yaml
 from harness import Project
 
 from osmo.cache import Cache
-from osmo.compile.renderer import Renderer
+from osmo.compile.compiler import Compiler
 from osmo.files import FileTree
 from osmo.project.config import read_config
 from osmo.project.listing import list_files
 from osmo.project.manifest_json import read_manifest
-from osmo.project.snapshot import Snapshot
+from osmo.project.project import Project as LoadedProject
+from osmo.project.schemas import read_schemas
+from osmo.project.snapshot import Snapshot, file_digests
 
 CASES = yaml.safe_load((Path(__file__).parent / "cases" / "jinja.yml").read_text())
 CONFIG = """
@@ -25,6 +27,13 @@ TYPES = {"id": "INTEGER", "Name": "VARCHAR", "price": "DECIMAL(9,2)"}
 TABLES = f"create table raw.shops ({', '.join(map(' '.join, TYPES.items()))})"
 FILES = {
     "models/people.sql": "select 1 as id",
+    "models/people.yml": """
+        models:
+          - name: people
+            columns:
+              - {name: id, description: TODO, data_type: string, meta: {a: 1, b: 1}, config: {meta: {b: 2}}}
+              - {name: Other, quote: true, meta: {when: "{{ 1 + 1 }}"}}
+    """,
     "models/sources.yml": "sources: [{name: raw, tables: [{name: shops}]}]",
     "macros/macros.sql": """
         {% macro doubled(items) %}{{ return(items + items) }}{% endmacro %}
@@ -52,8 +61,10 @@ def compiled(tmp_path_factory):
     project.dbt("compile")
     manifest = read_manifest(project.root / "target/manifest.json")
     tree = FileTree(project.root)
-    snapshot = Snapshot(list_files(tree, read_config(tree)), profiles=tree.read("profiles.yml"), environment=os.environ)
-    return manifest.nodes, Renderer(manifest, snapshot, Cache())
+    listing = list_files(tree, read_config(tree))
+    snapshot = Snapshot(listing, profiles=tree.read("profiles.yml"), environment=os.environ)
+    schemas = read_schemas(listing, file_digests(listing, Cache()), Cache())
+    return manifest.nodes, Compiler(LoadedProject(snapshot, schemas, manifest)).renderer
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -24,6 +24,12 @@ column_types:
     select {% for column in adapter.get_columns_in_relation(source('raw', 'shops')) %}
     cast({{ column.quoted }} as {{ column.data_type }}), {{ column.is_string() and column.string_size() }},{% endfor %} 1
 new_relation: {sql: "select * from {{ api.Relation.create(database='a', schema='b', identifier='c') }}"}
+graph_columns:
+  sql: |
+    select {% for name, c in (graph.nodes['model.shop.people'].columns.items() if execute else []) %}
+    '{{ name }} {{ c.description }} {{ c.data_type }} {{ c.quote }} {{ (c.meta, c.config.meta) if loop.first }}',
+    {% endfor %} 1
+rendered_meta: {sql: "select '{{ graph.nodes['model.shop.people'].columns.Other.meta if execute }}'", only_dbt: true}
 graph_descriptions: {sql: "select '{{ graph.nodes['model.shop.people'].description if execute }}'", only_dbt: true}
 unknown_key: {sql: "select {{ 'contract' in model }}", only_dbt: true}
 whole_node: {sql: "select '{{ model | length }}'", only_dbt: true}
