@@ -30,7 +30,8 @@ def conditions(repeat: int, *other_versions: str) -> str:
     versions = [f"Python {platform.python_version()}", *map(_installed, ("dbt-osmo", "dbt-core", "sqlglot"))]
     return (
         f"{cores()} cores, {platform.system()} {platform.machine()}; {', '.join([*versions, *other_versions])}.\n"
-        f"osmo's warm times are medians of {repeat}; dbt-osmosis's on one model of 3, and all else ran once. Memory is all processes' peak PSS, sampled."
+        f"osmo's warm times are medians of {repeat}, and dbt-osmosis's for one model of 3. "
+        "All else ran once. Memory is all processes' peak PSS, sampled."
     )
 
 

@@ -91,17 +91,18 @@ class Memory(SchemaFiles):
     def forget_record(self):
         self.record = Record()
 
-    def inheritance(self, **settings):
+    def inheritance(self, *only, **settings):
         progress = Progress()
         self.notices = progress.notices
         project = with_renamed_entries(self._project(settings, progress.notice))
         graph = stitched(build_graph([project]), project.settings, project.settings.links, progress.notice)
         catalogs = {project: self._catalog(project.manifest)}
         lineage = trace_graph(graph, {project: Compiler(project)}, self._cache, progress, None, catalogs)
-        return inherit(lineage, project, Plugins(), progress.notice)
+        nodes = select(graph, Selection(only), ask_dbt=None) if only else None
+        return inherit(lineage, project, Plugins(), progress.notice, nodes)
 
     def plan(self, *selectors, steps=None, **settings):
-        inheritance = self.inheritance(**settings)
+        inheritance = self.inheritance(*selectors, **settings)
         selected = select(inheritance.graph, Selection(selectors), ask_dbt=None)
         return plan_project(inheritance, inheritance.project, selected, steps or Steps(), Progress())
 

@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from osmo.cache import digest
 from osmo.graph.graph import UpstreamIndex
 from osmo.inheritance.dictionary import DICTIONARY, former_facts
+from osmo.inheritance.scope import OutOfScope
 from osmo.inheritance.values import Columns, ColumnsByNode, ResolvedColumn, Value
 from osmo.lineage.build import CurrentLineage
 from osmo.lineage.lineage import Lineage
@@ -175,6 +176,8 @@ def values_of(column: ResolvedColumn) -> Iterator[tuple[str, Value]]:
 
 def origin_text(copy: Copy, by_node: ColumnsByNode) -> Value | None:
     origin = by_node[copy.node].find(copy.column) if copy.node in by_node else None
+    if origin and not origin.is_resolved:
+        raise OutOfScope
     return origin.description if origin else None
 
 

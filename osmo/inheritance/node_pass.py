@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from osmo.inheritance.copies import Copies
 from osmo.inheritance.descriptions import DescriptionRules
 from osmo.inheritance.inputs import inputs_of, named_origin
+from osmo.inheritance.scope import Scope
 from osmo.inheritance.sensitive import CyclicInputs, SensitiveData
 from osmo.inheritance.tags_meta import TagsAndMeta, Upstream
 from osmo.inheritance.values import EDGE_RULES, Columns, ResolvedColumn, Value, marks_sensitive
@@ -29,13 +30,16 @@ class NodePass:
         self._tags_meta = TagsAndMeta(self.graph, rules.wording, rules.copies)
         self._sensitive = SensitiveData(self.graph, self.lineage, branches, self.by_node, cyclic)
 
-    def add(self, nodes: Iterable[str]) -> None:
+    def add(self, nodes: Iterable[str], scope: Scope | None = None) -> None:
         for node in nodes:
             columns, trace = self._columns(node), self.lineage.traces[node]
             self._sensitive.follow(node, columns)
             table = self.lineage.table(node)
             comments = {name_key(name): comment for name, comment in table.comments.items()} if table else {}
             for column in columns.values():
+                if scope and not scope.includes(column):
+                    column.is_resolved = False
+                    continue
                 if column.settings.inherit and (column.traced or not trace.complete):
                     self._inherit(column)
                     if column.listed and column.listed.shared and self._rules.copies:
@@ -61,9 +65,7 @@ class NodePass:
     def _inherit(self, column: ResolvedColumn) -> None:
         settings, rules = column.settings, self._rules
         inputs = inputs_of(column, self.by_node, rules.matcher)
-        named = None
-        if settings.origin or settings.default_progenitor or settings.column_default_progenitor:
-            named = named_origin(column, self.graph, self.by_node, rules.matcher)
+        named = named_origin(column, self.graph, self.by_node, rules.matcher) if settings.names_origin else None
         by_name = bool(self.lineage.traces[column.node].problem) or settings.inherit_by == "name"
         rules.describe(column, inputs, named, by_name=by_name)
         inherits_from: Upstream

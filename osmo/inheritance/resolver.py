@@ -15,12 +15,13 @@ from osmo.inheritance.glossary import Computed, Glossary
 from osmo.inheritance.matchers import Matcher
 from osmo.inheritance.name_index import NameIndex
 from osmo.inheritance.node_pass import Drafts, NodePass
+from osmo.inheritance.scope import OutOfScope, Scope, has_column_settings
 from osmo.inheritance.sensitive import CyclicInputs, cyclic_inputs_of
 from osmo.inheritance.status import ColumnStatus
 from osmo.inheritance.values import Columns, ColumnsByNode, Value
 from osmo.inheritance.wording import Wording
 from osmo.knowledge.names import Names
-from osmo.lineage.build import CurrentLineage, needed_nodes
+from osmo.lineage.build import CurrentLineage, needed_nodes, with_versions
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.past import Revision
 from osmo.plugins import Plugins
@@ -68,20 +69,18 @@ def inherit(
     project: Project,
     plugins: Plugins,
     warn: Warn = ignore,
-    nodes: Collection[str] | None = None,
+    only: Collection[str] | None = None,
 ) -> Inheritance:
-    """Resolve every traced node, or only those that `nodes` need."""
-    needed = lineage.traces if nodes is None else needed_nodes(lineage.graph, nodes)
-    return _Resolver(lineage, [node for node in lineage.order if node in needed], project, plugins, warn).resolve(
-        False, {}, frozenset()
-    )
+    """Resolve every traced node or, for a plan, `only` these nodes and the columns that they inherit from."""
+    return _Resolver(lineage, only, project, plugins, warn).resolve(False, {}, frozenset())
 
 
 class _Resolver:
     def __init__(
-        self, lineage: CurrentLineage, order: list[str], project: Project, plugins: Plugins, warn: Warn
+        self, lineage: CurrentLineage, only: Collection[str] | None, project: Project, plugins: Plugins, warn: Warn
     ) -> None:
-        self._order = order
+        needed = lineage.traces if only is None else needed_nodes(lineage.graph, only)
+        self._order = order = [node for node in lineage.order if node in needed]
         self._lineage, self._project, self._plugins, self._warn = lineage, project, plugins, warn
         self._wording = Wording(lineage.graph)
         self._dictionary = read_dictionary(lineage.graph, project, warn)
@@ -90,6 +89,9 @@ class _Resolver:
         names.update(column.name for node in order for column in lineage.listed[node])
         names.update(row.column for row in self._dictionary.rows.values())
         self._matcher = Matcher(Names(names), plugins)
+        self._scope = None
+        if only is not None and not self._dictionary.rows and not has_column_settings(lineage, order):
+            self._scope = Scope(lineage, order, with_versions(lineage.graph, only), self._matcher)
         self._former, self._plain = cache(self._start_former), cache(lambda miscopied: self._pass(None, {}, miscopied))
         self._warn_of_unmatched_rows()
 
@@ -110,7 +112,11 @@ class _Resolver:
             rules = self._rules(self._wording, self._lineage, self._dictionary, glossary)
             rules = replace(rules, copies=self._copies, miscopied=miscopied)
             node_pass = NodePass(rules, self._lineage.branches, drafts, cyclic, self._warn)
-            node_pass.add(self._order)
+            try:
+                node_pass.add(self._order, self._scope)
+            except OutOfScope:
+                self._scope = None
+                continue
             earlier, cyclic = cyclic, cyclic_inputs_of(self._lineage.graph, node_pass.by_node)
             if _labels(cyclic) <= _labels(earlier):
                 return node_pass.by_node

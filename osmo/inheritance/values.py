@@ -86,6 +86,8 @@ class ResolvedColumn(Struct, eq=False):
     in_other_branch: bool = False
     # The furthest upstream node that the column comes from.
     progenitor: str = ""
+    # This is False for a column that nothing in a plan for a few nodes inherits from.
+    is_resolved: bool = True
 
     @property
     def is_documented(self) -> bool:

@@ -130,9 +130,13 @@ def needed_nodes(graph: Graph, nodes: Collection[str] | None) -> set[str]:
     """Return the nodes, the other versions of the same models (which share an entry), and all their ancestors."""
     if nodes is None:
         return set(graph.nodes)
-    names = {(graph.nodes[node].package, graph.nodes[node].name) for node in nodes if graph.nodes[node].version}
-    wanted = {*nodes, *(node.id for node in graph.nodes.values() if names and (node.package, node.name) in names)}
+    wanted = with_versions(graph, nodes)
     return wanted | graph.ancestors(wanted)
+
+
+def with_versions(graph: Graph, nodes: Collection[str]) -> set[str]:
+    names = {(graph.nodes[node].package, graph.nodes[node].name) for node in nodes if graph.nodes[node].version}
+    return {*nodes, *(node.id for node in graph.nodes.values() if names and (node.package, node.name) in names)}
 
 
 def _with_new_names(lineage: Lineage, past: Past, branches: Branches, node_id: str) -> list[YamlColumn]:

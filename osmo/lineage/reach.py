@@ -8,7 +8,6 @@ from osmo.lineage.build import CurrentLineage
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Column, Kind
 from osmo.project.spelling import name_key, words
-from osmo.settings.declarations import Settings
 from osmo.settings.places import is_setting
 
 _CONFIG_CALL = re.compile(r"\bconfig\s*\(.*?\}\}", re.DOTALL)
@@ -47,7 +46,7 @@ class _Reach:
         lineage, trace = self._lineage, self._lineage.traces[node]
         settings = self._graph.project_of[node].settings_of(self._graph.nodes[node])
         read = {name for parent in self._graph.parents[node] for name in self.changed.get(parent, ())}
-        is_by_name = bool(trace.problem) or settings.inherit_by == "name" or settings.glossary or _has_origin(settings)
+        is_by_name = bool(trace.problem) or settings.inherit_by == "name" or settings.glossary or settings.names_origin
         is_loose = self._any_name or bool(settings.prefix or settings.suffix or settings.fuzzy_match)
         # A constant or picked column may inherit from an ancestor's column of the same name.
         named = [column.name for column in trace.columns if is_by_name or not _inherits_only_from_inputs(column)]
@@ -126,10 +125,6 @@ def _rest(lineage: Lineage, node_id: str) -> object:
 
 def _inherits_only_from_inputs(column: Column) -> bool:
     return bool(column.inputs) and max(edge.kind for edge in column.inputs) != Kind.PICKED
-
-
-def _has_origin(settings: Settings) -> bool:
-    return bool(settings.origin or settings.default_progenitor or settings.column_default_progenitor)
 
 
 def _key(name: str) -> str:

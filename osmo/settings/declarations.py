@@ -182,6 +182,10 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     def is_sensitive(self, tag: str) -> bool:
         return tag.lower() in map(str.lower, self.sensitive_tags)
 
+    @property
+    def names_origin(self) -> bool:
+        return bool(self.origin or self.default_progenitor or self.column_default_progenitor)
+
     def ignores(self, column: str) -> bool:
         return any(re.match(pattern, column) for pattern in self.column_ignore_patterns)
 

@@ -29,7 +29,7 @@ def make_plan(
     for project in [one for one in projects.writable if one in holders] or projects.writable[:1]:
         # Finding a wrongly copied description needs all its other uses, so a repair reads every node.
         nodes = [node for node in selected if projects.graph.project_of[node] in projects.writable]
-        inheritance = projects.inheritance(None if steps.repair else nodes, project)
+        inheritance = projects.inheritance(None if steps.repair else nodes, project, is_for_plan=not steps.synthesize)
         plan = plan_project(inheritance, project, selected, steps, projects.progress, deleted, confirm_moves)
         plans.append(replace(plan, catalog=projects.loaded[project].loader.warehouse.answer_to_keep))
     return Plan(plans)

@@ -99,18 +99,22 @@ class OpenProjects:
                 one.loader.dbt.stop_worker()
         return lineage
 
-    def inheritance(self, nodes: Collection[str] | None = None, project: Project | None = None) -> "Inheritance":
+    def inheritance(
+        self, nodes: Collection[str] | None = None, project: Project | None = None, *, is_for_plan: bool = False
+    ) -> "Inheritance":
         """Resolve inheritance for at least these nodes, with the dictionary and glossary of `project` or `main`."""
         from osmo.inheritance.resolver import inherit
         from osmo.plugins import installed_plugins
 
         project = project or self.main
-        lineage = self.lineage(nodes := None if project.settings.glossary else nodes)
         key = project if project.settings.glossary or project.settings.dictionary else None
-        found = self._inheritances.get(key) or inherit(
-            lineage, project, installed_plugins(), self.progress.notice, nodes
-        )
-        if len(found.columns) == len(self.graph.nodes):
+        if key in self._inheritances:
+            return self._inheritances[key]
+        nodes = None if project.settings.glossary else nodes
+        # Finding the scope takes longer than it saves if most nodes are planned.
+        only = nodes if is_for_plan and nodes is not None and 2 * len(nodes) < len(project.manifest.nodes) else None
+        found = inherit(self.lineage(nodes), project, installed_plugins(), self.progress.notice, only)
+        if only is None and len(found.columns) == len(self.graph.nodes):
             self._inheritances[key] = found
         return found
 

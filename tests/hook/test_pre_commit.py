@@ -112,6 +112,15 @@ def test_a_doc_block_reaches_the_project_that_holds_its_text(repository):
     assert repository.reports.description("sizes.size") == "Size in centimetres."
 
 
+def test_a_comment_in_a_model_writes_nothing_downstream(repository):
+    repository.shop.write({"models/second.sql": "select id, 1 as backlog from {{ ref('first') }}\n"})
+    repository.run("git", "commit", "-qam", "unchecked", "--no-verify")
+    repository.shop.write({"models/first.sql": "-- A remark.\n" + SHOP["models/first.sql"]})
+    repository.stage()
+    assert repository.try_commit().returncode == 0
+    assert "backlog" not in repository.shop.columns("second")
+
+
 def test_a_seed_brings_in_its_readers(repository):
     repository.shop.write({"seeds/codes.csv": "code,label\na,A\n"})
     assert repository.stage().try_commit().returncode == 1

@@ -9,7 +9,9 @@ from artifacts import ref
 from memory import Memory
 
 from osmo.lineage.reach import reached_nodes
+from osmo.plan.refactor import plan_project
 from osmo.plan.result import Steps
+from osmo.progress import Progress
 from osmo.project.schemas import entries_of
 from osmo.yaml_edit.editor import edit
 from osmo.yaml_edit.edits import Remove, Set
@@ -144,3 +146,18 @@ def test_sensitive_data_in_a_new_branch_reaches_past_a_star():
     project = Memory(files)
     project.replace("models/staged.sql", "id", "id {% if var('wide', false) %}, email{% endif %}")
     assert "model.shop.further" in reached_nodes(project.inheritance().lineage, {"model.shop.staged"})
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_plan_for_one_model_is_the_same_without_the_columns_that_it_does_not_inherit_from(seed):
+    draw = random.Random(seed)
+    project = Memory(drawn_files(draw))
+    if seed % 2:
+        project.refactor()
+        for number in range(12):
+            edit_sql(draw, project, f"m{number}")
+    whole = project.inheritance()
+    for name in (f"m{number}" for number in draw.sample(range(40), 8)):
+        expected = plan_project(whole, whole.project, {f"model.shop.{name}"}, Steps(), Progress())
+        found = project.plan(name)
+        assert (found.files, found.summary) == (expected.files, expected.summary)
