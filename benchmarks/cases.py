@@ -66,8 +66,8 @@ class Tool:
 
 
 class Osmo(Tool):
-    def __init__(self, bench: Bench, repeat: int) -> None:
-        super().__init__(bench, commands.REFACTOR)
+    def __init__(self, bench: Bench, repeat: int, *, offline: bool = False) -> None:
+        super().__init__(bench, (*commands.REFACTOR, *["--offline"] * offline))
         self._repeat = repeat
 
     def first_offline(self) -> Measurement:

@@ -16,6 +16,7 @@ from benchmarks.subjects import Choices
 @click.argument("project", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--peer", "executable", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="dbt-osmosis.")
 @click.option("--peer-options", default="", help="More options for dbt-osmosis, such as --vars with its path rule.")
+@click.option("--offline", is_flag=True, help="For a project with no warehouse: pass --offline to every refactor.")
 @options.cases
 @options.repeat
 @options.seed
@@ -27,6 +28,7 @@ def main(
     project: Path,
     executable: Path | None,
     peer_options: str,
+    offline: bool,
     cases: list[str],
     repeat: int,
     seed: int,
@@ -35,7 +37,7 @@ def main(
     """Time osmo, and dbt-osmosis if given, on copies of PROJECT, and print a Markdown table."""
     with tempfile.TemporaryDirectory(prefix="osmo-benchmark-") as scratch:
         bench = Bench(project, Path(scratch), Choices(seed, **names))
-        osmo, peer = Osmo(bench, repeat), None
+        osmo, peer = Osmo(bench, repeat, offline=offline), None
         figures, versions = ["osmo", "Memory"], []
         if executable:
             peer = Peer(bench, executable.absolute(), shlex.split(peer_options))
