@@ -46,10 +46,10 @@ runs:
       if: inputs.install == 'true'
       shell: bash
       run: |
-        python -P -m venv "$RUNNER_TEMP/osmo"
+        python -I -m venv "$RUNNER_TEMP/osmo"
         interpreter="$RUNNER_TEMP/osmo/bin/python"
         [ -e "$interpreter" ] || interpreter="$RUNNER_TEMP/osmo/Scripts/python.exe"
-        "$interpreter" -P -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$interpreter" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         echo "python=$interpreter" >> "$GITHUB_OUTPUT"
 
     - id: cache
@@ -60,8 +60,10 @@ runs:
         key: osmo-${{ runner.os }}-${{ inputs.project-dir }}-${{ github.sha }}
         restore-keys: osmo-${{ runner.os }}-${{ inputs.project-dir }}-
 
+    # These steps leave the checkout off Python's path, so that no file in it is taken for a module.
     - shell: bash
-      run: '"$OSMO_PYTHON" -P -m osmo.cli.action report'
+      run: |
+        "$OSMO_PYTHON" -c 'import sys; sys.path[:] = filter(None, sys.path); from osmo.cli.action import main; main()' report
       env:
         OSMO_PYTHON: ${{ steps.install.outputs.python || 'python' }}
         OSMO_PROJECT_DIR: ${{ inputs.project-dir }}
@@ -73,7 +75,8 @@ runs:
     # Only this step has the token, so that no model's Jinja can read it.
     - if: ${{ !cancelled() && inputs.comment == 'true' }}
       shell: bash
-      run: '"$OSMO_PYTHON" -P -m osmo.cli.action comment'
+      run: |
+        "$OSMO_PYTHON" -c 'import sys; sys.path[:] = filter(None, sys.path); from osmo.cli.action import main; main()' comment
       env:
         OSMO_PYTHON: ${{ steps.install.outputs.python || 'python' }}
         OSMO_PROJECT_DIR: ${{ inputs.project-dir }}
@@ -81,7 +84,8 @@ runs:
 
     - if: ${{ !cancelled() && inputs.check == 'true' }}
       shell: bash
-      run: '"$OSMO_PYTHON" -P -m osmo.cli.action check'
+      run: |
+        "$OSMO_PYTHON" -c 'import sys; sys.path[:] = filter(None, sys.path); from osmo.cli.action import main; main()' check
       env:
         OSMO_PYTHON: ${{ steps.install.outputs.python || 'python' }}
         OSMO_PROJECT_DIR: ${{ inputs.project-dir }}

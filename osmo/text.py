@@ -1,6 +1,8 @@
-"""Format numbers, lists and tables for messages."""
+"""Format numbers, lists and tables for messages, and split commands into words."""
 
+import os
 import re
+import shlex
 from collections.abc import Sequence
 
 
@@ -29,6 +31,13 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     padded = ((cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width) for row in rows)
     return [f"  {'  '.join(cells)}".rstrip() for cells in padded]
+
+
+def command_words(command: str) -> list[str]:
+    """Split a command as a shell would. On Windows a backslash is part of a path, and escapes nothing."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", "" if os.name == "nt" else "\\"
+    return list(words)
 
 
 def trim_common_start(first: str, second: str) -> tuple[str, str]:

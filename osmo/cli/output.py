@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import ExitStack
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -44,6 +45,13 @@ class TerminalProgress(Progress):
             self._bar.update(self._bar.length - self._bar.pos)
         self._open.close()
         self._bar = None
+
+
+def use_utf8() -> None:
+    """Python would write to a pipe on Windows in a code page that lacks most characters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def emit(text: str) -> None:

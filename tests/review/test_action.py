@@ -18,7 +18,7 @@ class Api(BaseHTTPRequestHandler):
     def answer(self):
         server, url = self.server, urlsplit(self.path)
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        status, reply = 404, {}
+        status, headers, reply = 404, {}, {}
         if self.headers["Authorization"] != "Bearer secret":
             status = 401
         elif url.path == "/user":
@@ -26,8 +26,8 @@ class Api(BaseHTTPRequestHandler):
         elif self.command == "GET" and url.path == "/repos/a/b/issues/7/comments":
             page, size = (int(parse_qs(url.query)[key][0]) for key in ("page", "per_page"))
             status, reply = 200, server.comments[(page - 1) * size : page * size]
-        elif server.refusal:
-            status = server.refusal
+        elif server.refusals:
+            status, headers, reply = server.refusals.pop(0)
         elif self.command == "POST" and url.path == "/repos/a/b/issues/7/comments":
             server.comments.append({"id": len(server.comments), "user": server.author, **body})
             status = 201
@@ -35,6 +35,8 @@ class Api(BaseHTTPRequestHandler):
             server.comments[int(found[1])].update(body)
             status = 200
         self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())
 
@@ -47,7 +49,7 @@ class Api(BaseHTTPRequestHandler):
 @pytest.fixture
 def api():
     with HTTPServer(("127.0.0.1", 0), Api) as server:
-        server.comments, server.author, server.refusal = [], BOT, 0
+        server.comments, server.author, server.refusals = [], BOT, []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -71,7 +73,7 @@ def step(core, api, tmp_path):
     def run(name, status=0, **given):
         inputs = {key: about["default"] for key, about in ACTION["inputs"].items()}
         inputs |= {"project-dir": "core", "token": "secret", **given}
-        (found,) = (one for one in ACTION["runs"]["steps"] if one.get("run", "").endswith(f"action {name}"))
+        (found,) = (one for one in ACTION["runs"]["steps"] if one.get("run", "").endswith(f"main()' {name}\n"))
         named = {key: re.fullmatch(r"\$\{\{ inputs\.(\S+) }}", value) for key, value in found["env"].items()}
         env = {key: inputs[match[1]] if match else "python" for key, match in named.items()}
         return core.run("bash", "-ec", found["run"], env=runner | env, cwd="..", status=status)
@@ -103,11 +105,35 @@ def test_one_comment_is_kept_up_to_date(core, api, step, tmp_path, author):
     assert "No model or column differs from `origin/main`" in api.comments[200]["body"]
 
 
-@pytest.mark.parametrize("refusal", [403, 502])
-def test_a_comment_that_cannot_be_written_does_not_fail_the_job(api, step, refusal):
-    api.refusal = refusal
+LIMIT = {"message": "API rate limit exceeded."}
+FOR_HOURS = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "99999999999"}
+
+
+@pytest.mark.parametrize(
+    ("refusals", "said"),
+    [
+        ([(403, {}, {"message": "Resource not accessible"})], "403 (Resource not accessible). A fork's token"),
+        ([(403, FOR_HOURS, LIMIT)], "403 (API rate limit exceeded.). See the job summary"),
+        ([(422, {}, {"message": "Validation Failed"})], "422 (Validation Failed). See the job summary"),
+        ([(502, {"retry-after": "0"}, [])] * 3, "502. See the job summary"),
+    ],
+)
+def test_a_comment_that_cannot_be_written_does_not_fail_the_job(api, step, refusals, said):
+    api.refusals += refusals
     step("report")
-    assert step("comment").out.startswith(f"::warning title=osmo::No comment was written: GitHub answered {refusal}.")
+    assert step("comment").out.startswith(f"::warning title=osmo::No comment was written: GitHub answered {said}")
+
+
+def test_a_short_rate_limit_or_outage_is_waited_out(api, step):
+    api.refusals += [(403, {"retry-after": "0"}, LIMIT), (503, {}, {})]
+    step("report")
+    assert not step("comment").out
+    assert len(api.comments) == 1
+
+
+def test_no_file_of_the_checkout_is_taken_for_a_module(core, step):
+    core.write({f"../{name}": "raise SystemExit(7)" for name in ("osmo/__init__.py", "click.py")})
+    step("report")
 
 
 def test_a_push_gets_no_comment(api, step, tmp_path):
