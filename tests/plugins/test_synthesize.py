@@ -175,8 +175,8 @@ def test_a_wide_node_is_split_and_its_sql_capped(project, server, synthesize):
         ("openai", {"OPENAI_MODEL": "small"}, KEY, "small"),
         ("lm-studio", {}, "lm-studio", "local-model"),
         ("ollama", {}, "ollama", "llama2:latest"),
-        ("google-gemini", {"GOOGLE_GEMINI_API_KEY": "own"}, "own", "gemini-2.0-flash"),
-        ("anthropic", {"ANTHROPIC_API_KEY": "own"}, "own", "claude-3-5-haiku-latest"),
+        ("google-gemini", {"GOOGLE_GEMINI_API_KEY": "own"}, "own", "gemini-flash-latest"),
+        ("anthropic", {"ANTHROPIC_API_KEY": "own"}, "own", "claude-haiku-5-5"),
     ],
 )
 def test_each_provider_reads_its_own_variables(server, synthesize, provider, variables, key, model):

@@ -64,9 +64,9 @@ PROVIDERS = {
     "lm-studio": _compatible("LM_STUDIO", "http://localhost:1234/v1", "local-model", key="lm-studio"),
     "ollama": _compatible("OLLAMA", "http://localhost:11434/v1", "llama2:latest", key="ollama"),
     "google-gemini": _compatible(
-        "GOOGLE_GEMINI", "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.0-flash"
+        "GOOGLE_GEMINI", "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-flash-latest"
     ),
-    "anthropic": _compatible("ANTHROPIC", "https://api.anthropic.com/v1", "claude-3-5-haiku-latest"),
+    "anthropic": _compatible("ANTHROPIC", "https://api.anthropic.com/v1", "claude-haiku-5-5"),
 }
 
 
