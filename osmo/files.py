@@ -90,6 +90,14 @@ def expanded(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises instead
 
 
+def relative_path(path: str | Path, start: str | Path | None = None) -> str:
+    """Return a path from `start` or the current folder, with forward slashes. On another drive it stays absolute."""
+    try:
+        return os.path.relpath(path, start).replace(os.sep, "/")
+    except ValueError:
+        return Path(path).absolute().as_posix()
+
+
 def repository_root(folder: Path) -> Path | None:
     return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
 

@@ -20,7 +20,6 @@ CONFINED = {
     "sqlglot": ("lineage/sql/",),
     "jinja2": ("compile/", "dbt/worker.py"),
     "ruamel": ("yaml_edit/",),
-    "_ruamel_yaml": ("yaml_edit/",),
     # The worker runs in dbt's process, with dbt's own click.
     "click": ("cli/", "dbt/worker.py"),
     "subprocess": ("dbt/", "workspace/", "cli/action.py"),

@@ -1,6 +1,5 @@
 """The rules that need column-level lineage."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,16 +13,11 @@ from osmo.project.config import mapping
 from osmo.project.manifest import Node
 from osmo.project.orphans import orphans
 from osmo.project.project import Project
-from osmo.project.spelling import name_key
+from osmo.project.spelling import is_pseudo_column, name_key
+from osmo.project.tool_keys import is_stated, sensitive_label
 from osmo.queries.lineage_graph import ColumnRef
 from osmo.text import listing, shortened
 from osmo.yaml_edit.edits import Location
-
-# Warehouses add these columns to a table without listing them.
-_PSEUDO_COLUMN = re.compile(
-    r"_(partition\w*|table_suffix|file_name|metadata|part|path|file)(\..*)?|.*\$.*|rowid|rownum|ctid|xm(in|ax)|(table)?oid",
-    re.IGNORECASE,
-)
 
 
 def _sensitive_columns(survey: Survey, node: Node) -> Iterator[tuple[ResolvedColumn, str]]:
@@ -54,8 +48,9 @@ def untagged_sensitive_column(survey: Survey, column: ResolvedColumn) -> Flaws:
     listed = column.listed
     settled = {tag.lower() for tag in (*(listed.tags if listed else ()), *column.settings.drop_tags)}
     for folded, (name, value, what) in labels.items():
-        if folded not in settled and not (listed and name in listed.meta):
-            yield Flaw(f"holds {name} data from {survey.inheritance.origin_name(value)}, but lacks the {what}", folded)
+        if folded not in settled and not (listed and is_stated(name, listed.meta)):
+            label, origin = sensitive_label(name, value.value), survey.inheritance.origin_name(value)
+            yield Flaw(f"holds {label} data from {origin}, but lacks the {what}", folded)
 
 
 @rule("lineage", "warning", nodes)
@@ -165,7 +160,9 @@ def stale_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
         )
     elif column.outdated:
         yield Flaw("has a copied description that its SQL has made false", "description")
-    changed = [key for key, held in column.meta.items() if listed.meta.get(key, held.value) != held.value]
+    changed = [
+        key for key, held in column.meta.items() if is_stated(key, listed.meta) and listed.meta[key] != held.value
+    ]
     if labels := [*column.removed_tags, *map(str, (*column.removed_meta, *changed))]:
         yield Flaw(f"has copies of {listing(labels, 3)} that no input gives any more", "labels")
 
@@ -180,9 +177,7 @@ def missing_input(survey: Survey, node: Node) -> Flaws:
             lost.setdefault(name, name)
     for name, shown in lost.items():
         parents = (parent for parent in survey.graph.parents[node.id] if parent in survey.lineage.traces)
-        if not _PSEUDO_COLUMN.fullmatch(name) and not any(
-            survey.lineage.branches.may_produce(p, name) for p in parents
-        ):
+        if not is_pseudo_column(name) and not any(survey.lineage.branches.may_produce(p, name) for p in parents):
             yield Flaw(f"reads {shown}, which does not exist", name_key(name))
 
 

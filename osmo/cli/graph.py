@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import Any
 
@@ -6,6 +5,7 @@ import click
 
 from osmo.cli import options
 from osmo.cli.output import as_json, emit
+from osmo.files import relative_path
 from osmo.report.queries import critical_text, cycles_text, hits_text, links_text, path_text
 
 _question_options = options.stacked(options.formats("text", "json"), options.project(offline=True))
@@ -95,4 +95,4 @@ def export(**flags: Any) -> None:
         paths = workspace.export(
             flags["out"], instructions=named and named.parent.resolve() / named.name, columns=flags["columns"]
         )
-    emit("\n".join(os.path.relpath(path) for path in paths))
+    emit("\n".join(relative_path(path) for path in paths))

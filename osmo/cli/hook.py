@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 from typing import Any
 
@@ -6,7 +5,7 @@ import click
 
 from osmo.cli import options
 from osmo.cli.output import emit
-from osmo.files import repository_root
+from osmo.files import relative_path, repository_root
 from osmo.plan.result import Topic
 from osmo.report.summary import summary_text
 from osmo.workspace.hook import refactor_commit
@@ -40,7 +39,7 @@ def hook(**flags: Any) -> int:
             # pre-commit does not notice a new file, and would let the next attempt pass without it.
             lines += [
                 "Review and stage:",
-                *(f"  {os.path.relpath(project.root / one.path, top)}" for one in project.files),
+                *(f"  {relative_path(project.root / one.path, top)}" for one in project.files),
             ]
         elif project.files:
             lines.append("Run `osmo yaml refactor --offline` to make these changes.")

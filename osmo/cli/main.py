@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import click
 
+from osmo.cli.output import use_utf8
 from osmo.errors import OsmoError
 
 # The module and the summary of each command. The module defines a function with the command's name.
@@ -66,6 +67,7 @@ def osmo() -> None:
 def main() -> NoReturn:
     # A run builds one large structure and keeps it to the end, so garbage collection only costs time.
     gc.disable()
+    use_utf8()
     try:
         status = osmo.main(prog_name="osmo", standalone_mode=False)
     except click.ClickException as error:

@@ -29,7 +29,7 @@ _writing_options = options.stacked(
     click.option(
         "--fusion-compat/--no-fusion-compat",
         default=None,
-        help="Move each column's tags and meta under config, as dbt Fusion expects, or back out of it.",
+        help="Move all tags and meta under config, as dbt 2 (Fusion) requires, or move the columns' back out.",
     ),
     click.option(
         "--strip-eof-blank-lines/--keep-eof-blank-lines", help="Remove or keep blank lines at the end of files."

@@ -28,7 +28,7 @@ _MODULES = {
     "datetime": _DATETIME,
     "re": {name: getattr(re, name) for name in re.__all__},
     "itertools": {name: value for name, value in vars(itertools).items() if not name.startswith("_")},
-    "pytz": Stub(timezone=ZoneInfo, utc=datetime.UTC, UTC=datetime.UTC),
+    "pytz": Stub(timezone=ZoneInfo, utc=datetime.timezone.utc, UTC=datetime.timezone.utc),
 }
 
 

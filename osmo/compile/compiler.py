@@ -40,6 +40,8 @@ class Compiled(Struct, frozen=True, array_like=True):
     column_lookups: ColumnLookups = ()
     # Whether the SQL is from an earlier `dbt compile`, so that its macros may give other columns by now.
     may_be_stale: bool = False
+    # If the SQL depends on values that only dbt has, such as a query's result, its forms for some made-up values.
+    samples: tuple[str, ...] = ()
 
 
 class Branches(Struct, frozen=True, array_like=True):
@@ -115,12 +117,24 @@ class Compiler:
             return known
         sql = self._earlier_sql(node)
         problem = known.problem if known else self._dbt.failure or "it has not been compiled"
+        # The earlier SQL of a star macro lists the columns that the warehouse had then.
+        is_better = bool(sql) and ("data" in node.uses or "columns" not in node.uses)
+        if not is_better and start_dbt and node.raw_code and (samples := self._samples(node, columns_of)).sql:
+            return Compiled(samples.sql[0], problem, samples=tuple(samples.sql), column_lookups=samples.column_lookups)
         return Compiled(sql, "" if sql else problem, may_be_stale=True)
 
     def branches(self, node: Node, columns_of: ColumnsOf) -> Branches:
-        table, key, lookup = self._cache.table("branches", Branches), self._key(node), _ColumnLookup(columns_of)
+        return self._cached("branches", node, columns_of, lambda lookup: self.renderer.branches(node, lookup))
+
+    def _samples(self, node: Node, columns_of: ColumnsOf) -> Branches:
+        return self._cached("samples", node, columns_of, lambda lookup: (self.renderer.samples(node, lookup), True))
+
+    def _cached(
+        self, name: str, node: Node, columns_of: ColumnsOf, render: Callable[[_ColumnLookup], tuple[list[str], bool]]
+    ) -> Branches:
+        table, key, lookup = self._cache.table(name, Branches), self._key(node), _ColumnLookup(columns_of)
         known = _if_current(table.get(node.id, key), columns_of)
-        return known or table.put(node.id, key, Branches(*self.renderer.branches(node, lookup), tuple(lookup.items())))
+        return known or table.put(node.id, key, Branches(*render(lookup), tuple(lookup.items())))
 
     @cached_property
     def renderer(self) -> "Renderer":

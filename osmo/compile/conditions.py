@@ -1,7 +1,8 @@
 """Find the Jinja conditions that could go the other way in another dbt run, and force them either way.
 
 Such a condition depends on a var, the target, the environment or `is_incremental()`, possibly through `set`, a macro's
-argument or its result. Any other condition, such as `loop.last`, is the same in every run.
+argument or its result. Any other condition, such as `loop.last`, is the same in every run. The conditions that depend
+on a value that osmo does not have, such as a query's result, are found in the same way.
 """
 
 from collections.abc import Mapping
@@ -14,7 +15,7 @@ from jinja2.visitor import NodeTransformer
 from osmo.compile.macros import parameters_of
 from osmo.compile.templates import DbtEnvironment
 
-_RUN_INPUTS = frozenset(
+RUN_INPUTS = frozenset(
     ("var", "env_var", "target", "flags", "is_incremental", "load_relation", "get_relation", "run_started_at")
 )
 _OPPOSITES = {"ne": "eq", "notin": "in"}
@@ -29,17 +30,21 @@ class _Varying(NamedTuple):
 class Conditions:
     """Records and forces the outcomes of conditions during one rendering."""
 
-    def __init__(self, forced: Mapping[str, bool]) -> None:
+    def __init__(self, forced: Mapping[str, bool], inputs: frozenset[str]) -> None:
+        """`inputs` holds the names whose values count as varying. With none, the context calls `note_read`."""
         self.outcomes: set[tuple[str, bool]] = set()
-        self._forced = forced
+        self._forced, self._inputs = forced, inputs
         # Counts reads of values that may differ between runs. An expression varies if evaluating it raises the count.
         self._reads = 0
         # For each macro on the call stack, the variables that may differ between runs.
         self.variables: list[set[str]] = [set()]
 
+    def note_read(self) -> None:
+        self._reads += 1
+
     def begin(self, names: tuple[str, ...]) -> int:
         reads = self._reads
-        self._reads += not (_RUN_INPUTS.isdisjoint(names) and self.variables[-1].isdisjoint(names))
+        self._reads += not (self._inputs.isdisjoint(names) and self.variables[-1].isdisjoint(names))
         return reads
 
     def test(self, reads: int, value: Any, condition: str, is_negated: bool) -> bool:
@@ -53,6 +58,10 @@ class Conditions:
         if reads != self._reads:
             self.variables[-1].update(targets)
         return value
+
+    def pass_on(self, reads: int, value: Any, targets: tuple[str, ...]) -> Any:
+        """Follow a query's result into a loop or a list. A var's items are left alone: they would be many branches."""
+        return value if self._inputs else self.assign(reads, value, targets)
 
     def argument(self, reads: int, value: Any) -> Any:
         return value if reads == self._reads else _Varying(value)
@@ -95,9 +104,18 @@ class _Watcher(NodeTransformer):
     visit_CondExpr = visit_If
 
     def visit_Assign(self, node: nodes.Assign) -> nodes.Node:
-        targets = [node.target, *node.target.find_all(nodes.Name)]
-        names = tuple(target.name for target in targets if isinstance(target, nodes.Name | nodes.NSRef))
-        node.node = self._watched("assign", node.node, names)
+        node.node = self._watched("assign", node.node, _names_in(node.target))
+        return node
+
+    def visit_For(self, node: nodes.For) -> nodes.Node:
+        items, test, node.iter, node.test = node.iter, node.test, nodes.Const(None), None
+        self.generic_visit(node)
+        node.iter, node.test = self._watched("pass_on", items, _names_in(node.target)), test and self._condition(test)
+        return node
+
+    def visit_ExprStmt(self, node: nodes.ExprStmt) -> nodes.Node:
+        is_method = isinstance(node.node, nodes.Call) and isinstance(node.node.node, nodes.Getattr)
+        node.node = self._watched("pass_on", node.node, _names_in(node.node)[:1] if is_method else ())
         return node
 
     def visit_Macro(self, node: nodes.Macro) -> nodes.Node:
@@ -137,6 +155,10 @@ class _Watcher(NodeTransformer):
         names |= {part.attr for part in parts if isinstance(part, nodes.Getattr) and part.attr == "get_relation"}
         begin = _call("begin", nodes.Const(tuple(sorted(names))))
         return _call(method, begin, self.visit(value), *map(nodes.Const, more)).set_lineno(value.lineno)
+
+
+def _names_in(node: nodes.Node) -> tuple[str, ...]:
+    return tuple(one.name for one in (node, *node.find_all(nodes.Name)) if isinstance(one, nodes.Name | nodes.NSRef))
 
 
 def _call(method: str, *arguments: nodes.Expr) -> nodes.Call:

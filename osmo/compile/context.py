@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 from osmo.compile.adapters import ADAPTERS, Column, adapter_named
 from osmo.compile.builtins import BUILTINS, constant, flags, raiser
 from osmo.compile.macros import Namespace
-from osmo.compile.objects import PARTS, QueriesWarehouse, Relation, Stub, Unsupported, key_of
+from osmo.compile.objects import PARTS, UNKNOWN_VALUE, QueriesWarehouse, Relation, Stub, Unsupported, key_of
 from osmo.compile.project_view import ProjectView, Reference
+from osmo.compile.query_results import result_with
 from osmo.compile.templates import Templates
 from osmo.project.catalog import Columns
 from osmo.project.manifest import UNREAD_CONFIG, Node, RelationKey, relation_key, release_line
@@ -35,7 +36,7 @@ class Context:
         builtins |= {"builtins": dict(builtins), "context": self.names}
 
     def _builtins(self) -> dict[str, Any]:
-        node, target = self._node, _Target(self._view.target, self._guess)
+        node, target = self._node, _Target(self._view.target, self._unknown)
         return {
             **BUILTINS,
             "ref": self._ref,
@@ -64,15 +65,12 @@ class Context:
         }
 
     def _adapter_object(self, get_relation: Callable[..., object]) -> Stub:
-        def dispatch(macro_name: str, macro_namespace: str | None = None) -> object:
-            return self.names.dispatch(macro_name, macro_namespace, self._view.search_orders)
-
         def get_columns_in_relation(relation: object) -> list[Column]:
             columns = self._columns_of(key_of(relation))
             return [Column(name, dtype or "text", self._adapter, self._by_adapter) for name, dtype in columns]
 
         return Stub(
-            dispatch=dispatch,
+            dispatch=self._dispatch,
             quote=lambda identifier: self._by_adapter(f"{self._adapter.quote}{identifier}{self._adapter.quote}"),
             type=constant(self._view.manifest.adapter),
             get_relation=get_relation,
@@ -80,9 +78,16 @@ class Context:
             execute=raiser(QueriesWarehouse),
         )
 
+    def _dispatch(self, macro_name: str, macro_namespace: str | None = None) -> Callable[..., Any]:
+        return self.names.dispatch(macro_name, macro_namespace, self._view.search_orders)
+
     def _guess(self, value: T) -> T:
         self.is_exact = False
         return value
+
+    def _unknown(self, guess: object) -> Any:
+        """Stand in for a part of the target or the environment that osmo cannot see."""
+        return self._guess(guess)
 
     def _by_adapter(self, value: T) -> T:
         return value if self._view.manifest.adapter in ADAPTERS else self._guess(value)
@@ -148,9 +153,46 @@ class Context:
     def _env_var(self, name: str, default: object = None) -> Any:
         value, is_sure = self._view.env_var(name)
         if value is None and default is None:
-            return self._guess(name)
+            return self._unknown(name)
         answer = default if value is None else value
-        return answer if is_sure else self._guess(answer)
+        return answer if is_sure else self._unknown(answer)
+
+
+class SampleContext(Context):
+    """The context that makes up what only dbt has: query results, and parts of the target and environment."""
+
+    def __init__(
+        self,
+        node: Node,
+        view: ProjectView,
+        templates: Templates,
+        columns_of: Callable[[RelationKey], Columns],
+        rows: int,
+        note_unknown: Callable[[], None],
+    ) -> None:
+        self._result, self._note_unknown = result_with(rows), note_unknown
+        super().__init__(node, view, templates, columns_of)
+
+    def _builtins(self) -> dict[str, Any]:
+        builtins = super()._builtins()
+        builtins["adapter"].execute = constant((Stub(), self._result["table"]))
+        return builtins | {"store_result": constant(""), "load_result": self._load_result}
+
+    def _load_result(self, name: str) -> dict[str, Any]:
+        self._note_unknown()
+        return self._result
+
+    def _unknown(self, guess: object) -> Any:
+        self._note_unknown()
+        return UNKNOWN_VALUE
+
+    def _by_adapter(self, value: T) -> T:
+        """How a name is quoted or a type is spelt changes no column."""
+        return value
+
+    def _dispatch(self, macro_name: str, macro_namespace: str | None = None) -> Callable[..., Any]:
+        # A series of any length has the same column. `date_spine` asks the warehouse for its length.
+        return constant(1) if macro_name == "get_powers_of_two" else super()._dispatch(macro_name, macro_namespace)
 
 
 class ParseContext(Context):

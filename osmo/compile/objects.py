@@ -7,6 +7,8 @@ from typing import Any, NoReturn
 from osmo.project.manifest import Node, RelationKey, relation_key
 
 PARTS = ("database", "schema", "identifier")
+# This stands in the SQL for a value that only dbt has while it compiles, such as a query's result.
+UNKNOWN_VALUE = "compile_time_value"
 
 
 class Unsupported(Exception):

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -34,7 +34,7 @@ class ProjectView:
         self._listed = listed
         self.manifest, self.packages, self._snapshot = manifest, snapshot.listing.packages, snapshot
         self._root = self.packages.get(manifest.project)
-        self.started_at = datetime.now(UTC)
+        self.started_at = datetime.now(timezone.utc)
         self._scopes: dict[str, dict[str, Any]] = {}
 
     @cached_property
@@ -49,7 +49,9 @@ class ProjectView:
     @cached_property
     def target(self) -> dict[str, Any]:
         """Return the fields of `target` that are known without dbt."""
-        return (read_target(self._snapshot) if self._root else {}) | {"type": self.manifest.adapter}
+        return (read_target(self._snapshot) if self._root and not self.manifest.is_from_cloud else {}) | {
+            "type": self.manifest.adapter
+        }
 
     @cached_property
     def tables(self) -> set[RelationKey]:
@@ -98,6 +100,8 @@ class ProjectView:
 
     def env_var(self, name: str) -> tuple[str | None, bool]:
         """Return the value, and whether dbt is sure to see the same. Only some dbt versions read `.env`."""
+        if self.manifest.is_from_cloud:
+            return None, False
         if name in self._snapshot.environment:
             return masked({name: self._snapshot.environment[name]})[name], not name.startswith("DBT_ENV_SECRET")
         return None, name not in self._snapshot.dotenv

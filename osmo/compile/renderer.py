@@ -1,12 +1,14 @@
 """Render a model and its macros without dbt: as this run would, and in the branches that it does not take."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
+from jinja2 import UndefinedError
+
 from osmo.cache import Cache
-from osmo.compile.conditions import Conditions, WatchingEnvironment
-from osmo.compile.context import Context, ParseContext
+from osmo.compile.conditions import RUN_INPUTS, Conditions, WatchingEnvironment
+from osmo.compile.context import Context, ParseContext, SampleContext
 from osmo.compile.objects import QueriesWarehouse, Refused
 from osmo.compile.project_view import Listed, ProjectView, Reference
 from osmo.compile.templates import DbtEnvironment, Templates
@@ -15,6 +17,9 @@ from osmo.project.manifest import Manifest, Node, RelationKey
 from osmo.project.snapshot import Snapshot
 
 ColumnsOf = Callable[[RelationKey], Columns]
+_Failures = type[Exception] | tuple[type[Exception], ...]
+# A model often fails if its query gives no rows, in dbt too.
+_NO_ROWS = Refused, TypeError, UndefinedError
 # After each condition has gone both ways, combinations are tried until there are this many renderings.
 _COMBINATIONS = 8
 _MOST_RENDERINGS = 200
@@ -64,6 +69,47 @@ class Renderer:
 
     def branches(self, node: Node, columns_of: ColumnsOf) -> tuple[list[str], bool]:
         """Return the SQL for each outcome of a model's conditions, and whether all could be rendered."""
+        if "data" in node.uses:
+            return self._all_ways(
+                node, RUN_INPUTS, partial(self._sample_context, node, columns_of, 1), _NO_ROWS, must_start=True
+            )
+        return self._all_ways(node, RUN_INPUTS, partial(Context, node, self.view, columns_of=columns_of), Refused)
+
+    def samples(self, node: Node, columns_of: ColumnsOf) -> list[str]:
+        """Return a model's SQL with made-up values for those that only dbt has, or nothing if that fails.
+
+        Queries give one row, two and none, and each condition that depends on a made-up value goes both ways.
+        """
+        contexts: list[Context] = []
+
+        def context(rows: int, templates: Templates) -> Context:
+            contexts.append(self._sample_context(node, columns_of, rows, templates))
+            return contexts[-1]
+
+        found: list[str] = []
+        for rows in (1, 2, 0):
+            more, complete = self._all_ways(node, frozenset(), partial(context, rows), _NO_ROWS, must_start=rows > 0)
+            if not complete:
+                return []
+            found += more
+        return list(dict.fromkeys(found)) if all(one.is_exact for one in contexts) else []
+
+    def _sample_context(self, node: Node, columns_of: ColumnsOf, rows: int, templates: Templates) -> Context:
+        return SampleContext(node, self.view, templates, columns_of, rows, self._watching[0].conditions.note_read)
+
+    def _all_ways(
+        self,
+        node: Node,
+        inputs: frozenset[str],
+        context: Callable[[Templates], Context],
+        failures: _Failures,
+        *,
+        must_start: bool = False,
+    ) -> tuple[list[str], bool]:
+        """`failures` are the errors that show that dbt could not build the model that way.
+
+        With `must_start`, they are not excused in the first rendering, in which no condition is forced.
+        """
         environment, templates = self._watching
         waiting: list[dict[str, bool]] = [{}]
         tried: set[frozenset[tuple[str, bool]]] = set()
@@ -77,11 +123,11 @@ class Renderer:
             if len(tried) == _MOST_RENDERINGS:
                 return list(found), False
             tried.add(choices)
-            environment.conditions = conditions = Conditions(forced)
+            environment.conditions = conditions = Conditions(forced, inputs)
             try:
-                found[templates.render(node.raw_code, Context(node, self.view, templates, columns_of).names)] = None
-            except Refused:
-                pass
+                found[templates.render(node.raw_code, context(templates).names)] = None
+            except failures:
+                complete &= bool(forced) or not must_start
             except Exception:  # A macro can raise anything.
                 complete = False
             covered |= conditions.outcomes | choices

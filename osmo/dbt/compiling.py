@@ -16,7 +16,7 @@ from osmo.project.project import Project
 
 # Windows limits a command line to 32,767 characters.
 _BATCH = 200
-_FLAGS = ("--no-introspect", "--no-populate-cache", "--indirect-selection", "empty")
+_FLAGS = ("--no-introspect", "--indirect-selection", "empty")
 _UNSAFE = "only dbt's own `dbt compile` can run its macros"
 
 
@@ -36,6 +36,9 @@ class InstalledDbtCompiler(DbtCompiler):
             try:
                 return self._dbt.compile(node.id, columns_of)
             except NoWorker:
+                # The Cloud CLI has no flag that keeps it from connecting.
+                if self._dbt.installation.is_cloud:
+                    return "", _UNSAFE
                 # Each command parses the whole project, so compile all the models that need dbt at once.
                 waiting = (node, *(other for other in others if other.id not in self._by_command))
                 self._by_command |= _compile_by_command(self._dbt, self._project.manifest, waiting)
@@ -58,7 +61,8 @@ def _compile_by_command(dbt: Dbt, manifest: Manifest, nodes: Iterable[Node]) -> 
     results = {node.id: ("", _UNSAFE) for node in nodes}
     safe = [manifest.nodes[node] for node in results if _is_safe(manifest.nodes[node], manifest.nodes)]
     # dbt 2's static analysis would fetch the sources' columns from the warehouse.
-    flags = (*_FLAGS, "--static-analysis", "off") if release_line(manifest.dbt_version) >= (2,) else _FLAGS
+    is_v2 = release_line(manifest.dbt_version) >= (2,)
+    flags = (*_FLAGS, *(("--static-analysis", "off") if is_v2 else ("--no-populate-cache",)))
     batches = [safe[first : first + _BATCH] for first in range(0, len(safe), _BATCH)]
     while batches:
         batch = batches.pop()

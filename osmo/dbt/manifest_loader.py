@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from osmo.cache import Cache, digest
 from osmo.dbt.manifest_cache import ManifestCache, Parsed
-from osmo.dbt.process import DbtError
+from osmo.dbt.process import CloudError, DbtError
 from osmo.dbt.runner import Dbt
 from osmo.dbt.target_folder import TargetFolder
 from osmo.errors import OsmoError
@@ -23,6 +23,7 @@ from osmo.project.schemas import read_schemas
 from osmo.project.snapshot import Fingerprint, Snapshot, file_digests, variable_names
 
 _BATCH = 100
+_INSTALL = "Activate the environment that has dbt, install dbt-osmo[dbt] with your adapter"
 
 
 class ManifestLoader:
@@ -185,19 +186,18 @@ class ManifestLoader:
         return Parsed(manifest, fingerprint, files, read_by_dbt)
 
     def _without_dbt(self, cached: Parsed | None, error: DbtError) -> Parsed:
-        """If dbt is not installed, fall back to an old manifest, which still serves for the models in it."""
-        if self._dbt.available:
+        """If dbt is not installed or dbt Cloud does not answer, use an old manifest. It serves for the models in it."""
+        is_cloud = isinstance(error, CloudError)
+        if self._dbt.available and not is_cloud:
             raise error
+        self._dbt.is_volatile |= is_cloud
         from_target = self._target.manifest
         known = [parsed for parsed in (cached, from_target and self._from_target(from_target, [])) if parsed]
+        cause = f"The dbt Cloud CLI failed ({error})" if is_cloud else "dbt is not on the PATH"
         if not known or any(self._options.choices):
-            raise DbtError(
-                "dbt is not on the PATH and no manifest matches this run. Activate the environment that has dbt, "
-                "install dbt-osmo[dbt] with your adapter, or pass --manifest."
-            )
-        self._progress.notice(
-            "dbt is not on the PATH, so the last manifest is used, though the project may have changed since."
-        )
+            remedy = "Run `dbt parse`" if is_cloud else _INSTALL
+            raise DbtError(f"{cause} and no manifest matches this run. {remedy}, or pass --manifest.")
+        self._progress.notice(f"{cause}, so the last manifest is used, though the project may have changed since.")
         newest = max(known, key=lambda parsed: parsed.manifest.generated_at)
         patched = self._patched(newest, force=True)
         assert patched

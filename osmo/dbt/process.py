@@ -17,6 +17,10 @@ class DbtError(OsmoError):
     """dbt is missing, or could not do what it was asked."""
 
 
+class CloudError(DbtError):
+    """The dbt Cloud CLI failed before it read the project, as it does with no network or no login."""
+
+
 class NoWorker(DbtError):
     """This dbt cannot be imported as a dbt 1.x library, so only its command line can be used."""
 

@@ -8,16 +8,18 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from osmo.cache import Cache, create_folder
-from osmo.dbt.errors import summarize_error
+from osmo.dbt.errors import blames_project, error_in, summarize_error
 from osmo.dbt.installation import Installation
-from osmo.dbt.process import DbtError, NoWorker, Worker
-from osmo.dbt.project_copy import write_copy
-from osmo.files import replace_file
+from osmo.dbt.process import CloudError, DbtError, NoWorker, Worker
+from osmo.dbt.project_copy import texts_for_v2, write_copy
+from osmo.files import relative_path, replace_file
 from osmo.progress import Progress
 from osmo.project.catalog import Columns
 from osmo.project.config import profiles_dir
@@ -32,7 +34,7 @@ PARTIAL_PARSE = "partial_parse.msgpack"
 # The user's values for these variables would change dbt's output, or point dbt at the user's own files.
 _DROPPED = re.compile(
     r"DBT_(ENGINE_)?(SEND_ANONYMOUS_USAGE_STATS|USE_COLORS|DEBUG|QUIET|LOG_\w+|WRITE_\w+|WARN_ERROR\w*|DEFER|EMPTY"
-    r"|PARTIAL_PARSE_FILE_\w+)"
+    r"|PARTIAL_PARSE_FILE_\w+|PROJECT_DIR|TARGET_PATH)"
 )
 
 
@@ -51,7 +53,7 @@ class Dbt:
         self._variables: set[str] = set()
         # Whether dbt started from a saved parse; None until it has started.
         self._is_partial: bool | None = None
-        self.installation = Installation()
+        self.installation = Installation(cache)
         # Whether the result depends on something that can change while all files and variables stay the same.
         self.is_volatile = False
 
@@ -99,7 +101,10 @@ class Dbt:
                 variables = worker.receive()["variables"]
             except NoWorker:
                 with self.run("parse") as (target, _):
-                    return read_manifest(target / "manifest.json", self._config.name), []
+                    if self.installation.is_cloud and not (target / "manifest.json").is_file():
+                        raise CloudError("it downloaded no manifest.json") from None
+                    manifest = read_manifest(target / "manifest.json", self._config.name)
+                    return replace(manifest, is_from_cloud=self.installation.is_cloud), []
             self.add_variables(variables)
             if self.credentials == already_masked:
                 return read_manifest(folder / "manifest.json", self._config.name), variables
@@ -128,7 +133,7 @@ class Dbt:
     def start(self, job: str, *, connecting: bool = False) -> Worker:
         if not self.available:
             raise DbtError("dbt is not on the PATH. Activate the environment that has it")
-        if not self.installation.python:
+        if not self.installation.python or self.installation.is_v2 or self.installation.is_cloud:
             raise NoWorker
         command = [self.installation.python, str(Path(__file__).with_name("worker.py")), job, str(self._handover)]
         command += [*self._arguments(self._target, connecting), "--log-level", "none", "--log-level-file", "none"]
@@ -143,13 +148,15 @@ class Dbt:
         """Run dbt and yield its target folder and output. The folder is then deleted: its log may hold secrets."""
         if not self.available:
             raise DbtError(f"This needs `dbt {arguments[0]}`, but dbt is not on the PATH.")
-        with self._scratch() as target:
-            _copy(self._target / PARTIAL_PARSE, target)
+        with self._scratch() as scratch:
+            target = self._cloud_target if self.installation.is_cloud else scratch
+            if not self.installation.is_cloud:
+                _copy(self._target / PARTIAL_PARSE, target)
             command = [*self.installation.program, *arguments, *self._arguments(target, connecting)]
             try:
                 done = subprocess.run(
                     command,
-                    cwd=self._project_dir,
+                    cwd=self._working_dir,
                     env=self._environment(connecting),
                     stdin=subprocess.DEVNULL,
                     capture_output=True,
@@ -160,11 +167,14 @@ class Dbt:
                 raise DbtError(f"no answer in {timeout:.0f} seconds") from None
             except OSError as error:
                 raise DbtError(f"{command[0]} does not start ({error.strerror}). Reinstall dbt.") from None
-            printed = (done.stdout + done.stderr).decode(errors="replace")
+            printed = (done.stdout + b"\n" + done.stderr).decode(errors="replace")
+            if self._project_dir != self._config.root:
+                printed = printed.replace(f"{relative_path(self._project_dir, self._config.root)}/", "")
             if done.returncode:
-                cause = self.summarize_error(printed[max(printed.lower().find("error"), 0) :])
-                raise CommandError(cause or f"dbt stopped with status {done.returncode}.", printed)
-            if not connecting:
+                cause = self.summarize_error(error_in(printed)) or f"dbt stopped with status {done.returncode}."
+                is_unreachable = self.installation.is_cloud and not blames_project(printed)
+                raise CloudError(cause) if is_unreachable else CommandError(cause, printed)
+            if not connecting and not self.installation.is_cloud:
                 _copy(target / PARTIAL_PARSE, self._target)
             yield target, printed
 
@@ -192,7 +202,7 @@ class Dbt:
         with suppress(OSError):
             if self._cache.folder and os.access(target := create_folder(self._cache.folder / "dbt"), os.W_OK):
                 return target
-        return Path(self._open.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        return self._open.enter_context(_temporary_folder())
 
     @cached_property
     def _handover(self) -> Path:
@@ -201,21 +211,33 @@ class Dbt:
 
     @cached_property
     def _project_dir(self) -> Path:
-        """Return the folder to run dbt in. dbt reads only from disk, so anything but the work tree is copied."""
-        listing = self._snapshot.listing
-        return (
-            write_copy(listing, self._open.enter_context(self._scratch())) if listing.tree.texts else self._config.root
-        )
+        """Return the project that dbt reads. dbt 2 and the Cloud CLI write into it, so they never get the user's."""
+        listing, is_cloud = self._snapshot.listing, self.installation.is_cloud
+        if self.installation.is_v2:
+            listing = listing.with_texts(texts_for_v2(listing))
+        elif not is_cloud and not listing.tree.texts:
+            return self._config.root
+        # The Cloud CLI uploads the project, perhaps without its symlinks or what git ignores.
+        folder = self._open.enter_context(_temporary_folder() if is_cloud else self._scratch())
+        return write_copy(listing, folder, links_packages=not is_cloud)
 
-    @contextmanager
-    def _scratch(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(dir=self._target, ignore_cleanup_errors=True) as folder:
-            yield Path(folder)
+    @property
+    def _working_dir(self) -> Path:
+        """A relative path in a profile, such as DuckDB's, starts from here."""
+        return self._config.root if self.installation.is_v2 else self._project_dir
+
+    @property
+    def _cloud_target(self) -> Path:
+        return self._project_dir / str(self._config.data.get("target-path") or "target")
+
+    def _scratch(self) -> AbstractContextManager[Path]:
+        return _temporary_folder(self._target)
 
     def _session(self) -> Worker:
         if self._worker is None:
             if self.available:
-                self._progress.step(f"Parsing {self._config.name} with dbt")
+                how = "the dbt Cloud CLI" if self.installation.is_cloud else "dbt"
+                self._progress.step(f"Parsing {self._config.name} with {how}")
             # Reusing a saved parse is safe, since dbt validates it, unless it would hold unmasked credentials.
             if self.available and self._is_partial is None:
                 work_tree = self._cache.fallback.folder if self._cache.fallback else None
@@ -232,6 +254,11 @@ class Dbt:
 
     def _arguments(self, target: Path, connecting: bool) -> list[str]:
         asked = self._options
+        variables = json.dumps(asked.vars if connecting else masked(asked.vars), default=str) if asked.vars else ""
+        if self.installation.is_cloud:
+            if asked.profile or asked.target:
+                raise DbtError("The dbt Cloud CLI takes no --profile or --target. Leave them out, or pass --manifest.")
+            return ["--vars", variables] if variables else []
         options = {
             "--project-dir": self._project_dir,
             "--profiles-dir": profiles_dir(self._config.root, asked),
@@ -239,7 +266,7 @@ class Dbt:
             "--log-path": target,
             "--profile": asked.profile,
             "--target": asked.target,
-            "--vars": asked.vars and json.dumps(asked.vars if connecting else masked(asked.vars), default=str),
+            "--vars": variables,
         }
         return [str(part) for option in options.items() if option[1] for part in option]
 
@@ -248,6 +275,12 @@ class Dbt:
         read = {} if connecting else self._read_variables()
         masks = {name: MASK for name, value in read.items() if is_credential(name, value)}
         return inherited | masks | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
+
+
+@contextmanager
+def _temporary_folder(parent: Path | None = None) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def _copy(file: Path, folder: Path) -> None:

@@ -1,48 +1,30 @@
 """Ask the warehouse for its columns and types in one query, or read them from a catalog.json."""
 
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from osmo.cache import Cache, digest
 from osmo.dbt.process import DbtError, NoWorker, Worker
 from osmo.dbt.runner import Dbt
 from osmo.errors import OsmoError
-from osmo.files import stamp
+from osmo.files import relative_path, stamp
 from osmo.progress import Progress
-from osmo.project.catalog import Catalog, Table
-from osmo.project.manifest import Node, RelationKey, relation_key, release_line
-from osmo.project.manifest_json import read_json
+from osmo.project.catalog import Catalog
+from osmo.project.catalog_json import read_catalog, tables_of
+from osmo.project.manifest import Node, relation_key, release_line
+from osmo.project.persisted import resets_policy_tags
 from osmo.project.project import Project, managed_sources, source_schema
 from osmo.project.snapshot import Snapshot
+from osmo.text import counted, listing
 
 TIMEOUT = 300
 # Up to this many relations, adapters can ask for them by name rather than for whole schemas.
 _BY_NAME = 100
-
-
-class _Column(Struct):
-    name: str
-    type: str | None = None
-    index: float = 0
-    comment: str | None = None
-
-
-class _Relation(Struct):
-    metadata: dict[str, Any]
-    columns: dict[str, _Column]
-
-
-class _Artifact(Struct):
-    nodes: dict[str, _Relation]
-    sources: dict[str, _Relation] = {}
 
 
 class Warehouse:
@@ -77,39 +59,40 @@ class Warehouse:
         nodes = project.manifest.nodes.values()
         # Managed sources need every table of their schemas. An empty database means the profile's database.
         schemas = [source_schema(project, name, rule) for name, rule in managed_sources(project.settings).items()]
-        everywhere = (project.settings, *map(project.settings_of, nodes))
-        sized = any(settings.string_length or settings.numeric_precision_and_scale for settings in everywhere)
         self._nodes = [node for node in nodes if not node.ephemeral and node.schema]
         self._version = project.manifest.dbt_version
         wanted = self._nodes
         if self._options.catalog:
-            self._given = replace(self._read(self._options.catalog), current=True)
+            given = self._note_failure(self._read(self._options.catalog), self._options.catalog)
+            self._given = replace(given, current=True)
             wanted = [node for node in wanted if node.key not in self._given.tables]
             if (wanted or schemas) and not self._options.offline:
                 self._start()
         if self._worker:
-            whole = bool(schemas) or len(wanted) > _BY_NAME
-            if whole:
-                wanted = list({(node.database, node.schema): node for node in wanted}.values())
             relations = [(node.database, node.schema, node.identifier, node.quoting) for node in wanted]
-            relations += [(database, schema, "any", {}) for database, schema in schemas]
-            self._worker.send({"relations": relations, "whole": whole, "sized": sized})
+            relations += [(database, schema, "*", {}) for database, schema in schemas]
+            whole = bool(schemas) or len(wanted) > _BY_NAME
+            policy_tags = [node.key for node in wanted if resets_policy_tags(project, node)]
+            self._worker.send({"relations": relations, "whole": whole, "policy_tags": policy_tags})
 
     @cached_property
     def answer(self) -> Catalog:
         live = self._live()
         if self._given:
             return replace(live, tables=live.tables | self._given.tables) if live else self._given
-        return live or self.last_known
+        return live or self._note_failure(self.last_known, self._users_catalog)
 
     @property
     def answer_to_keep(self) -> Catalog | None:
         """Return the catalog to store for later offline runs, if it came from the warehouse itself."""
-        return self.answer if self.answer.current and not self._given else None
+        if not self.answer.current or self._given:
+            return None
+        kept = self.last_known.tables if self.answer.failure else {}
+        return replace(self.answer, tables=kept | self.answer.tables, failure="")
 
     @cached_property
     def last_known(self) -> Catalog:
-        """Return the newer of the stored catalog and the user's, so that an offline run undoes no online run."""
+        """Return the stored catalog, updated by the user's if that is newer, so that going offline undoes nothing."""
         if self._given:
             return self._given
         last = replace(self._saved(), current=False)
@@ -118,9 +101,11 @@ class Warehouse:
             table = self._cache.table("catalog", Catalog)
             try:
                 from_target = table.get("user's", key) or table.put("user's", key, self._read(self._users_catalog))
-                return replace(from_target, database=last.database)
             except OsmoError as error:
                 self._progress.notice(str(error))
+            else:
+                kept = last.tables if from_target.failure else {}
+                return replace(from_target, tables=kept | from_target.tables, database=last.database)
         return last
 
     def _start(self) -> None:
@@ -132,28 +117,33 @@ class Warehouse:
             self._failure = str(error)
 
     def _live(self) -> Catalog | None:
-        live = None
+        live = Catalog(failure=self._failure) if self._failure else None
         if self._worker or self._by_command:
-            self._progress.step("Asking the warehouse for columns and types")
+            route = ", through the dbt Cloud CLI" if self._by_command and self._dbt.installation.is_cloud else ""
+            self._progress.step(f"Asking the warehouse for columns and types{route}")
             try:
                 live = self._query_result()
             except DbtError as error:
-                self._failure = str(error)
+                live = Catalog(failure=str(error))
             self._worker = None
-        if self._failure:
-            live = live if live and live.tables else None
-            part = "Part of the" if live else "The"
+        if live and live.failure:
+            part = "Part of the" if live.tables else "The"
             self._progress.notice(
-                f"{part} warehouse was not read, so some columns and types may be missing: {self._failure}"
+                f"{part} warehouse was not read, so some columns and types may be missing: {live.failure}"
             )
-        return live and replace(live, current=True, taken_at=time.time())
+        elif live:
+            self._note_missing_sources(live)
+        return replace(live, current=True, taken_at=time.time()) if live and (live.tables or not live.failure) else None
 
     def _query_result(self) -> Catalog:
         if self._worker:
             with suppress(NoWorker):
                 answer = self._worker.receive(TIMEOUT)
-                self._failure = self._dbt.summarize_error(answer["errors"][0]) if answer["errors"] else ""
-                return Catalog(_tables(answer["rows"]), database=answer["database"])
+                tables = tables_of(answer["rows"])
+                for name, columns in answer["tagged"]:
+                    tables[relation_key(*name)] = replace(tables[relation_key(*name)], policy_tagged=tuple(columns))
+                failure = self._dbt.summarize_error(answer["errors"][0]) if answer["errors"] else ""
+                return Catalog(tables, database=answer["database"], failure=failure)
         # Neither command compiles the models.
         command = "parse --write-catalog" if release_line(self._version) >= (2,) else "docs generate --no-compile"
         with self._dbt.run(*command.split(), connecting=True, timeout=TIMEOUT) as (target, _):
@@ -162,27 +152,19 @@ class Warehouse:
             return self._read(target / "catalog.json")
 
     def _read(self, path: Path) -> Catalog:
-        artifact = read_json(path, _Artifact, "Run `dbt docs generate` to write a catalog.")
-        # Match by node id first, because a production catalog names other schemas than the current target.
-        keys = {node.id: node.key for node in self._nodes}
-        rows = []
-        for node, relation in (artifact.nodes | artifact.sources).items():
-            place = relation.metadata
-            table = (*(keys.get(node) or map(place.get, ("database", "schema", "name"))), place.get("comment"))
-            rows += [
-                (*table, column.index, column.name, column.type, column.comment) for column in relation.columns.values()
-            ]
-        return Catalog(_tables(rows))
+        catalog = read_catalog(path, self._nodes)
+        return replace(catalog, failure=catalog.failure and self._dbt.summarize_error(catalog.failure))
 
+    def _note_failure(self, catalog: Catalog, path: Path) -> Catalog:
+        if catalog.failure:
+            self._progress.notice(
+                f"{relative_path(path)} is incomplete, so some columns and types may be missing: {catalog.failure}"
+            )
+        return catalog
 
-def _tables(rows: Iterable[Any]) -> dict[RelationKey, Table]:
-    grouped = defaultdict(list)
-    for database, schema, name, comment, *column in rows:
-        grouped[database, schema, name, comment].append(column)
-    tables = {}
-    for (database, schema, name, comment), columns in grouped.items():
-        columns.sort(key=lambda column: float(column[0] or 0))
-        types = {str(column): str(data_type or "") for _, column, data_type, _ in columns}
-        comments = {str(column): str(text) for _, column, _, text in columns if text}
-        tables[relation_key(database, schema, name)] = Table(str(name), str(comment or ""), types, comments)
-    return tables
+    def _note_missing_sources(self, catalog: Catalog) -> None:
+        known = catalog.tables.keys() | (self._given.tables if self._given else ())
+        if missing := [node.label for node in self._nodes if node.source and node.table_name and node.key not in known]:
+            self._progress.notice(
+                f"The warehouse shows no table for {counted(len(missing), 'source')}: {listing(missing, 3)}."
+            )

@@ -282,14 +282,24 @@ def serve_catalog(context: Any) -> None:
             # In dbt-duckdb 1.8, the catalog macro needs a connection that is already open.
             adapter.execute("select 1")
         rows, errors = read_catalog(adapter, wanted, request["whole"])
-        if request["sized"]:
+        tagged = []
+        try:
             add_sizes(adapter, rows)
+            tagged = read_policy_tags(adapter, rows, request["policy_tags"])
+        except Exception as error:  # The columns are still of use.
+            errors = [*errors, error]
     adapter.cleanup_connections()
-    send(database=credentials.database or "", rows=rows, errors=[explain(error) for error in errors])
+    send(database=credentials.database or "", rows=rows, tagged=tagged, errors=[explain(error) for error in errors])
 
 
 def read_catalog(adapter: Any, wanted: list[Any], whole: bool) -> tuple[list[list[Any]], list[Exception]]:
-    schemas = frozenset((relation.database, relation.schema) for relation in wanted)
+    from dbt.adapters.base import BaseAdapter
+
+    by_schema = {(relation.database, relation.schema): relation for relation in wanted}
+    schemas = frozenset(by_schema)
+    # dbt's own method reads whole schemas, whichever tables it is given. Databricks's reads only the named tables.
+    if whole and type(adapter).get_catalog is BaseAdapter.get_catalog:
+        wanted = list(by_schema.values())
     try:
         relations = None if whole else {adapter.Relation.create_from(adapter.config, one) for one in wanted}
         table, errors = adapter.get_filtered_catalog(wanted, schemas, relations)
@@ -305,17 +315,38 @@ def read_catalog(adapter: Any, wanted: list[Any], whole: bool) -> tuple[list[lis
 
 
 def add_sizes(adapter: Any, rows: list[list[Any]]) -> None:
-    """Add type sizes by querying each relation, since catalogs such as Snowflake's and Redshift's omit them."""
-    if adapter.type() not in ("snowflake", "redshift", "sqlserver", "fabric", "synapse"):
+    """Add the sizes of numbers and strings, which these warehouses' catalogs omit, with a query for each database."""
+    if adapter.type() not in ("snowflake", "sqlserver", "fabric", "synapse"):
         return
-    quoted = {"database": True, "schema": True, "identifier": True}
-    types = {
-        (*name, column.name): column.data_type
-        for name in {tuple(row[:3]) for row in rows}
-        for column in adapter.get_columns_in_relation(adapter.Relation.create(*name, quote_policy=quoted))
-    }
+    sizes = {}
+    for database in {row[0] for row in rows}:
+        schemas = ", ".join("'{}'".format(one.replace("'", "''")) for one in {r[1] for r in rows if r[0] == database})
+        query = (
+            "select TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, NUMERIC_PRECISION, NUMERIC_SCALE, CHARACTER_MAXIMUM_LENGTH "
+            f"from {adapter.quote(database)}.INFORMATION_SCHEMA.COLUMNS where TABLE_SCHEMA in ({schemas})"
+        )
+        sizes.update({(database, *one[:3]): one[3:] for one in map(tuple, adapter.execute(query, fetch=True)[1].rows)})
     for row in rows:
-        row[6] = types.get((*row[:3], row[5]), row[6])
+        precision, scale, length = sizes.get((*row[:3], row[5]), (None, None, None))
+        kind = (row[6] or "").lower()
+        if kind in ("number", "numeric", "decimal") and precision:
+            row[6] += f"({int(precision)},{int(scale or 0)})"
+        elif (kind.endswith("char") or (kind, adapter.type()) == ("text", "snowflake")) and length:
+            row[6] += f"({int(length) if length > 0 else 'max'})"
+
+
+def read_policy_tags(adapter: Any, rows: list[list[Any]], wanted: list[list[str]]) -> list[Any]:
+    """Return each of these BigQuery tables that exists, with the names of its columns that have policy tags."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def tagged(fields: Any, prefix: str = "") -> list[str]:
+        own = [prefix + field.name for field in fields if field.policy_tags and field.policy_tags.names]
+        return own + [name for field in fields for name in tagged(field.fields, f"{prefix}{field.name}.")]
+
+    tables = [one for one in {tuple(row[:3]) for row in rows} if wanted and [part.lower() for part in one] in wanted]
+    client: Any = adapter.connections.get_thread_connection().handle if tables else None
+    with ThreadPoolExecutor(8) as threads:
+        return list(threads.map(lambda table: (table, tagged(client.get_table(".".join(table)).schema)), tables))
 
 
 def main(job: str, handover: str, *arguments: str) -> None:

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import msgspec
@@ -7,7 +6,7 @@ from osmo.errors import OsmoError
 from osmo.export.graph_report import graph_report
 from osmo.export.inventory import inventory
 from osmo.export.json_files import graph_json, lineage_json
-from osmo.files import replace_file
+from osmo.files import relative_path, replace_file
 from osmo.progress import Warn
 from osmo.queries.lineage_graph import LineageGraph
 from osmo.site.build import graph_page
@@ -31,7 +30,7 @@ def write_if_changed(path: Path, text: str) -> None:
         if not path.is_file() or path.read_bytes() != body:
             replace_file(path, body)
     except OSError as error:
-        raise OsmoError(f"{os.path.relpath(path)}: {error.strerror}.") from None
+        raise OsmoError(f"{relative_path(path)}: {error.strerror}.") from None
 
 
 def _json(data: dict[str, object]) -> str:

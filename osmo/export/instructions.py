@@ -1,13 +1,12 @@
 """Maintain a marked block in an agent instructions file, such as AGENTS.md, on how to query the graph."""
 
-import os
 import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from osmo.errors import OsmoError
-from osmo.files import read_text
+from osmo.files import read_text, relative_path
 from osmo.report.markup import code
 
 START, END = "<!-- osmo start -->", "<!-- osmo end -->"
@@ -16,7 +15,7 @@ _MARKER = re.compile(rf"^\ufeff?[ \t]*({START}|{END})[ \t]*\r?$", re.MULTILINE)
 
 def with_block(path: Path, lines: list[str]) -> str:
     """Return the file's text with these lines between its markers, or appended if it has no markers."""
-    name = os.path.relpath(path)
+    name = relative_path(path)
     text = read_text(path, name) if path.exists() else ""
     markers = list(_MARKER.finditer(text))
     if markers and [marker[1] for marker in markers] != [START, END]:
@@ -37,7 +36,7 @@ def block(file: Path, out: Path, places: Sequence[tuple[str, Path]], *, columns:
     """Return the block's lines, with paths relative to the file. `places` are the flags that locate the projects."""
 
     def near(path: Path) -> str:
-        return Path(os.path.relpath(path, file.parent)).as_posix()
+        return relative_path(path, file.parent)
 
     options = [word for flag, path in places for word in (flag, near(path))]
 

@@ -1,10 +1,10 @@
-import os
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
+from osmo.files import relative_path
 from osmo.graph.groups import layer_label
 from osmo.queries.lineage_graph import LineageGraph
 from osmo.site.shapes import NodePage
@@ -44,7 +44,7 @@ def inventory(dag: LineageGraph, node_pages: Mapping[str, NodePage], base: Path)
         project = projects.get(package)
         if not project or path not in project.listing.files:
             return ""
-        return Path(os.path.relpath(project.root / path, base)).as_posix()
+        return relative_path(project.root / path, base)
 
     items = {}
     for key in sorted(names):

@@ -8,12 +8,13 @@ from osmo.inheritance.inputs import inputs_of, named_origin
 from osmo.inheritance.scope import Scope
 from osmo.inheritance.sensitive import CyclicInputs, SensitiveData
 from osmo.inheritance.tags_meta import TagsAndMeta, Upstream
-from osmo.inheritance.values import EDGE_RULES, Columns, ResolvedColumn, Value, marks_sensitive
+from osmo.inheritance.values import EDGE_RULES, Columns, ResolvedColumn, Value
 from osmo.lineage.branches import Branches
 from osmo.lineage.trace import Kind
 from osmo.progress import Warn
 from osmo.project.doc_blocks import escaped
 from osmo.project.spelling import name_key, stored_name
+from osmo.project.tool_keys import marks_sensitive
 from osmo.project.yaml_columns import YamlColumn, is_placeholder, meta_fact, tag_fact, text_fact
 from osmo.settings.layers import column_settings
 
@@ -27,7 +28,7 @@ class NodePass:
     ) -> None:
         self._rules, self._drafts, self._warn = rules, drafts, warn
         self.graph, self.lineage, self.by_node = rules.lineage.graph, rules.lineage, rules.by_node
-        self._tags_meta = TagsAndMeta(self.graph, rules.wording, rules.copies)
+        self._tags_meta = TagsAndMeta(self.lineage, rules.wording, rules.copies)
         self._sensitive = SensitiveData(self.graph, self.lineage, branches, self.by_node, cyclic)
 
     def add(self, nodes: Iterable[str], scope: Scope | None = None) -> None:

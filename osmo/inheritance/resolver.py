@@ -51,7 +51,7 @@ class Inheritance:
 
     @cached_property
     def status(self) -> ColumnStatus:
-        return ColumnStatus(self.lineage, self.columns)
+        return ColumnStatus(self.lineage, self.columns, self.wording)
 
     def origin_name(self, value: Value) -> str:
         """Return the `model.column` where a description, tag or meta value was first written."""

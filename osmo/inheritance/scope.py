@@ -3,9 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from osmo.inheritance.matchers import Matcher
-from osmo.inheritance.values import ResolvedColumn, marks_sensitive
+from osmo.inheritance.values import ResolvedColumn
 from osmo.lineage.lineage import Lineage
 from osmo.project.spelling import name_key
+from osmo.project.tool_keys import marks_sensitive
 from osmo.settings.places import is_setting
 
 

@@ -70,7 +70,9 @@ class SensitiveData:
             return trace.problem
         if not is_complete:
             return "some of its Jinja branches cannot be rendered"
-        if may_read(self._lineage.sql.get(node, ""), names) and (reason := _tracing_problem(trace)):
+        # A query that runs while the model compiles may read a column that the model's own SQL does not name.
+        is_read = node in self._lineage.sampled or may_read(self._lineage.sql.get(node, ""), names)
+        if is_read and (reason := _tracing_problem(trace)):
             return reason
         # The branch's own error is not shown, because it could quote environment variables.
         return "one of its Jinja branches cannot be traced" if any(map(_tracing_problem, others)) else ""

@@ -9,10 +9,12 @@ from msgspec import Struct
 
 from osmo.graph.graph import UpstreamIndex
 from osmo.inheritance.values import ColumnsByNode, ResolvedColumn
+from osmo.inheritance.wording import Wording
 from osmo.lineage.build import CurrentLineage
-from osmo.project.config import mapping
 from osmo.project.manifest import Node
+from osmo.project.persisted import longest_description, resets_policy_tags
 from osmo.project.spelling import name_key
+from osmo.project.yaml_columns import SEMANTIC_KEYS
 
 # "unknown" means that the YAML lists the column and the SQL may produce it, in another Jinja branch or through a star.
 Status = Literal["present", "unlisted", "renamed", "gone", "unknown"]
@@ -26,8 +28,10 @@ class Coverage(Struct, frozen=True):
 
 
 class ColumnStatus:
-    def __init__(self, lineage: CurrentLineage, by_node: ColumnsByNode) -> None:
+    def __init__(self, lineage: CurrentLineage, by_node: ColumnsByNode, wording: Wording) -> None:
         self._lineage, self._graph, self._by_node = lineage, lineage.graph, by_node
+        graph, self._wording = lineage.graph, wording
+        self._longest_description = cache(lambda node: longest_description(graph.project_of[node], graph.nodes[node]))
         self._listed_by_sources = UpstreamIndex(lineage.graph, self._only_in_yaml)
         self._node_obstacle = cache(self._find_node_obstacle)
         self._listed_names = cache(lambda node: {column.name for column in lineage.listed[node]})
@@ -85,11 +89,15 @@ class ColumnStatus:
             return reason
         if column.name in self._listed_names(node.id):
             return "another column is listed under this name"
-        persists = mapping(node.config.get("persist_docs")).get("columns")
-        is_kept = persists and node.materialized in ("incremental", "snapshot")
-        is_bare = "policy_tags" not in settings.add_inheritance_for_specified_keys
-        if is_kept and is_bare and self._graph.project_of[node.id].manifest.adapter == "bigquery":
-            return "persist_docs would clear its policy tags"
+        if "policy_tags" in settings.add_inheritance_for_specified_keys:
+            return ""
+        return self._policy_tag_obstacle(node, column.name)
+
+    def description_obstacle(self, column: ResolvedColumn) -> str:
+        """Return why the description that a column inherits is not written, or "" if it is."""
+        longest, text = self._longest_description(column.node), column.description
+        if longest and text and text.parent and len(self._wording.rendered(text.value, column.node)) > longest:
+            return f"its description has over {longest:,} characters, which would make persist_docs fail"
         return ""
 
     def removal_obstacle(self, column: ResolvedColumn) -> str:
@@ -101,9 +109,11 @@ class ColumnStatus:
             return _why_fixed(node)
         if project.schemas.repeats_key(entry.file, listed.at):
             return "a repeated YAML key could hide part of it"
-        # dbt rejects a time spine or time dimension whose column is missing, and a test that is declared twice.
-        if listed.written_name in _texts_in(entry.data, "time_spine", "agg_time_dimension", "derived_semantics"):
+        # dbt rejects a time spine or semantic model whose column is missing, and a test that is declared twice.
+        if listed.written_name in _texts_in(entry.data, "time_spine", "derived_semantics"):
             return "another key of its entry refers to it"
+        if not listed.is_renamed and not listed.data.keys().isdisjoint(SEMANTIC_KEYS):
+            return "it defines a dimension or entity of the semantic layer"
         is_tested = listed.is_renamed and column.name in _texts_in(entry.data, "tests", "data_tests")
         return "the model has a test on its new name" if is_tested else ""
 
@@ -153,6 +163,14 @@ class ColumnStatus:
             key.at == (*entry.at, "columns") for key in project.schemas.repeated.get(entry.file, ())
         )
         return "its entry has `columns` twice" if is_twice else ""
+
+    def _policy_tag_obstacle(self, node: Node, column: str) -> str:
+        if not resets_policy_tags(self._graph.project_of[node.id], node):
+            return ""
+        table = self._lineage.table(node.id)
+        if not table or table.policy_tagged is None:
+            return "persist_docs would clear any policy tags, and the warehouse has not said whether it has some"
+        return "persist_docs would clear its policy tags" if table.stored_name(column) in table.policy_tagged else ""
 
     def _is_presumed(self, column: ResolvedColumn) -> bool:
         """Return whether a column that an online run left out is known only through a star and upstream YAML."""

@@ -6,28 +6,35 @@ from msgspec import Struct
 from osmo.graph.graph import Graph
 from osmo.inheritance.copies import Copies
 from osmo.inheritance.dictionary import DICTIONARY, DictionaryRow
-from osmo.inheritance.values import InheritanceRule, ResolvedColumn, Value, marks_sensitive
+from osmo.inheritance.values import InheritanceRule, ResolvedColumn, Value
 from osmo.inheritance.wording import Wording, holds_jinja
+from osmo.lineage.lineage import Lineage
+from osmo.project.data_types import is_same_type
 from osmo.project.doc_blocks import escaped
+from osmo.project.tool_keys import (
+    MASKING_INPUTS,
+    MASKING_POLICY,
+    inherited_value,
+    is_stated,
+    marks_sensitive,
+    propagates,
+    sensitive_label,
+    tag_propagates,
+)
 from osmo.project.yaml_columns import meta_fact, tag_fact
-from osmo.settings.places import is_setting
 
 Upstream = Sequence[tuple[ResolvedColumn, InheritanceRule]]
-# These define objects in a BI tool or the semantic layer, so a copy would define a second one.
-_DEFINING_KEYS = {"metrics", "dimension", "additional_dimensions", "metabase", "entity", "granularity"}
-# A primary key is a constraint on one table only.
-_DEFINING_KEYS |= {"primary_key", "is_primary_key"}
 _NOT_EXTRAS = {"name", "description", "tags", "meta", "config"}
 
 
-def propagates(key: object) -> bool:
-    return key not in _DEFINING_KEYS and not str(key).startswith("metabase.") and not is_setting(key)
-
-
 class TagsAndMeta(Struct, frozen=True):
-    graph: Graph
+    lineage: Lineage
     wording: Wording
     copies: Copies | None
+
+    @property
+    def graph(self) -> Graph:
+        return self.lineage.graph
 
     def label(self, column: ResolvedColumn, inherits_from: Upstream, row: DictionaryRow | None) -> None:
         if inherits_from:
@@ -60,6 +67,7 @@ class TagsAndMeta(Struct, frozen=True):
         listed, is_sensitive = column.listed, column.settings.is_sensitive
         dropped = {tag.lower() for tag in column.settings.drop_tags}
         offers = [(tag, rule) for upstream_column, rule in inherits_from for tag in upstream_column.tags.values()]
+        offers = [offer for offer in offers if tag_propagates(offer[0].value)]
         offers += [(tag, rule) for source, rule in sensitive_inputs for tag in source.sensitive_tags]
         if row:
             offers += [(Value(escaped(tag), DICTIONARY, row.key), "dictionary") for tag in row.tags]
@@ -88,7 +96,8 @@ class TagsAndMeta(Struct, frozen=True):
         offers: dict[Any, list[tuple[Value, InheritanceRule]]] = {}
         for upstream_column, rule in inherits_from:
             for key, value in upstream_column.meta.items():
-                offers.setdefault(key, []).append((value, rule))
+                fits = key != MASKING_POLICY or self._takes_policy(column, upstream_column)
+                offers.setdefault(key, []).extend([(value, rule)] if fits else ())
         # One sensitive input is enough, even if a nearer input is marked as not sensitive.
         for key in {key: None for source, _ in sensitive_inputs for key in source.sensitive_meta}:
             marks = [(source.meta[key], rule) for source, rule in sensitive_inputs if key in source.sensitive_meta]
@@ -100,7 +109,9 @@ class TagsAndMeta(Struct, frozen=True):
             if propagates(key) or marks_sensitive(key, value, column.settings)
         }
         for key in own | offers:
-            offer = self._nearest(column, key, offers.get(key, []))
+            if key not in own and is_stated(key, listed):
+                continue
+            offer = self._nearest(column, key, offers.get(key, []), listed.get(key))
             held = (
                 offer
                 if key not in own or (offer and offer.value == own[key])
@@ -124,13 +135,15 @@ class TagsAndMeta(Struct, frozen=True):
         if marks_sensitive(key, value, column.settings) and not (
             offer and marks_sensitive(key, offer.value, column.settings)
         ):
-            column.unreached_labels += (str(key),)
+            column.unreached_labels += (sensitive_label(key, value),)
             return own
         if not offer:
             column.removed_meta += (key,)
         return offer
 
-    def _nearest(self, column: ResolvedColumn, key: Any, offers: list[tuple[Value, InheritanceRule]]) -> Value | None:
+    def _nearest(
+        self, column: ResolvedColumn, key: Any, offers: list[tuple[Value, InheritanceRule]], own: object
+    ) -> Value | None:
         """Return the nearest value, or None if equally near values differ."""
         distance = min((value.distance for value, _ in offers), default=0)
         nearest = [offer for offer in offers if offer[0].distance == distance]
@@ -138,7 +151,20 @@ class TagsAndMeta(Struct, frozen=True):
             return None
         value, rule = nearest[0]
         adapted = self.wording.adapted(value, column.node, is_description=False)
-        return value.passed(adapted, column.node, column.name, rule) if adapted is not None else None
+        if adapted is None:
+            return None
+        return value.passed(inherited_value(key, adapted, own), column.node, column.name, rule)
+
+    def _takes_policy(self, column: ResolvedColumn, source: ResolvedColumn) -> bool:
+        """A masking policy is for one type. Where the types are not known, only a plain passthrough surely keeps it."""
+        if source.listed and MASKING_INPUTS in source.listed.meta:
+            return False
+        ours, theirs = (self.lineage.data_type(one.node, one.name) for one in (column, source))
+        if ours and theirs:
+            return is_same_type(ours, theirs, self.graph.project_of[column.node].manifest.adapter)
+        return bool(
+            column.traced and not column.traced.expression and not column.traced.problem and column.traced.inputs
+        )
 
     def _is_dropped(self, column: ResolvedColumn, fact: str, key: str) -> bool:
         """Return whether a value that no input offers is a copy that its origin dropped or the SQL disconnected."""

@@ -9,6 +9,7 @@ from osmo.errors import OsmoError, suggestion
 from osmo.lineage.trace import Column, Kind
 from osmo.project.manifest import Node
 from osmo.project.spelling import name_key
+from osmo.project.tool_keys import marks_sensitive, sensitive_label
 from osmo.project.yaml_columns import YamlColumn, unquoted
 from osmo.settings.declarations import Settings
 
@@ -115,13 +116,8 @@ class ResolvedColumn(Struct, eq=False):
 
     @property
     def sensitive_labels(self) -> list[str]:
-        return [*(tag.value for tag in self.sensitive_tags), *map(str, self.sensitive_meta)]
-
-
-def marks_sensitive(key: object, value: object, settings: Settings) -> bool:
-    if key == "metabase.visibility_type":
-        return value == "sensitive"
-    return key in settings.sensitive_meta and bool(value) and str(value).lower() not in ("false", "no", "none")
+        keys = (sensitive_label(key, held.value) for key, held in self.sensitive_meta.items())
+        return [*(tag.value for tag in self.sensitive_tags), *keys]
 
 
 class UntracedData(NamedTuple):

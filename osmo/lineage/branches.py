@@ -7,8 +7,9 @@ from functools import cache, cached_property, partial
 from msgspec.structs import replace
 
 from osmo.cache import Cache
-from osmo.compile.compiler import Compiler, KnownColumns
+from osmo.compile.compiler import NEEDS_WAREHOUSE, Compiler, KnownColumns
 from osmo.lineage.lineage import Lineage
+from osmo.lineage.samples import common_trace
 from osmo.lineage.trace import Relation, Trace
 from osmo.lineage.trace_cache import Job, Tracer
 from osmo.project.manifest import RelationKey
@@ -108,9 +109,11 @@ class Branches:
             for relation in self._lineage.readable(node)
         )
         adapter = self._graph.project_of[node].manifest.adapter
-        return self._tracer.trace(
+        traces = self._tracer.trace_now(
             [Job(f"{node} {purpose} {n}", sql, adapter, relations) for n, sql in enumerate(queries)]
         )
+        is_sampled = "data" in self._graph.nodes[node].uses
+        return [common_trace([trace], NEEDS_WAREHOUSE) for trace in traces] if is_sampled else traces
 
     @cached_property
     def _tracer(self) -> Tracer:

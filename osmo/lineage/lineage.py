@@ -23,6 +23,8 @@ class Lineage:
     # For each node, the names among its columns that are struct fields.
     fields: dict[str, list[str]] = field(default_factory=dict)
     sql: dict[str, str] = field(default_factory=dict)
+    # The nodes whose SQL has made-up values in place of those that only dbt has.
+    sampled: set[str] = field(default_factory=set)
     # Each node as the relation that its children read.
     relations: dict[str, Relation] = field(default_factory=dict)
     _columns: dict[str, dict[str, Column]] = field(default_factory=dict, init=False)

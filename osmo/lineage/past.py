@@ -126,11 +126,12 @@ class Revision:
 
     def _compile(self, node: Node, columns_of: ColumnsOf) -> Compiled:
         today = "" if self.is_edited(node.id) else self._now.sql.get(node.id, "")
-        if today and "columns" not in node.uses:
+        if today and "columns" not in node.uses and node.id not in self._now.sampled:
             return Compiled(today)
-        rendered = self._compiler(self.graph.project_of[node.id]).renderer.render(
-            node, lambda key: columns_of(key).columns
-        )
+        renderer = self._compiler(self.graph.project_of[node.id]).renderer
+        rendered = renderer.render(node, lambda key: columns_of(key).columns)
+        if node.id in self._now.sampled and (samples := renderer.samples(node, lambda key: columns_of(key).columns)):
+            return Compiled(samples[0], "only dbt could compile it", samples=tuple(samples))
         if not rendered or not rendered.is_exact:
             self.inexact.add(node.id)
         return Compiled((rendered and rendered.sql) or today, "only dbt could compile it")

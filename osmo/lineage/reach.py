@@ -8,6 +8,7 @@ from osmo.lineage.build import CurrentLineage
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Column, Kind
 from osmo.project.spelling import name_key, words
+from osmo.project.tool_keys import marks_sensitive
 from osmo.settings.places import is_setting
 
 _CONFIG_CALL = re.compile(r"\bconfig\s*\(.*?\}\}", re.DOTALL)
@@ -78,7 +79,7 @@ class _Reach:
         return any(
             project.settings.dictionary
             or any(map(project.settings.is_sensitive, column.tags))
-            or not column.meta.keys().isdisjoint((*project.settings.sensitive_meta, "metabase.visibility_type"))
+            or any(marks_sensitive(*pair, project.settings) for pair in column.meta.items())
             for node in self._lineage.order
             if (project := self._graph.project_of[node])
             for column in self._lineage.listed[node]

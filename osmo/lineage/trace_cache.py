@@ -44,13 +44,12 @@ class Tracer:
         self._queue: deque[tuple[Job, str]] = deque()
         self._running: dict[Future[list[bytes]], list[tuple[Job, str]]] = {}
 
-    def trace(self, jobs: Sequence[Job]) -> list[Trace]:
-        traces: dict[str, Trace] = {}
+    def trace_now(self, jobs: Sequence[Job]) -> list[Trace]:
+        """Trace these jobs in this process, whatever other jobs have been started."""
+        tracer = Tracer(self._table, known=self._known)
         for job in jobs:
-            self.start(job)
-        while len(traces) < len(jobs):
-            traces |= self.finished(wait=True)
-        return [traces[job.name] for job in jobs]
+            tracer.start(job)
+        return [tracer._done[job.name] for job in jobs]
 
     def start(self, job: Job) -> None:
         key = digest(*job[1:], _sqlglot_version())

@@ -11,6 +11,7 @@ from osmo.compile.compiler import ColumnsOf, Compiled
 from osmo.errors import OsmoError
 from osmo.lineage.fields import split_fields, with_fields
 from osmo.lineage.lineage import Lineage, sql_name
+from osmo.lineage.samples import common_trace
 from osmo.lineage.trace import NO_SUCH_COLUMN, NOT_FROM_MACRO, Column, Edge, Kind, Relation, Trace
 from osmo.lineage.trace_cache import Job, Tracer
 from osmo.project.catalog import Table
@@ -65,12 +66,19 @@ class Walk:
         lineage.listed[node.id] = listed_columns(project, node)
         if self._reuse(node.id):
             return [node.id]
-        sql, problem, has_all_columns = self._sql(node)
-        if not sql:
-            self._finish(node, self._untraced(node, problem))
+        compiled, has_all_columns = self._sql(node)
+        if not compiled.sql:
+            self._finish(node, self._untraced(node, compiled.problem))
             return [node.id]
-        lineage.sql[node.id], started[label(node.id)] = sql, (node, has_all_columns)
-        self._tracer.start(Job(label(node.id), sql, project.manifest.adapter, lineage.readable(node.id)))
+        job = Job(label(node.id), compiled.sql, project.manifest.adapter, lineage.readable(node.id))
+        lineage.sql[node.id] = compiled.sql
+        if compiled.samples:
+            lineage.sampled.add(node.id)
+            jobs = [job._replace(name=f"{job.name} sample {n}", sql=sql) for n, sql in enumerate(compiled.samples)]
+            trace = common_trace(self._tracer.trace_now(jobs), compiled.problem)
+            return [self._finish_traced(node, has_all_columns, trace)]
+        started[job.name] = node, has_all_columns
+        self._tracer.start(job)
         return []
 
     def _finish_traced(self, node: Node, has_all_columns: bool, trace: Trace) -> str:
@@ -79,22 +87,23 @@ class Walk:
         self._finish(node, self._completed(node, trace if has_all_columns else _incomplete(trace)))
         return node.id
 
-    def _sql(self, node: Node) -> tuple[str, str, bool]:
-        """Return a node's SQL, the reason if it has none, and whether its macros got every column they asked for."""
+    def _sql(self, node: Node) -> tuple[Compiled, bool]:
+        """Return a node's SQL or the reason why it has none, and whether its macros got every column they asked for."""
         if node.kind in ("source", "seed"):
-            return "", "", True
+            return Compiled(), True
         if node.language != "sql":
-            return "", f"it is a {node.language.capitalize()} model", True
+            return Compiled(problem=f"it is a {node.language.capitalize()} model"), True
         if not node.raw_code and not node.compiled_code:
-            return "", "its SQL is in another project", True
+            return Compiled(problem="its SQL is in another project"), True
         columns_of = partial(self._lineage.known_columns, node.id)
         compiled = self._compile(node, columns_of)
         # Code that queries data, or checks which dbt command is running, may produce more columns in another run.
-        is_fixed = not compiled.may_be_stale and "data" not in node.uses and "flags.WHICH" not in node.raw_code
+        reads_data = "data" in node.uses and not compiled.samples
+        is_fixed = not compiled.may_be_stale and not reads_data and "flags.WHICH" not in node.raw_code
         has_all_columns = is_fixed and all(
             key == node.key or columns_of(key).complete for key, _ in compiled.column_lookups
         )
-        return compiled.sql, compiled.problem or "it compiles to nothing", has_all_columns
+        return compiled if compiled.problem else replace(compiled, problem="it compiles to nothing"), has_all_columns
 
     def _table(self, node: Node) -> Table | None:
         return self._lineage.table(node.id)

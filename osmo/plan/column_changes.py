@@ -4,15 +4,18 @@ from typing import Any
 
 from msgspec import Struct
 
-from osmo.inheritance.values import Columns, ResolvedColumn
+from osmo.inheritance.resolver import Inheritance
+from osmo.inheritance.values import ResolvedColumn
 from osmo.plan.result import Steps
 from osmo.project import data_types
 from osmo.project.catalog import Table
 from osmo.project.manifest import Node
+from osmo.project.persisted import builds_with_yaml_types
 from osmo.project.project import Project
 from osmo.project.schemas import entries_of, items
 from osmo.project.spelling import name_key, needs_quotes, uppercases_names
 from osmo.project.yaml_columns import unquoted
+from osmo.settings.declarations import Settings
 
 # This many columns are enough to show a project's letter case.
 _SAMPLE_SIZE = 20_000
@@ -62,11 +65,12 @@ def project_letter_case(project: Project) -> LetterCase:
 
 
 class ColumnComparer:
-    def __init__(
-        self, node: Node, columns: Columns, adapter: str, table: Table | None, letter_case: LetterCase, steps: Steps
-    ) -> None:
-        self._columns, self._adapter, self._letter_case, self._steps = columns, adapter, letter_case, steps
-        self._table = table or Table("", "", {}, {})
+    def __init__(self, node: Node, inheritance: Inheritance, letter_case: LetterCase, steps: Steps) -> None:
+        project = inheritance.graph.project_of[node.id]
+        self._columns, self._status = inheritance.columns[node.id], inheritance.status
+        self._adapter, self._letter_case, self._steps = project.manifest.adapter, letter_case, steps
+        self._table = inheritance.lineage.table(node.id) or Table("", "", {}, {})
+        self._are_types_fixed = node.has_fixed_columns or builds_with_yaml_types(project, node)
         self._is_fixed, self._is_versioned = node.has_fixed_columns, bool(node.version)
 
     def change(self, column: ResolvedColumn) -> ColumnChange:
@@ -76,7 +80,7 @@ class ColumnComparer:
         if not (listed and listed.description) or column.outdated:
             text = column.description
             if text and not (settings.skip_inherit_descriptions and text.parent):
-                description = text.value
+                description = None if self._status.description_obstacle(column) else text.value
             elif settings.scaffold_empty_configs and not (listed and "description" in listed.data):
                 description = ""
         tags: tuple[str, ...] = ()
@@ -133,29 +137,34 @@ class ColumnComparer:
         written = column.listed.data.get("data_type") if column.listed else None
         if (
             settings.skip_add_data_types
-            or self._is_fixed
+            or self._are_types_fixed
             or (written and (not isinstance(written, str) or "{" in written))
         ):
             return None
-        actual = self._table.type_of(column.name)
-        wanted, upper = written, self._letter_case.upper_types
-        if actual and (not written or self._steps.retype):
-            was_sized = data_types.has_size(written or "")
-            numeric, string = settings.numeric_precision_and_scale or was_sized, settings.string_length or was_sized
-            fresh = data_types.spelt(actual, numeric_size=numeric, string_size=string)
-            gains_size = (
-                written and not was_sized and fresh != data_types.spelt(actual, numeric_size=False, string_size=False)
-            )
-            if not gains_size and self._adapter in data_types.SIZED_DECIMALS:
-                fresh = data_types.spelt(actual, numeric_size=True, string_size=string)
-            if not written or gains_size or not data_types.is_same_type(written, actual, self._adapter):
-                if written:
-                    is_one_case = written.isupper() or written.islower()
-                    upper = written.isupper() if is_one_case else None
-                wanted = fresh if upper is None or fresh.isupper() == upper else data_types.recased(fresh, upper=upper)
+        actual, wanted = self._table.type_of(column.name), written
+        if written and self._steps.retype and self._differs(written, actual, settings):
+            is_one_case = written.isupper() or written.islower()
+            wanted = self._spelt(actual, settings, written.isupper() if is_one_case else None, written) or written
+        elif not written:
+            wanted = self._spelt(actual, settings, self._letter_case.upper_types) or written
         if wanted and (settings.output_to_upper or settings.output_to_lower):
-            wanted = data_types.recased(wanted, upper=settings.output_to_upper)
+            wanted = data_types.recased(wanted, self._adapter, upper=settings.output_to_upper)
         return None if wanted == written else wanted
+
+    def _differs(self, written: str, actual: str, settings: Settings) -> bool:
+        wants_size = data_types.is_size_wanted(actual, settings.numeric_precision_and_scale, settings.string_length)
+        gains_size = wants_size and data_types.has_size(actual) and not data_types.has_size(written)
+        return gains_size or not data_types.is_same_type(written, actual, self._adapter)
+
+    def _spelt(self, actual: str, settings: Settings, upper: bool | None, written: str = "") -> str:
+        """Return the warehouse's type in the team's style, or "" if it must not be written."""
+        if not actual or not data_types.is_whole(actual, self._adapter):
+            return ""
+        was_sized = data_types.has_size(written)
+        numeric, string = settings.numeric_precision_and_scale or was_sized, settings.string_length or was_sized
+        fresh = data_types.spelt(actual, self._adapter, numeric_size=numeric, string_size=string)
+        is_as_wanted = upper is None or fresh.isupper() == upper
+        return fresh if is_as_wanted else data_types.recased(fresh, self._adapter, upper=bool(upper))
 
     def _meta(self, column: ResolvedColumn) -> dict[Any, Any]:
         own = column.listed.meta if column.listed else _NOTHING
@@ -167,6 +176,11 @@ class ColumnComparer:
         if column.settings.add_progenitor_to_meta and PROGENITOR not in own:
             meta[PROGENITOR] = column.progenitor
         return meta
+
+
+def only_adds(old: object, new: object) -> bool:
+    """Return whether a meta value is a mapping that keeps all that it had."""
+    return isinstance(old, dict) and isinstance(new, dict) and all(new.get(key, ...) == old[key] for key in old)
 
 
 def _merges(column: ResolvedColumn, key: object) -> bool:

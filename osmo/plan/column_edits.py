@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from osmo.plan.column_changes import ColumnChange
+from osmo.plan.column_changes import ColumnChange, only_adds
 from osmo.project.config import mapping
-from osmo.project.yaml_columns import YamlColumn, as_list
+from osmo.project.yaml_columns import SEMANTIC_KEYS, YamlColumn, as_list
 from osmo.yaml_edit.edits import Edit, Insert, Location, Relocate, Remove, Set
 
 _LEADING = ("name", "quote", "description", "data_type")
@@ -46,11 +46,21 @@ def item_edits(change: ColumnChange, listed: YamlColumn, *, in_config: bool, rel
     ]
     edits += [Set((*at, key), value) for key, value in change.extras.items()]
     edits += [Remove((*at, "description"))] if change.drops_description else []
+    edits += _keep_semantic_names(listed) if change.name else []
     if relocate or change.tags or change.dropped_tags:
         edits += _tag_edits(change, listed, _Places(listed, "tags", in_config), relocate)
     if relocate or change.meta or change.dropped_meta:
         edits += _meta_edits(change, listed, _Places(listed, "meta", in_config), relocate)
     return edits
+
+
+def _keep_semantic_names(listed: YamlColumn) -> Iterator[Edit]:
+    """Metrics, joins and dashboards refer to a dimension or entity by name, so a renamed column must not rename it."""
+    for key in SEMANTIC_KEYS:
+        if isinstance(value := listed.data.get(key), str):
+            yield Set((*listed.at, key), {"type": value, "name": listed.data["name"]})
+        elif isinstance(value, dict) and not value.get("name"):
+            yield Set((*listed.at, key, "name"), listed.data["name"], after=("type",))
 
 
 class _Places:
@@ -106,4 +116,8 @@ def _meta_edits(change: ColumnChange, listed: YamlColumn, places: _Places, reloc
         yield from (Remove((*at, key)) for key in change.dropped_meta if key in mapping(values))
     for key, value in meta.items():
         locations = [at for at, values in held.items() if key in mapping(values)] or [target]
-        yield from (Set((*at, key), value, after=() if at in held else _LEADING) for at in locations)
+        for at in locations:
+            if (old := mapping(held.get(at)).get(key)) and only_adds(old, value):
+                yield from (Set((*at, key, name), one) for name, one in value.items() if name not in old)
+            else:
+                yield Set((*at, key), value, after=() if at in held else _LEADING)

@@ -44,8 +44,7 @@ class ColumnPlanner:
 
     def comparer(self, node: Node) -> ColumnComparer:
         letter_case = letter_case_of(column.data for column in self._lineage.listed[node.id]).over(self._letter_case)
-        columns, table = self._inheritance.columns[node.id], self._lineage.table(node.id)
-        return ColumnComparer(node, columns, self._project.manifest.adapter, table, letter_case, self._steps)
+        return ColumnComparer(node, self._inheritance, letter_case, self._steps)
 
     def columns_to_plan(self, node: Node) -> list[ResolvedColumn]:
         """Return the managed columns, except for renamed ones whose YAML item must keep its old name."""

@@ -1,11 +1,10 @@
 import difflib
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from osmo.files import repository_root
+from osmo.files import relative_path, repository_root
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
@@ -34,7 +33,7 @@ class _Matcher(difflib.SequenceMatcher[str]):
 def file_diff(root: Path, path: str, old: str | None, new: str | None) -> str:
     """Paths in the diff are relative to the repository root, as in git's own diffs."""
     top = repository_root(root) or (Path.cwd() if root.is_relative_to(Path.cwd()) else root)
-    return "".join(_lines(Path(os.path.relpath((root / path).resolve(), top)).as_posix(), old, new))
+    return "".join(_lines(relative_path((root / path).resolve(), top), old, new))
 
 
 def _lines(path: str, old_text: str | None, new_text: str | None) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.values import ResolvedColumn
 from osmo.lineage.source_drift import source_drift
-from osmo.plan.column_changes import ColumnChange
+from osmo.plan.column_changes import ColumnChange, only_adds
 from osmo.plan.result import Count, NewDescription, Note, PlanSummary, Redefinition, Replacement, Steps, Topic
 from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import text_fact
@@ -44,6 +44,8 @@ class PlanLog:
                     (inheritance.wording.meaning(t.value, t.node), self._label(t.origin.node)) for t in column.conflicts
                 )
                 self._notes.append(Note("conflict", f"{self._label(node)}.{column.name}", candidates=texts))
+            if not column.is_documented and (reason := inheritance.status.description_obstacle(column)):
+                self.note("not_added", node, column.name, reason)
             if column.traced and column.traced.problem:
                 self.note("untraced_column", node, column.name, column.traced.problem)
             if column.listed and column.listed.duplicates:
@@ -63,6 +65,8 @@ class PlanLog:
             counts["descriptions_removed"] += 1
         if change.data_type:
             counts["types_replaced" if data.get("data_type") else "types_added"] += 1
+        if change.meta:
+            meta = {key: value for key, value in meta.items() if not only_adds(value, change.meta.get(key))}
         replaced_meta = len(change.meta.keys() & meta.keys())
         counts["tags_inherited"] += len(change.tags)
         counts["meta_inherited"] += len(change.meta) - replaced_meta + len(change.extras)

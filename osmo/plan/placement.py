@@ -95,6 +95,10 @@ class Placer:
     def _default_paths(self) -> DefaultPaths:
         return DefaultPaths(self._project)
 
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {path.lower(): path for path in self._project.schemas.data}
+
     def _rule(self, node: Node) -> str:
         rule = managed_sources(self._project.settings).get(node.source)
         return rule.path if rule else ""
@@ -105,7 +109,10 @@ class Placer:
 
     def _checked_target(self, node: Node, path: str) -> str:
         project = self._project
-        if not self._project.is_writable(path):
+        if path not in project.schemas.data:
+            # On Windows and macOS, paths that differ only in letter case name one file.
+            path = self._spellings.setdefault(path.lower(), path)
+        if not project.is_writable(path):
             raise OsmoError(
                 f"{node.label}: its entry would go to {path}, outside the project. Change the path template."
             )

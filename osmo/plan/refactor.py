@@ -11,6 +11,7 @@ from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.status import UNWANTED
 from osmo.parallel import in_background
 from osmo.plan.columns import ColumnPlanner
+from osmo.plan.config_keys import add_remaining_edits
 from osmo.plan.dropped import authored_in_entry
 from osmo.plan.file_changes import file_changes
 from osmo.plan.log import PlanLog
@@ -54,9 +55,9 @@ def plan_project(
     if is_whole and steps.document and not inheritance.project.settings.glossary:
         by_glossary = in_background(partial(_described_by_glossary, inheritance), is_worthwhile=len(own) > _MANY_NODES)
     gone = [entry for entry in orphans(project) if is_whole or entry.data["name"] in deleted]
-    placer, log = _plan_entries(inheritance, project, chosen, gone, steps)
+    placer, log = _plan_entries(inheritance, project, chosen, gone, steps, is_whole)
     if is_declined := bool(placer.moved and confirm_moves and not confirm_moves(placer.moved)):
-        placer, log = _plan_entries(inheritance, project, chosen, gone, replace(steps, move=False))
+        placer, log = _plan_entries(inheritance, project, chosen, gone, replace(steps, move=False), is_whole)
     descriptions = list(log.descriptions())
     for one in (one for one in descriptions if (one.id, one.column) in miscopied):
         log.note("repaired", one.id, one.column)
@@ -84,7 +85,12 @@ def _described_by_glossary(inheritance: Inheritance) -> set[tuple[str, str]]:
 
 
 def _plan_entries(
-    inheritance: Inheritance, project: Project, selected: Collection[str], orphans: Sequence[Entry], steps: Steps
+    inheritance: Inheritance,
+    project: Project,
+    selected: Collection[str],
+    orphans: Sequence[Entry],
+    steps: Steps,
+    is_whole: bool,
 ) -> tuple[Placer, PlanLog]:
     """`orphans` are the entries whose models are gone, limited to those that this run is responsible for."""
     placer, log = Placer(project, moving=steps.move), PlanLog(inheritance)
@@ -133,6 +139,9 @@ def _plan_entries(
             log.note("removed", name)
             placer.remove(entry)
     placer.finish()
+    if steps.under_config:
+        entries = filter(None, (project.entry(inheritance.graph.nodes[node]) for node in log.nodes))
+        add_remaining_edits(project, placer.edits, None if is_whole else list(entries))
     log.counts.update({"entries_added": len(missing), "entries_moved": len(placer.moved)})
     return placer, log
 

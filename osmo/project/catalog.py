@@ -18,6 +18,8 @@ class Table(Struct, frozen=True, array_like=True, dict=True):
     # Types by column name, in the table's order.
     types: dict[str, str]
     comments: dict[str, str]
+    # The columns that have policy tags on BigQuery. This is None if the warehouse was not asked.
+    policy_tagged: tuple[str, ...] | None = None
 
     def stored_name(self, column: str) -> str:
         """Return the column name as the warehouse spells it, or as given if the table has no such column."""
@@ -38,6 +40,8 @@ class Catalog(Struct, frozen=True):
     taken_at: float = 0
     # The default database of the profile.
     database: str = ""
+    # Why some or all of the warehouse could not be read.
+    failure: str = ""
 
     def table(self, node: Node) -> Table | None:
         return None if node.ephemeral else self.tables.get(node.key)

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from osmo.errors import OsmoError
-from osmo.files import FileTree, expanded
+from osmo.files import FileTree, expanded, relative_path
 from osmo.yaml_edit.reading import load
 
 PROJECT_FILE = "dbt_project.yml"
@@ -81,7 +81,7 @@ class ProjectConfig(Struct, frozen=True):
 
     def own_path(self, path: str) -> str:
         """Normalize a path relative to the project root. An empty path stays empty."""
-        return path and Path(os.path.relpath(self.root / path, self.root)).as_posix()
+        return path and relative_path(self.root / path, self.root)
 
     def holds(self, path: str) -> bool:
         return any(top == "." or path.startswith(f"{top}/") for top in self.resource_paths)
@@ -117,7 +117,7 @@ def read_config(tree: FileTree, prefix: str = "") -> ProjectConfig:
     """Read the project's config or, with `prefix`, the config of the package in that folder."""
 
     def read(name: str) -> tuple[str, str]:
-        shown = os.path.relpath(tree.root / prefix / name)
+        shown = relative_path(tree.root / prefix / name)
         return tree.text(prefix + name, shown) if tree.stamp(prefix + name) else "", shown
 
     data, more = _as_mapping(*read(PROJECT_FILE)), _as_mapping(*read("vars.yml"))

@@ -38,8 +38,21 @@ _MERGED = {
     "spark": {"real": "float", "tinyint": "byte"},
 }
 _INTEGERS = ("tinyint", "smallint", "integer", "bigint", "hugeint")
-# On these adapters a bare decimal has a default size, so a decimal is always written with its size.
-SIZED_DECIMALS = frozenset(("duckdb", "databricks", "spark", "trino", "athena", "clickhouse"))
+# The warehouses where a type without a size holds every value of the same type with one.
+_POSTGRES_LIKE = ("postgres", "alloydb", "greenplum", "materialize", "risingwave")
+_UNLIMITED = {
+    "numeric": (*_POSTGRES_LIKE, "bigquery"),
+    "text": (*_POSTGRES_LIKE, "bigquery", "snowflake", "duckdb", "trino", "athena"),
+    "char": ("duckdb",),
+}
+# What the other warehouses' catalogs may leave of a type. In SQL, it would be refused or mean a narrower type.
+_CUT_SHORT = re.compile(
+    r"struct|record|row|array|map|user-defined|void|null|unknown|.*\d+ more fields?.*|numeric|decimal|number|fixed"
+    r"|n?(var)?char2?|character( varying)?",
+    re.IGNORECASE | re.DOTALL,
+)
+_ANY_ARRAY = ("snowflake", "array")
+_DEFAULT_NUMBER = ("snowflake", "NUMBER(38,0)")
 _FAMILIES = (
     (*_INTEGERS, "numeric", "bignumeric", "real", "float", "double"),
     ("char", "text"),
@@ -79,15 +92,28 @@ def has_size(name: str) -> bool:
 
 
 @cache
-def spelt(actual: str, *, numeric_size: bool, string_size: bool) -> str:
-    """Return the type to write. Numeric and string types lose their size unless it is requested."""
+def is_whole(actual: str, adapter: str) -> bool:
+    """Return whether the warehouse would take a catalog's name for a type to mean that very type."""
     kind = _canonical(actual, "")
-    is_bare = (kind == "numeric" and not numeric_size) or (kind in ("text", "char") and not string_size)
-    return _SIZE.sub("", actual) if is_bare else actual
+    return not _CUT_SHORT.fullmatch(actual) or adapter in _UNLIMITED.get(kind, ()) or (adapter, kind) == _ANY_ARRAY
 
 
-def recased(name: str, *, upper: bool) -> str:
-    """Change a type's letter case, except in quoted parts such as an enum's values."""
+@cache
+def spelt(actual: str, adapter: str, *, numeric_size: bool, string_size: bool) -> str:
+    """Return the type to write. A number or string has its size if that is asked for, or if the type needs it."""
+    kind = _canonical(actual, "")
+    is_needless = adapter in _UNLIMITED.get(kind, ()) or (adapter, actual.upper()) == _DEFAULT_NUMBER
+    return _SIZE.sub("", actual) if is_needless and not is_size_wanted(actual, numeric_size, string_size) else actual
+
+
+def is_size_wanted(actual: str, numeric_size: bool, string_size: bool) -> bool:
+    return {"numeric": numeric_size, "text": string_size, "char": string_size}.get(_canonical(actual, ""), False)
+
+
+def recased(name: str, adapter: str, *, upper: bool) -> str:
+    """Change a type's letter case, except in quoted parts such as an enum's values. ClickHouse minds the case."""
+    if adapter == "clickhouse":
+        return name
     return re.sub(
         r"""('[^']*'|"[^"]*")|[^'"]+""", lambda part: part[1] or (part[0].upper() if upper else part[0].lower()), name
     )

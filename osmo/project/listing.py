@@ -1,6 +1,5 @@
 """List the files that dbt reads, by the same rules as dbt."""
 
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 
 from osmo import cache
 from osmo.errors import OsmoError
-from osmo.files import FileTree, Stamp
+from osmo.files import FileTree, Stamp, relative_path
 from osmo.project.config import PROJECT_FILE, RESOURCE_KINDS, ProjectConfig, read_config
 from osmo.settings.layers import SETTINGS_FILES
 
@@ -133,4 +132,4 @@ def _ignore_rule(dbtignore: str, root: Path) -> Callable[[str], bool]:
     try:
         return GitIgnoreSpec.from_lines(dbtignore.splitlines()).match_file
     except (ValueError, re.error) as error:
-        raise OsmoError(f"{os.path.relpath(root / '.dbtignore')}: {error}. Correct that line.") from None
+        raise OsmoError(f"{relative_path(root / '.dbtignore')}: {error}. Correct that line.") from None

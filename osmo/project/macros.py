@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,19 +13,17 @@ from osmo.project.manifest import MacroSources, Node, Use
 
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 # A closing delimiter followed by a quote is assumed to be in a string, as in `{{ config(post_hook="{{ this }}") }}`.
-_JINJA = re.compile(r"""\{[{%](?:[^}%]++|[}%](?!\})|[}%]\}(?=\s*['"]))*+""")
-_CALL = re.compile(r"""\b(\w++)(?:['"]\])?+\s*+\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
+_JINJA = re.compile(r"""\{[{%][^}%]*(?:(?:[}%](?!\})|[}%]\}(?=\s*['"]))[^}%]*)*""")
+_CALL = re.compile(r"""\b(\w+)\b(?:['"]\])?\s*\(|(?<=dispatch\()\s*(?:macro_name\s*=\s*)?['"](\w+)""")
 _VAR = re.compile(r"""\bvar\s*\(\s*\\?['"](\w+)""")
 _REFERENCE = re.compile(r"""\b(ref|source)\s*\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?[,)]""")
-# Matches a macro or, without a name, a comment. A tag in a comment or in a raw block does not count.
-_MACRO = re.compile(
-    r"\{#.*?#\}|\{%[-+]?\s*macro\s+(\w+)"
-    r"(?>\{#.*?#\}|\{%[-+]?\s*raw\b.*?endraw|[^{]++|\{)*?\{%[-+]?\s*endmacro\s*[-+]?%\}",
-    re.DOTALL,
+# Matches a comment, a raw block, or a tag that opens or closes a macro.
+_MACRO_TAG = re.compile(
+    r"\{#.*?#\}|\{%[-+]?\s*(?:raw\b.*?endraw|macro\s+(?P<name>\w+)|(?P<end>endmacro)\s*[-+]?%\})", re.DOTALL
 )
 _SNAPSHOT = re.compile(r"\{%[-+]?\s*snapshot\s+(\w+)\s*[-+]?%\}(.*?)\{%[-+]?\s*endsnapshot", re.DOTALL)
 # Matches the last part of a dotted name after `from`, `join` or a comma. The other parts may be Jinja.
-TABLE = re.compile(r"""(?:\bfrom|\bjoin|,)\s+(?:(?:\{\{[^}]*+\}\}|[\w"`\[\]-])++\.)++["`\[]?(\w++)""")
+TABLE = re.compile(r"""(?:\bfrom|\bjoin|,)\s+(?:(?:\{\{[^}]*\}\}|[\w"`\[\]-])+\.)+["`\[]?(\w+)""")
 _COLUMNS = "get_columns_in_relation"
 _BY_CALL: dict[str, Use] = {
     _COLUMNS: "columns",
@@ -177,8 +175,10 @@ def calls_in(code: str) -> str:
 
 def has_only_macros(code: str) -> bool:
     """Return whether a file holds no other block, such as a test or a materialization, and no macro twice."""
-    names = [found[1] for found in _MACRO.finditer(code) if found[1]]
-    return len(names) == len(set(names)) and not _JINJA.search(_MACRO.sub("", code))
+    macros = list(_macro_spans(code))
+    edges = [0, *(edge for _, start, end in macros for edge in (start, end)), len(code)]
+    rest = "".join(code[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return len(macros) == len({name for name, _, _ in macros}) and not _JINJA.search(_COMMENT.sub("", rest))
 
 
 def snapshots_in(code: str) -> dict[str, str]:
@@ -186,4 +186,15 @@ def snapshots_in(code: str) -> dict[str, str]:
 
 
 def macros_in(code: str) -> dict[str, str]:
-    return {found[1]: found[0] for found in _MACRO.finditer(code) if found[1]}
+    return {name: code[start:end] for name, start, end in _macro_spans(code)}
+
+
+def _macro_spans(code: str) -> Iterator[tuple[str, int, int]]:
+    """Yield each macro's name, start and end. A tag in a comment or in a raw block does not count."""
+    opening = None
+    for tag in _MACRO_TAG.finditer(code):
+        if opening and tag["end"]:
+            yield opening["name"], opening.start(), tag.end()
+            opening = None
+        elif tag["name"]:
+            opening = opening or tag

@@ -189,6 +189,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     has_lost_tests: bool = False
     # Whether it was built from the `ref` and `source` calls in the files, because dbt could not parse the project.
     is_static: bool = False
+    # Whether dbt Cloud parsed it, with a target and an environment that are not those of this machine.
+    is_from_cloud: bool = False
     # These stay serialized, since most runs never read them.
     packed_details: Raw = Raw(b"\x80")
     packed_macros: Raw = Raw(b"\x80")

@@ -1,10 +1,9 @@
 """Read manifest.json, of any dbt version, without dbt."""
 
 import json
-import os
 import posixpath
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -12,6 +11,7 @@ import msgspec
 from msgspec import Raw, Struct, field
 
 from osmo.errors import OsmoError
+from osmo.files import relative_path
 from osmo.project.credentials import redacted
 from osmo.project.macros import MacroIndex, calls_in
 from osmo.project.manifest import (
@@ -128,7 +128,7 @@ class _Artifact(Struct):
 
 
 def read_json(path: Path, shape: type[T], remedy: str, credentials: Iterable[str] = ()) -> T:
-    name = os.path.relpath(path)
+    name = relative_path(path)
     try:
         return _decoded(redacted(path.read_bytes().removeprefix(b"\xef\xbb\xbf"), credentials), shape)
     except OSError as error:
@@ -179,13 +179,13 @@ def _manifest(artifact: _Artifact, name: str | None) -> Manifest:
     for macro in macros:
         sources.setdefault(macro.package, {})[macro.name] = macro.path, macro.sql.strip()
     index = MacroIndex(sources)
-    generated_at = artifact.metadata.generated_at
+    written = artifact.metadata.generated_at
     own_macros = {macro.id: macro for macro in macros if macro.package not in internal_packages(adapter)}
     return Manifest(
         project=project,
         adapter=adapter,
         dbt_version=artifact.metadata.dbt_version,
-        generated_at=generated_at.replace(tzinfo=generated_at.tzinfo or UTC).timestamp() if generated_at else 0,
+        generated_at=written.replace(tzinfo=written.tzinfo or timezone.utc).timestamp() if written else 0,
         nodes={resource.unique_id: _node(resource, index) for resource in (*built, *artifact.sources.values())},
         disabled=frozenset(resource.name for resource in disabled if resource.resource_type in kinds[:3]),
         has_lost_tests=_has_lost_tests(artifact, built, disabled),

@@ -57,8 +57,8 @@ def with_renamed_entries(project: Project) -> Project:
     for committed, names in by_committed_name.items():
         node = successors.get(committed)
         if node and names in orphaned and (project.name, *node.entry_names) not in entries:
-            entry = entries[project.name, *node.entry_names] = orphaned.pop(names)
-            del entries[project.name, *names]
+            entry = entries[(project.name, *node.entry_names)] = orphaned.pop(names)
+            del entries[(project.name, *names)]
             # dbt has not applied the entry's config, and a contract there forbids changes to its columns.
             nodes[node.id] = structs.replace(node, config=node.config | mapping(entry.data.get("config")))
     schemas, manifest = (

@@ -91,7 +91,7 @@ class Project:
         if found or node.source:
             return found
         others = (package for package in self.listing.packages if (package, node.name) not in self._node_names)
-        return next((entries[package, *names] for package in others if (package, *names) in entries), None)
+        return next((entries[(package, *names)] for package in others if (package, *names) in entries), None)
 
     def entry_key(self, node: Node) -> tuple[str, ...] | None:
         """Return the package and names of a node's entry. After a rename, the YAML still has the old name."""

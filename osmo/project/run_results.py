@@ -1,10 +1,10 @@
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
 from osmo.errors import OsmoError
+from osmo.files import relative_path
 from osmo.project.manifest_json import read_json
 from osmo.project.project import Project
 
@@ -39,5 +39,5 @@ def run_times(projects: Sequence[Project], named: Path | None) -> dict[str, floa
     runs = [read_run(named).results] if named else [last_results(project, BUILDING_COMMANDS) for project in projects]
     times = {result.unique_id: result.execution_time or 0 for results in runs for result in results}
     if named and all(times.keys().isdisjoint(project.manifest.nodes) for project in projects):
-        raise OsmoError(f"{os.path.relpath(named)} has no execution time for any model, seed or snapshot here.")
+        raise OsmoError(f"{relative_path(named)} has no execution time for any model, seed or snapshot here.")
     return times

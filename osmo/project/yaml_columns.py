@@ -15,6 +15,8 @@ from osmo.yaml_edit.edits import Location
 _PLACEHOLDERS = frozenset(
     ("", "Pending further documentation", "No description for this column", "Not documented", "Undefined")
 )
+# Under these keys, a column defines an object of the semantic layer, which has its name unless it states another.
+SEMANTIC_KEYS = ("dimension", "entity")
 _NOTHING: dict[str, Any] = {}
 
 

@@ -1,7 +1,6 @@
-import os
-from pathlib import Path
 from typing import NamedTuple
 
+from osmo.files import relative_path
 from osmo.inheritance.dictionary import DICTIONARY
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.values import Value
@@ -20,7 +19,7 @@ class Place(NamedTuple):
 
 
 def place_in(project: Project, path: str, line: int = 0) -> Place:
-    return Place(Path(os.path.relpath(project.root / path)).as_posix(), line)
+    return Place(relative_path(project.root / path), line)
 
 
 def node_place(inheritance: Inheritance, node_id: str, within: Location = ()) -> Place | None:

@@ -1,4 +1,3 @@
-import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,6 +5,7 @@ from typing import get_args
 
 from osmo.checks.findings import CheckResult, Finding, Severity, severity_rank
 from osmo.checks.rule import Rule
+from osmo.files import relative_path
 from osmo.report.markup import annotation
 from osmo.text import aligned, counted, percent
 
@@ -37,7 +37,7 @@ def findings_annotations(findings: Sequence[Finding], top: Path) -> str:
     """Paths are relative to `top`. The most severe findings come first, because GitHub shows only a few per step."""
     lines = []
     for one in sorted(findings, key=lambda one: severity_rank(one.severity)):
-        where = {"file": Path(os.path.relpath(one.file, top)).as_posix(), "line": one.line} if one.file else {}
+        where = {"file": relative_path(one.file, top), "line": one.line} if one.file else {}
         lines.append(annotation(_LEVELS[one.severity], one.sentence, **where, title=one.rule))
     return "\n".join(lines)
 

@@ -1,6 +1,5 @@
 """Merge settings in order of precedence: column, node, folder, command line, settings files, vars."""
 
-import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from osmo.errors import OsmoError, suggestion
-from osmo.files import FileTree, read_text
+from osmo.files import FileTree, read_text, relative_path
 from osmo.progress import Warn
 from osmo.settings import places
 from osmo.settings.declarations import OtherProject, Settings
@@ -85,7 +84,7 @@ def _osmosis_section(section: object, where: str, warn: Warn) -> Given:
 
 
 def with_multidocs(settings: Settings, path: Path, warn: Warn) -> Settings:
-    name = os.path.relpath(path)
+    name = relative_path(path)
     # JSON may be indented with tabs, which YAML does not allow.
     text = read_text(path, name)
     data = load(text.expandtabs(2) if path.suffix.lower() == ".json" else text, name) or {}

@@ -1,8 +1,8 @@
-import os
 from pathlib import Path
 
 from msgspec import Struct
 
+from osmo.files import relative_path
 from osmo.site.api.files import api_files
 from osmo.site.chunks import split_into_chunks
 from osmo.site.contents import Contents
@@ -23,7 +23,7 @@ class BuiltSite(Struct, frozen=True):
     def __str__(self) -> str:
         sizes = f"{counted(self.pages, 'page')} with {counted(self.columns, 'column')} ({self.size / 1e6:,.1f} MB)"
         untraced = f"\n{counted(self.untraced_models, 'model')} could not be traced; the site says why."
-        return f"Built {sizes}: {os.path.relpath(self.index)}{untraced if self.untraced_models else ''}"
+        return f"Built {sizes}: {relative_path(self.index)}{untraced if self.untraced_models else ''}"
 
 
 def build(contents: Contents, out: Path, version: str = "", *, api: bool = True) -> BuiltSite:

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from osmo.errors import OsmoError
+from osmo.files import relative_path
 from osmo.site.shell import csp_hash, html_page
 
 LEDGER = ".osmo-site.json"
@@ -30,7 +31,7 @@ class Ledger(Struct, omit_defaults=True):
 
 def read_ledger(folder: Path) -> Ledger:
     """Read the list of files that osmo wrote. Raise an error if the folder holds something other than a site."""
-    name = os.path.relpath(folder)
+    name = relative_path(folder)
     if not folder.exists():
         return Ledger({})
     if not folder.is_dir():
@@ -50,7 +51,7 @@ def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int
     before = read_ledger(folder).files
     for inner in {path.rpartition("/")[0] for path in files}:
         if not _stays_inside(folder, inner):
-            raise OsmoError(f"{os.path.relpath(folder / inner)} is a link, which osmo does not write through.")
+            raise OsmoError(f"{relative_path(folder / inner)} is a link, which osmo does not write through.")
         for step in (folder / inner, *(folder / parent for parent in PurePosixPath(inner).parents)):
             if step.is_file():
                 raise _in_the_way(step)
@@ -76,7 +77,7 @@ def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int
 
 
 def _in_the_way(file: Path) -> OsmoError:
-    return OsmoError(f"{os.path.relpath(file)} is in the site's way, and osmo did not write it. Move it.")
+    return OsmoError(f"{relative_path(file)} is in the site's way, and osmo did not write it. Move it.")
 
 
 def _record(folder: Path, ledger: Ledger) -> None:
@@ -120,11 +121,11 @@ def check_destination(out: Path, label: str) -> None:
     kept = read_ledger(out).versions
     if not label:
         if kept:
-            raise OsmoError(f"{os.path.relpath(out)} holds versions of the site. Pass --version-label.")
+            raise OsmoError(f"{relative_path(out)} holds versions of the site. Pass --version-label.")
     elif not _LABEL.fullmatch(label) or label.lower() in _TAKEN:
         raise OsmoError(f"'{label}' cannot name a version's folder. Use letters, digits, '.', '-' and '_', as in v1.2.")
     elif (out / label).is_symlink():
-        raise OsmoError(f"{os.path.relpath(out / label)} is a link, which osmo does not write through.")
+        raise OsmoError(f"{relative_path(out / label)} is a link, which osmo does not write through.")
     else:
         read_ledger(out / label)
 

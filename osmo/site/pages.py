@@ -92,7 +92,7 @@ def _page_and_code(
     )
     if not shows_compiled:
         return page, Code(node.raw_code, withheld=True) if renderer.sql else Code()
-    compiled = inheritance.lineage.sql.get(node.id, "")
+    compiled = "" if node.id in inheritance.lineage.sampled else inheritance.lineage.sql.get(node.id, "")
     # Only SQL that osmo compiled can hold a timestamp that differs from build to build.
     if compiled != node.compiled_code and redactor.reads_clock(node):
         compiled = redactor.without_timestamps(compiled, node)

@@ -9,9 +9,19 @@ from typing import Any, BinaryIO
 from osmo.errors import OsmoError
 
 HOST = "127.0.0.1"
+# Python asks the Windows registry, which often says that a script is plain text. The browser would then not run it.
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".json": "application/json",
+    ".svg": "image/svg+xml",
+}
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    extensions_map = _TYPES
+
     def send_head(self) -> BinaryIO | None:
         # Guard against DNS rebinding: another site can point its domain at this address, but cannot fake the Host.
         if self.headers.get("Host", "").partition(":")[0] not in (HOST, "localhost"):

@@ -9,6 +9,7 @@ from msgspec import structs
 from osmo.cache import digest
 from osmo.errors import OsmoError
 from osmo.files import repository_root
+from osmo.progress import ignore
 from osmo.project.config import PROJECT_FILE, read_config
 from osmo.project.former import former_project
 from osmo.project.history import History
@@ -44,7 +45,7 @@ def load_base(now: OpenProjects, stack: ExitStack, *, detailed: bool) -> OpenPro
 def _changed_files(now: Loaded, commit: str) -> dict[str, str | None]:
     project, history = now.project, now.project.history
     if not isinstance(history, GitHistory) or history.commits[:1] != [commit]:
-        history = GitHistory(project.listing, commit, project.dictionary_path, now.loader.cache)
+        history = GitHistory(project.listing, commit, project.dictionary_path, now.loader.cache, ignore)
     texts = history.changes(0)
     if history.is_partial or not history.steps:
         raise OsmoError("--base: this clone lacks some of the files at the base. Clone without --filter.")

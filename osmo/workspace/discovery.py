@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from osmo.errors import OsmoError
-from osmo.files import FileTree, expanded
+from osmo.files import FileTree, expanded, relative_path
 from osmo.project.config import PROJECT_FILE, DbtOptions, find_root, nearest_root, read_config
 from osmo.settings.declarations import OtherProject, Settings
 from osmo.settings.places import Given
@@ -65,7 +65,7 @@ def find_other_projects(options: Options, settings: Settings, base: Path) -> lis
     found = [_named(base / expanded(other.path), other.label) for other in named]
     for top in (*options.search_roots, *(base / expanded(path) for path in settings.search_roots)):
         if not top.is_dir():
-            raise OsmoError(f"{os.path.relpath(top)} is not a folder, so it cannot be searched for projects.")
+            raise OsmoError(f"{relative_path(top)} is not a folder, so it cannot be searched for projects.")
         found += search(top.resolve())
     first = {other.root: other for other in reversed(found)}
     return [first[root] for root in dict.fromkeys(other.root for other in found)]
@@ -96,9 +96,9 @@ def _named(path: Path, label: str) -> OtherRoot:
     places = (path, path / "manifest.json", path / "target" / "manifest.json")
     manifest = next((place for place in places if place.is_file()), None)
     if manifest is None:
-        raise OsmoError(f"{os.path.relpath(path)} is not a dbt project, target folder or manifest. Check the path.")
+        raise OsmoError(f"{relative_path(path)} is not a dbt project, target folder or manifest. Check the path.")
     if manifest.suffix.lower() == ".html":
-        raise OsmoError(f"{os.path.relpath(path)} is an HTML page. Name the manifest.json that it was made from.")
+        raise OsmoError(f"{relative_path(path)} is an HTML page. Name the manifest.json that it was made from.")
     root = nearest_root(manifest.parent)
     # Artifacts that were downloaded into a project's folder do not belong to that project.
     is_its_own = root and manifest == read_config(FileTree(root)).target / "manifest.json"

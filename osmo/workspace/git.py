@@ -1,11 +1,13 @@
-"""Run git commands. If git is missing or a command fails, its result is empty."""
+"""Run git commands. If git is missing or a command fails, its result is empty, unless git distrusts the folder."""
 
 import os
+import shlex
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from osmo.errors import OsmoError
+from osmo.files import repository_root
 
 
 def git(root: Path, *arguments: str, given: bytes | None = None) -> bytes | None:
@@ -20,6 +22,12 @@ def git(root: Path, *arguments: str, given: bytes | None = None) -> bytes | None
         )
     except OSError:
         return None
+    if done.returncode and b"safe.directory" in done.stderr:
+        top = repository_root(root) or root
+        raise OsmoError(
+            f"git refuses to read {top}, because another user owns it. "
+            f"If you trust it, run: git config --global --add safe.directory {shlex.quote(top.as_posix())}"
+        )
     return None if done.returncode else done.stdout
 
 
@@ -30,6 +38,10 @@ def records(root: Path, command: str, *arguments: str) -> list[str]:
 
 def answer(root: Path, *arguments: str) -> str:
     return os.fsdecode(git(root, *arguments) or b"").strip()
+
+
+def can_read(top: Path) -> bool:
+    return bool(answer(top, "rev-parse", "--git-dir"))
 
 
 def untracked_files(root: Path) -> list[str]:

@@ -6,15 +6,17 @@ from typing import Any
 
 from osmo.cache import Cache, is_cacheable
 from osmo.files import repository_root
+from osmo.progress import Warn
 from osmo.project.history import History, Step
 from osmo.project.listing import Listing
 from osmo.workspace import git
 
 
 class GitHistory(History):
-    def __init__(self, listing: Listing, base: str, dictionary: str, cache: Cache) -> None:
+    def __init__(self, listing: Listing, base: str, dictionary: str, cache: Cache, warn: Warn) -> None:
         """An empty `base` means the default base. Outside a repository the history is empty."""
         self._listing, self._ref, self._dictionary, self._cache = listing, base, dictionary, cache
+        self._warn = warn
         self._top = repository_root(listing.tree.root) if listing.packages else None
         self._texts: dict[str, str] = {"": ""}
         # Whether git lacked a requested file, as it can in a partial clone.
@@ -24,6 +26,8 @@ class GitHistory(History):
     def commits(self) -> list[str]:
         base = self._top and git.base_commit(self._top, self._ref)
         if not self._top or not base:
+            if self._top and not git.can_read(self._top):
+                self._warn(f"git is missing or cannot read {self._top}, so copies of edited texts are not looked for.")
             return []
         listed = git.answer(self._top, "rev-list", "--ancestry-path", "--topo-order", "--parents", f"{base}..HEAD")
         parents = {commit: own for commit, *own in map(str.split, listed.splitlines())}

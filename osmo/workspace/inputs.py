@@ -10,7 +10,7 @@ from pathlib import Path
 from osmo.cache import Cache, digest
 from osmo.dbt.installation import Installation
 from osmo.errors import OsmoError
-from osmo.files import FileTree, read_bytes, repository_root, stamp
+from osmo.files import FileTree, read_bytes, relative_path, repository_root, stamp
 from osmo.progress import Warn
 from osmo.project.config import PROJECT_FILE, DbtOptions, profiles_dir, project_vars, read_config
 from osmo.project.listing import list_files
@@ -91,13 +91,13 @@ class _Finder:
         except OsmoError as error:
             if other.manifest:
                 raise
-            self._warn(f"{os.path.relpath(other.root)} is left out: {error}")
+            self._warn(f"{relative_path(other.root)} is left out: {error}")
 
     def add_own(self, root: Path, settings: Settings, label: str = "") -> None:
         state = State(_own_folder(root))
         cache = self._cache_at(state.root)
         self.inputs.projects.append(
-            FoundProject(_snapshot(root, settings, self._options.dbt, cache, state), cache, state, label)
+            FoundProject(_snapshot(root, settings, self._options.dbt, cache, state, self._warn), cache, state, label)
         )
 
     def _add_other(self, other: OtherRoot) -> None:
@@ -113,10 +113,10 @@ class _Finder:
         )
         settings = _read_settings(root, options, next(({"base": own.base} for own in siblings), {}), self._warn)
         # The name uses the relative path, so that the cache is still valid after both projects are moved together.
-        name = f"projects/{root.name}-{digest(os.path.relpath(root, start))[:8]}"
+        name = f"projects/{root.name}-{digest(relative_path(root, start))[:8]}"
         cache = self._cache_at(_own_folder(start)).within(name)
         self.inputs.projects.append(
-            FoundProject(_snapshot(root, settings, options, cache, None), cache, None, other.label)
+            FoundProject(_snapshot(root, settings, options, cache, None, self._warn), cache, None, other.label)
         )
 
 
@@ -130,7 +130,9 @@ def _read_settings(root: Path, options: DbtOptions, given: Given, warn: Warn) ->
     return project_settings(tree, project_vars(read_config(tree), options), given, warn)
 
 
-def _snapshot(root: Path, settings: Settings, options: DbtOptions, cache: Cache, state: State | None) -> Snapshot:
+def _snapshot(
+    root: Path, settings: Settings, options: DbtOptions, cache: Cache, state: State | None, warn: Warn
+) -> Snapshot:
     listing = list_files(tree := FileTree(root), read_config(tree))
     dictionary = listing.config.own_path(settings.dictionary)
     profiles, artifacts = profiles_dir(root, options) / "profiles.yml", options.artifacts(listing.config)
@@ -142,7 +144,7 @@ def _snapshot(root: Path, settings: Settings, options: DbtOptions, cache: Cache,
         listing,
         settings,
         options,
-        GitHistory(listing, settings.base, dictionary, cache),
+        GitHistory(listing, settings.base, dictionary, cache, warn),
         profiles=read_bytes(profiles) if profiles.is_file() else b"",
         environment=dict(os.environ),
         dotenv=_dotenv(root),

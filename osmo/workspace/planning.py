@@ -6,11 +6,16 @@ from msgspec.structs import replace
 from osmo.errors import OsmoError
 from osmo.graph.changed_files import affected, hard_coded_readers, own_paths
 from osmo.lineage.reach import reached_nodes
+from osmo.plan.config_keys import outside_config
 from osmo.plan.refactor import plan_project
 from osmo.plan.result import ConfirmMoves, Plan, Steps
 from osmo.plugins import installed_plugins
+from osmo.progress import Warn
 from osmo.project.config import PROJECT_FILE
+from osmo.project.manifest import release_line
 from osmo.project.orphans import orphans
+from osmo.project.project import Project
+from osmo.text import listing
 from osmo.workspace import git
 from osmo.workspace.projects import OpenProjects
 
@@ -31,8 +36,21 @@ def make_plan(
         nodes = [node for node in selected if projects.graph.project_of[node] in projects.writable]
         inheritance = projects.inheritance(None if steps.repair else nodes, project, is_for_plan=not steps.synthesize)
         plan = plan_project(inheritance, project, selected, steps, projects.progress, deleted, confirm_moves)
+        if not steps.under_config:
+            _note_refused_keys(project, projects.progress.notice)
         plans.append(replace(plan, catalog=projects.loaded[project].loader.warehouse.answer_to_keep))
     return Plan(plans)
+
+
+def _note_refused_keys(project: Project, warn: Warn) -> None:
+    if release_line(project.manifest.dbt_version) < (2,):
+        return
+    own = (item for item in project.schemas.data.items() if project.listing.files[item[0]].package == project.name)
+    if files := [path for path, data in own if any(outside_config(data))]:
+        warn(
+            f"dbt 2 refuses the tags and meta outside `config` in {listing(files, 3)}. "
+            "Run `osmo yaml refactor --fusion-compat` to move them."
+        )
 
 
 def plan_for_files(projects: OpenProjects, changed: Collection[Path]) -> Plan:

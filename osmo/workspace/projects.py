@@ -1,6 +1,5 @@
 """The loaded projects as one graph, whose lineage and inheritance are computed on first use."""
 
-import os
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from osmo.compile.compiler import Compiler
 from osmo.dbt.warehouse import Warehouse
 from osmo.errors import OsmoError
+from osmo.files import relative_path
 from osmo.graph.graph import build_graph
 from osmo.graph.selection import Selection, select
 from osmo.graph.source_links import stitched
@@ -135,7 +135,7 @@ def load_projects(
             is_named = config.root == inputs.home or found.snapshot.options.manifest
             if is_named and not isinstance(error, _SameName):
                 raise
-            progress.notice(f"{os.path.relpath(config.root)} is left out: {error}")
+            progress.notice(f"{relative_path(config.root)} is left out: {error}")
     # A package seldom parses alone, and the manifest of the project that installs it is more accurate than its files.
     installed = {name for one in loaded for name in one.project.listing.packages if name != one.project.name}
     loaded = [
@@ -181,4 +181,4 @@ class _SameName(OsmoError):
 
 def _reject_duplicate_name(name: str, loaded: list[Loaded]) -> None:
     if first := next((one.project for one in loaded if one.project.name == name), None):
-        raise _SameName(f"{os.path.relpath(first.root)} has the same name.")
+        raise _SameName(f"{relative_path(first.root)} has the same name.")

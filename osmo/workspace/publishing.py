@@ -1,9 +1,9 @@
-import os
 from pathlib import Path
 
 from osmo.errors import OsmoError
 from osmo.export.export import export_files, write_if_changed
 from osmo.export.instructions import block, with_block
+from osmo.files import relative_path
 from osmo.project.run_results import BUILDING_COMMANDS, last_results
 from osmo.site.contents import Contents, site_contents
 from osmo.site.project_renderer import ProjectRenderer
@@ -41,7 +41,7 @@ def export(
     texts = export_files(projects.dag, contents_of(projects, sql=True), base, projects.progress.notice, columns=columns)
     files = {out / name: text for name, text in texts.items()}
     if instructions in files:
-        raise OsmoError(f"{os.path.relpath(out)} is rewritten at each export. Keep the instructions elsewhere.")
+        raise OsmoError(f"{relative_path(out)} is rewritten at each export. Keep the instructions elsewhere.")
     if instructions:
         lines = block(instructions, out, options.location_flags(instructions.parent), columns=columns)
         files[instructions] = with_block(instructions, lines)

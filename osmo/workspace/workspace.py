@@ -5,14 +5,14 @@ Each method imports what it needs, so that a command pays only for the code that
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from osmo.cache import Cache
 from osmo.errors import OsmoError
+from osmo.files import relative_path
 from osmo.graph.selection import Selection
 from osmo.plan.result import ConfirmMoves, Plan, Steps
 from osmo.progress import Progress, Warn, ignore
@@ -54,7 +54,7 @@ class Workspace:
         self._open: OpenProjects | None = None
         self._wants_details = False
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> Workspace:
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -315,7 +315,7 @@ class Workspace:
 
     def _require_named(self) -> None:
         if self._inputs().is_unnamed:
-            names = ", ".join(os.path.relpath(one.snapshot.config.root) for one in self._inputs().projects[:5])
+            names = ", ".join(relative_path(one.snapshot.config.root) for one in self._inputs().projects[:5])
             raise OsmoError(
                 f"This is not a dbt project. Pass --project-dir, or --search-root . to write to all here: {names}."
             )

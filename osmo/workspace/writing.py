@@ -3,9 +3,7 @@
 import contextlib
 import math
 import os
-import shlex
 import stat
-import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -13,12 +11,11 @@ from msgspec import Struct
 
 from osmo.cache import read_checked, write_checked
 from osmo.errors import OsmoError
-from osmo.files import write_temporary
+from osmo.files import relative_path, write_temporary
 from osmo.plan.result import FileChange, Plan
 from osmo.progress import Warn
+from osmo.workspace.formatter import run_formatter
 from osmo.workspace.state import State
-
-TIMEOUT = 120
 
 
 def apply_plan(plan: Plan, warn: Warn) -> None:
@@ -28,24 +25,7 @@ def apply_plan(plan: Plan, warn: Warn) -> None:
             State(project.root).keep(project.record, project.catalog)
         written = [file.path for file in project.files if file.new is not None]
         if project.formatter and written:
-            _run_formatter(project.formatter, project.root, written, warn)
-
-
-def _run_formatter(command: str, root: Path, paths: Sequence[str], warn: Warn) -> None:
-    """The files are already correct, so a formatter that fails gives only a notice."""
-    try:
-        arguments = [*shlex.split(command), *(f"./{path}" if path.startswith("-") else path for path in paths)]
-        done = subprocess.run(
-            arguments, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT, check=False
-        )
-    except subprocess.TimeoutExpired:
-        warn(f"The formatter was stopped after {TIMEOUT} seconds.")
-    except (OSError, ValueError) as error:
-        warn(f"The formatter could not be run: {error}")
-    else:
-        if done.returncode:
-            last_line = (done.stdout + done.stderr).decode(errors="replace").strip().rpartition("\n")[2]
-            warn(f"The formatter ended with status {done.returncode}. {last_line}".strip())
+            run_formatter(project.formatter, project.root, written, warn)
 
 
 class _Swap(Struct, frozen=True):
@@ -137,7 +117,7 @@ def _check(root: Path, swap: _Swap) -> None:
         problem = "is read-only. Nothing was written; make it writable, or exclude its models."
     else:
         return
-    raise OsmoError(f"{os.path.relpath(path)} {problem}")
+    raise OsmoError(f"{relative_path(path)} {problem}")
 
 
 def _replace_all(pairs: list[tuple[Path, _Swap]]) -> None:
@@ -149,7 +129,7 @@ def _replace_all(pairs: list[tuple[Path, _Swap]]) -> None:
             _check(root, swap)
             _commit(root, root / swap.name, swap.new)
     except OSError as error:
-        raise OsmoError(f"{os.path.relpath(root / swap.name)}: {error.strerror}. Nothing was written.") from None
+        raise OsmoError(f"{relative_path(root / swap.name)}: {error.strerror}. Nothing was written.") from None
 
 
 def _undo(state: State, swaps: list[_Swap]) -> None:

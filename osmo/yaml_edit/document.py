@@ -14,7 +14,7 @@ from osmo.yaml_edit.reading import BOM, load, plain_value
 
 MERGE = object()
 
-_UP_TO_INDICATOR = re.compile(r"(?:\s|#.*)*+[-:]?")
+_UP_TO_INDICATOR = re.compile(r"(?:\s|#.*)*[-:]?")
 
 
 class MappingEntry(NamedTuple):

@@ -1,14 +1,10 @@
-"""Build the syntax tree of a YAML text, with offsets, from the events of ruamel's C parser."""
+"""Build the syntax tree of a YAML text, with offsets, from the events of the parser that dbt uses."""
 
 import re
-from types import ModuleType
 from typing import Any
 
-import yaml
-from _ruamel_yaml import CParser
 from msgspec import Struct, field
-from ruamel.yaml import events as ruamel_events
-from ruamel.yaml.error import YAMLError
+from yaml import events
 
 from osmo.yaml_edit.reading import Loader
 
@@ -61,21 +57,13 @@ class Tree(Struct):
 
 def parse(text: str) -> Tree:
     """Parse a text. Aliases without an anchor are kept, since edits can leave some for `fixups` to repair."""
-    try:
-        return _tree(text, CParser(text), ruamel_events)
-    except YAMLError:
-        # ruamel's copy of libyaml is older than dbt's, and rejects some text, such as `[team:finance]`.
-        return _tree(text, Loader(text), yaml.events)
-
-
-def _tree(text: str, parser: Any, events: ModuleType) -> Tree:
     tree = Tree()
     roots: list[YamlNode] = []
     siblings = roots
     parents: list[Collection] = []
     node: YamlNode
     event: Any
-    for event in iter(parser.get_event, None):
+    for event in iter(Loader(text).get_event, None):
         kind = type(event)
         start, end = event.start_mark.index, event.end_mark.index
         if kind is events.ScalarEvent:

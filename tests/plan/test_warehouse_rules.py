@@ -114,10 +114,96 @@ def test_fields_travel_and_go_with_their_struct(bigquery):
 def test_a_column_is_not_listed_where_that_would_clear_its_policy_tags(bigquery):
     assert list(bigquery.columns("kept")) == ["id"]
     assert "email" in bigquery.columns("rebuilt")
-    assert "kept.email (persist_docs would clear its policy tags)" in bigquery.summary
+    assert "kept.email (persist_docs would clear any policy tags, and the warehouse has not said" in bigquery.summary
     project = bigquery.copy()
     project.refactor(add_inheritance_for_specified_keys=("policy_tags",))
     assert project.column("kept.email")["policy_tags"] == ["taxonomies/1"]
+
+
+def one_source(adapter, types, *, columns="[]", configs=None, config=""):
+    files = {
+        "models/sources.yml": f"sources: [{{name: raw, tables: [{{name: people, columns: {columns}}}]}}]",
+        "models/starred.sql": f"select * from {SOURCE}",
+    }
+    catalog = {"raw.people": types, "starred": types}
+    project = Memory(files, adapter=adapter, catalog=catalog, configs={"starred": configs or {}}, config=config)
+    project.summary = project.refactor()
+    assert project.is_settled()
+    return project
+
+
+@pytest.mark.parametrize(
+    ("adapter", "actual", "written"),
+    [
+        ("snowflake", "NUMBER(10,2)", "NUMBER(10,2)"),
+        ("snowflake", "NUMBER(38,0)", "NUMBER"),
+        ("snowflake", "NUMBER", None),
+        ("snowflake", "TEXT(16777216)", "TEXT"),
+        ("snowflake", "ARRAY", "ARRAY"),
+        ("redshift", "numeric(10,2)", "numeric(10,2)"),
+        ("redshift", "character varying(4000)", "character varying(4000)"),
+        ("postgres", "numeric(10,2)", "numeric"),
+        ("postgres", "character(2)", "character(2)"),
+        ("sqlserver", "nvarchar", None),
+        ("fabric", "varchar(max)", "varchar(max)"),
+        ("bigquery", "NUMERIC", "NUMERIC"),
+        ("bigquery", "RECORD", None),
+        ("spark", "array", None),
+        ("spark", "varchar(20)", "varchar(20)"),
+        ("databricks", "map", None),
+        ("databricks", "void", None),
+        ("databricks", "struct<a:int,... 3 more fields>", None),
+        ("athena", "struct<a:int>", "struct<a:int>"),
+    ],
+)
+def test_a_type_is_written_whole_or_not_at_all(adapter, actual, written):
+    assert (
+        one_source(adapter, {"X": actual} if adapter == "snowflake" else {"x": actual})
+        .column("starred.x")
+        .get("data_type")
+        == written
+    )
+
+
+def test_clickhouse_types_keep_their_letter_case():
+    project = one_source("clickhouse", {"a": "UUID", "x": "Nullable(Int32)"}, columns="[{name: a, data_type: UUID}]")
+    assert project.column("starred.x")["data_type"] == "Nullable(Int32)"
+
+
+@pytest.mark.parametrize(
+    ("materialized", "flags", "has_type"),
+    [("table", "", True), ("streaming_table", "", False), ("table", "flags: {use_materialization_v2: true}", False)],
+)
+def test_no_type_is_written_where_databricks_would_build_with_it(materialized, flags, has_type):
+    project = one_source("databricks", {"x": "int"}, configs={"materialized": materialized}, config=flags)
+    assert ("data_type" in project.column("starred.x")) == has_type
+
+
+@pytest.mark.parametrize(
+    ("adapter", "name", "is_quoted"),
+    [
+        ("snowflake", "GROUP", True),
+        ("snowflake", "USER", False),
+        ("postgres", "user", True),
+        ("bigquery", "hash", True),
+        ("sqlserver", "Key", True),
+        ("duckdb", "key", False),
+    ],
+)
+def test_a_reserved_word_is_quoted(adapter, name, is_quoted):
+    (column,) = one_source(adapter, {name: "int"}).columns("starred").values()
+    assert column.get("quote", False) == is_quoted
+    assert column["name"] == (name if is_quoted else name.lower())
+
+
+@pytest.mark.parametrize(
+    ("length", "persists", "is_written"), [(1024, True, True), (1025, True, False), (1025, False, True)]
+)
+def test_a_description_that_bigquery_would_refuse_is_not_written(length, persists, is_written):
+    columns, configs = f"[{{name: x, description: {'a' * length}}}]", {"persist_docs": {"columns": persists}}
+    project = one_source("bigquery", {"x": "INT64"}, columns=columns, configs=configs)
+    assert bool(project.description("starred.x")) == is_written
+    assert ("over 1,024 characters" in project.summary) != is_written
 
 
 @pytest.mark.parametrize("warehouse", ["snowflake", "bigquery"])

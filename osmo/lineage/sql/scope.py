@@ -24,7 +24,7 @@ from osmo.lineage.sql.values import (
     unlisted,
 )
 from osmo.lineage.trace import Edge, Kind
-from osmo.project.spelling import name_key
+from osmo.project.spelling import is_pseudo_column, name_key
 
 
 class Source(Struct, frozen=True, eq=False):
@@ -121,12 +121,13 @@ class Scope:
         if value := self.listed(name) or self._whole_row(name):
             return value
         self._assumed.add(name_key(name))
-        scopes = [scope for scope in self._chain() if scope.sources]
-        for scope in scopes:
-            if gaps := scope._gaps():
+        is_pseudo = is_pseudo_column(name)
+        levels = [[one for one in scope.sources if not (is_pseudo and one.generated)] for scope in self._chain()]
+        for sources in levels:
+            if gaps := [gap for source in sources for gap in source.row.gaps]:
                 return unlisted(name, gaps)
-        if scopes and len(scopes[0].sources) == 1:
-            return scopes[0].sources[0].row.get(name)
+        if len(nearest := next(filter(None, levels), [])) == 1:
+            return nearest[0].row.get(name)
         return unlisted(name, [])
 
     def listed(self, name: str) -> Value | None:

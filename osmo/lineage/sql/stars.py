@@ -124,4 +124,4 @@ def _matching(items: Sequence[Item], matches: Callable[[str], object], *, narrow
 
 def _like(pattern: str, *, ignore_case: bool) -> re.Pattern[str]:
     regex = "".join({"%": ".*", "_": "."}.get(character) or re.escape(character) for character in pattern)
-    return re.compile(regex, re.IGNORECASE if ignore_case else re.NOFLAG)
+    return re.compile(regex, re.IGNORECASE if ignore_case else 0)
