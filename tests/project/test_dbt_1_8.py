@@ -1,13 +1,10 @@
 """The oldest dbt that osmo supports, in a virtualenv of its own."""
 
 import json
-import os
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from filelock import FileLock
+from environments import with_dbt
 from harness import Project
 
 FILES = {
@@ -29,23 +26,9 @@ FILES = {
 }
 
 
-@pytest.fixture(scope="module")
-def old_dbt():
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "osmo-tests"
-    cache.mkdir(parents=True, exist_ok=True)
-    place = cache / f"dbt-1.8-{sys.implementation.cache_tag}"
-    with FileLock(f"{place}.lock"):
-        if not (place / "installed").exists():
-            subprocess.run([sys.executable, "-m", "venv", "--clear", place], check=True)
-            subprocess.run(
-                [place / "bin/pip", "install", "--quiet", "dbt-core~=1.8.0", "dbt-duckdb~=1.8.0"], check=True
-            )
-            (place / "installed").touch()
-    return {"PATH": f"{place / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-
-
 @pytest.mark.skipif(sys.version_info >= (3, 13), reason="dbt-core 1.8 needs Python 3.12 or earlier")
-def test_tags_and_meta_go_where_dbt_1_8_reads_them(old_dbt, tmp_path):
+def test_tags_and_meta_go_where_dbt_1_8_reads_them(tmp_path):
+    old_dbt = with_dbt("dbt-1.8")
     project = Project.create(tmp_path, FILES, tables="create table raw.users (user_id int, email text)")
     assert "was not read" not in project.refactor_online(env=old_dbt).err
     assert list(project.columns("people")) == ["user_id", "email"]

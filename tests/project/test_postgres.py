@@ -1,15 +1,8 @@
 """A real PostgreSQL, which these tests start on loopback."""
 
-import os
-import shutil
-import socket
-import subprocess
-import tempfile
-from pathlib import Path
-
-import psycopg2
 import pytest
 from harness import Project
+from servers import free_port, postgres
 
 PASSWORD = "Reader-pw-7431"
 SETUP = f"""
@@ -37,36 +30,10 @@ FILES = {
 }
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 @pytest.fixture(scope="module")
 def port():
-    found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's initdb is not installed")
-    programs, port = Path(found).resolve().parent, free_port()
-    # PostgreSQL refuses to run as root, and another user cannot enter pytest's folders.
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *arguments):
-            subprocess.run([programs / program, "-D", "data", *arguments], cwd=folder, user=user, check=True)
-
-        run("initdb", "-U", "postgres", "--auth-local=trust", "--auth-host=scram-sha-256", "--no-sync")
-        run("pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -F", "start")
-        try:
-            with psycopg2.connect(host=folder, port=port, user="postgres") as connection:
-                connection.cursor().execute(SETUP)
-            connection.close()
-            yield port
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+    with postgres(SETUP) as port:
+        yield port
 
 
 @pytest.fixture(scope="module")
