@@ -7,11 +7,11 @@ from osmo.graph.graph import Graph
 from osmo.inheritance.values import EDGE_RULES, Columns, ColumnsByNode, InheritanceRule, ResolvedColumn, UntracedData
 from osmo.lineage.branches import Branches, may_read
 from osmo.lineage.lineage import Lineage
-from osmo.lineage.trace import NO_SUCH_COLUMN, NOT_FROM_MACRO, Column, Edge, Kind, Trace
+from osmo.lineage.trace import ALIAS_OR_COLUMN, NO_SUCH_COLUMN, NOT_FROM_MACRO, Column, Edge, Kind, Trace
 from osmo.project.spelling import name_key
 
 # These problems concern a name that no table lists, so they cannot hide a sensitive column, which is always listed.
-_HARMLESS = re.compile(f"^{NO_SUCH_COLUMN}|{NOT_FROM_MACRO}$|could be an alias or a column$")
+_HARMLESS = re.compile(f"^{NO_SUCH_COLUMN}|{NOT_FROM_MACRO}$|{ALIAS_OR_COLUMN}$")
 
 # For each source at which a cycle is entered, the sensitive columns of the node that builds its table.
 CyclicInputs = Mapping[str, Sequence[ResolvedColumn]]

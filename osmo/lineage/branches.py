@@ -113,7 +113,7 @@ class Branches:
             [Job(f"{node} {purpose} {n}", sql, adapter, relations) for n, sql in enumerate(queries)]
         )
         is_sampled = "data" in self._graph.nodes[node].uses
-        return [common_trace([trace], NEEDS_WAREHOUSE) for trace in traces] if is_sampled else traces
+        return [common_trace([trace], relations, NEEDS_WAREHOUSE) for trace in traces] if is_sampled else traces
 
     @cached_property
     def _tracer(self) -> Tracer:

@@ -10,6 +10,9 @@ NO_SUCH_COLUMN = "no table has a column "
 
 # After a name, this replaces the problem above if a macro may produce the column in a real dbt run.
 NOT_FROM_MACRO = " may come from a macro whose columns are not all known"
+# After a name, these are the problems of a column that reads a name which could mean several things.
+SEVERAL_TABLES = " could come from several tables"
+ALIAS_OR_COLUMN = " could be an alias or a column"
 # Followed by a node id, this explains why a star over that node expands to only some of its columns.
 PARTLY_KNOWN = "not all columns of "
 

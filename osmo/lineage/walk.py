@@ -75,7 +75,7 @@ class Walk:
         if compiled.samples:
             lineage.sampled.add(node.id)
             jobs = [job._replace(name=f"{job.name} sample {n}", sql=sql) for n, sql in enumerate(compiled.samples)]
-            trace = common_trace(self._tracer.trace_now(jobs), compiled.problem)
+            trace = common_trace(self._tracer.trace_now(jobs), job.relations, compiled.problem)
             return [self._finish_traced(node, has_all_columns, trace)]
         started[job.name] = node, has_all_columns
         self._tracer.start(job)

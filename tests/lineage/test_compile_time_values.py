@@ -17,6 +17,10 @@ CASES = {
     "bare_filter": (f"select id from {PEOPLE} where id > {{{{ values[0] }}}}", {"id": ["id"]}),
     "spine": ("{{ dbt.date_spine('day', \"date '2020-01-01'\", 'current_date') }}", {"date_day": []}),
     "pivoted": (f"select id {EACH}, email as is_{{{{ value }}}}{{% endfor %}} from {PEOPLE}", {"id": ["id"]}),
+    "read_back": (
+        f"with wide as (select * {EACH}, 1 as is_{{{{ value }}}}{{% endfor %}} from {PEOPLE}) select is_vip from wide",
+        {"is_vip": None},
+    ),
     "numbered": (f"select id {EACH}, email as e{{{{ loop.index }}}}{{% endfor %}} from {PEOPLE}", {"id": ["id"]}),
     "chosen": (f"select id, {{{{ values[0] }}}} as picked from {PEOPLE}", {"id": ["id"], "picked": None}),
     "copied": (f"select id, '{{{{ values[0] }}}}' as leaked from {PEOPLE}", {"id": ["id"], "leaked": None}),
@@ -32,7 +36,7 @@ CASES = {
     "compared": (f"select id {{% if 'vip' in values %}}, email{{% endif %}} from {PEOPLE}", {}),
     "elsewhere": (f"select * from {PEOPLE} union all select * from raw.{{{{ values[0] }}}}", {}),
 }
-FIXED = ("filtered", "bare_filter", "spine", "chosen", "copied", "counted")
+FIXED = ("filtered", "bare_filter", "spine", "chosen", "copied", "counted", "read_back")
 
 
 @pytest.fixture(scope="module")

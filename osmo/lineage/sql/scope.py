@@ -23,7 +23,7 @@ from osmo.lineage.sql.values import (
     struct_of,
     unlisted,
 )
-from osmo.lineage.trace import Edge, Kind
+from osmo.lineage.trace import ALIAS_OR_COLUMN, SEVERAL_TABLES, Edge, Kind
 from osmo.project.spelling import is_pseudo_column, name_key
 
 
@@ -123,9 +123,12 @@ class Scope:
         self._assumed.add(name_key(name))
         is_pseudo = is_pseudo_column(name)
         levels = [[one for one in scope.sources if not (is_pseudo and one.generated)] for scope in self._chain()]
-        for sources in levels:
-            if gaps := [gap for source in sources for gap in source.row.gaps]:
-                return unlisted(name, gaps)
+        if gaps := list(filter(None, ([gap for one in sources for gap in one.row.gaps] for sources in levels))):
+            proven = set(self.tables.proven) if len(gaps) > 1 else self.tables.proven
+            value = unlisted(name, gaps[0])
+            # A name in a subquery might belong to the enclosing query, and so proves nothing.
+            self.tables.proven = proven
+            return value
         if len(nearest := next(filter(None, levels), [])) == 1:
             return nearest[0].row.get(name)
         return unlisted(name, [])
@@ -152,14 +155,14 @@ class Scope:
         if len(found) > 1 and self.dialect.case_sensitive:
             found = self._fields(name, Row.find_exact) or found
         if len(found) > 1:
-            return Value(problem=f"{name} could come from several tables")
+            return Value(problem=name + SEVERAL_TABLES)
         if found:
             return found[0].value
-        if not alias or key in self._assumed:
+        if not alias or key in self._assumed or any(gap.has(name) for gap in self._gaps()):
             return None
-        if any(gap.problem for gap in self._gaps()):
+        if any(gap.problem and gap.has(name) is None for gap in self._gaps()):
             # An unlisted column would win over the alias. Sensitive tags must still propagate, but no description may.
-            return combine_as(Kind.DERIVED, [alias(reader), Value(problem=f"{name} could be an alias or a column")])
+            return combine_as(Kind.DERIVED, [alias(reader), Value(problem=name + ALIAS_OR_COLUMN)])
         return alias(reader)
 
     def _fields(self, name: str, find: Callable[[Row, str], Field | None]) -> list[Field]:

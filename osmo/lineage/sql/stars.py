@@ -1,7 +1,7 @@
 import re
 from collections.abc import Callable, Sequence
-from copy import copy
 
+from msgspec.structs import replace
 from sqlglot import exp
 
 from osmo.lineage.sql.scope import Scope, Source
@@ -42,7 +42,7 @@ def expand_star(node: exp.Expr, scope: Scope, evaluate: Evaluate) -> Sequence[It
 def without(items: Sequence[Item], names: Sequence[str], scope: Scope) -> Sequence[Item]:
     row = Row(items)
     listed = [row.find(name) for name in names]
-    dropped = {scope.dialect.key(field.name) for field in listed if field}
+    dropped = {scope.dialect.key(field.name if field else name) for name, field in zip(names, listed, strict=True)}
     return _matching(items, lambda name: scope.dialect.key(name) not in dropped, narrows_gaps=not all(listed))
 
 
@@ -80,7 +80,8 @@ def _renamed(items: Sequence[Item], renamings: list[exp.Expr], scope: Scope) -> 
     for renaming in renamings:
         old = scope.dialect.stored_name(renaming.this)
         field = Field(scope.dialect.stored_name(renaming.args["alias"]), original.get(old))
-        items = _swapped(items, original.find(old), field)
+        listed = original.find(old)
+        items = _swapped(items if listed else without(items, [old], scope), listed, field)
     return items
 
 
@@ -115,8 +116,11 @@ def _selected(selector: exp.Expr, scope: Scope, evaluate: Evaluate) -> Sequence[
 
 
 def _matching(items: Sequence[Item], matches: Callable[[str], object], *, narrows_gaps: bool = True) -> list[Item]:
-    # A gap that may have lost columns is copied, so that a union no longer lines it up with the original.
-    gaps = {gap: copy(gap) if narrows_gaps else gap for gap in Row(items).gaps}
+    def narrowed(gap: Gap) -> Gap:
+        """Return another gap, so that a union no longer lines it up with the original."""
+        return replace(gap, has=lambda name: gap.has(name) if matches(name) else False)
+
+    gaps = {gap: narrowed(gap) if narrows_gaps else gap for gap in Row(items).gaps}
     return [
         gaps[item] if isinstance(item, Gap) else item for item in items if isinstance(item, Gap) or matches(item.name)
     ]

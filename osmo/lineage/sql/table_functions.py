@@ -1,12 +1,14 @@
 from collections.abc import Sequence
 from functools import partial
 
+from msgspec.structs import replace
 from sqlglot import exp
 
 from osmo.lineage.sql.expressions import defined_value, inputs_of, unnested
 from osmo.lineage.sql.scope import Scope, Source
 from osmo.lineage.sql.values import Field, Gap, Row, Value, combine_as, defined_as_field, defined_by, fields_of, one_of
 from osmo.lineage.trace import Kind
+from osmo.project.spelling import name_key
 
 _SERIES = (exp.GenerateSeries, exp.GenerateDateArray, exp.GenerateTimestampArray)
 # With only literal arguments, these return constants. Any other function is then assumed to read unknown data.
@@ -15,6 +17,7 @@ _SNOWFLAKE_COLUMNS: dict[type[exp.Expr], tuple[str, ...]] = {
     exp.Explode: ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS"),
     exp.SplitToTable: ("SEQ", "INDEX", "VALUE"),
 }
+_SCALAR_ONLY = (exp.Lower, exp.Upper, exp.Trim, exp.Concat, exp.DPipe, exp.Like, exp.Length, exp.Split, exp.Sum)
 _COUNTERS = ("SEQ", "INDEX")
 
 
@@ -57,8 +60,28 @@ def generated_row(function: exp.Expr, names: Sequence[str], scope: Scope) -> Row
 def _element_source(unnest: exp.Unnest, name: str, scope: Scope) -> Source:
     """On BigQuery the alias names the element, and the fields of a struct element are the columns."""
     element = unnested(unnest.expressions[0], scope)
+    if element.row and element.row.gaps and _is_used_as_scalar(name, unnest):
+        element = replace(element, row=None)
     items = element.row.items if element.row else [Field(name, element)]
     return Source((name.lower(),), Row([*items, *_offset(unnest, element, scope)]), element)
+
+
+def _is_used_as_scalar(name: str, unnest: exp.Unnest) -> bool:
+    """Return whether the query does something with an element that it could not do with a struct."""
+    select = unnest.parent_select
+    for column in select.find_all(exp.Column) if select else ():
+        if name_key(column.name) == name_key(name) and not column.table and column.parent_select is select:
+            use = column.parent
+            is_compared = isinstance(use, exp.Predicate) and any(
+                isinstance(one, exp.Literal) for one in use.iter_expressions()
+            )
+            if (
+                is_compared
+                or isinstance(use, _SCALAR_ONLY)
+                or (isinstance(use, exp.Cast) and not use.to.args.get("nested"))
+            ):
+                return True
+    return False
 
 
 def _output(function: exp.Expr, scope: Scope) -> Value:

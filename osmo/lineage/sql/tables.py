@@ -10,6 +10,7 @@ from sqlglot import exp
 from osmo.lineage.sql.values import Definition, Field, Gap, Row, Value, unknown_columns
 from osmo.lineage.trace import ITSELF, PARTLY_KNOWN, Edge, Kind, Relation
 from osmo.project.manifest import CTE_PREFIX
+from osmo.project.spelling import name_key
 
 
 class Tables:
@@ -22,6 +23,8 @@ class Tables:
         self.unresolved_tables: list[tuple[str, ...]] = []
         # The nodes that appear on both sides of a join.
         self.self_joined: set[str] = set()
+        # The (node, column) of each unlisted column that the SQL reads, and that no other table could have given.
+        self.proven: set[tuple[str, str]] = set()
 
     def label(self, node: str, column: str) -> str:
         """Return the definition of a parent's column. `definitions.py` overrides this method and the next two."""
@@ -68,36 +71,41 @@ class Tables:
         matches = [relation for relation in matches if relation.node] or matches
         if len({relation.node for relation in matches}) == 1:
             self._read_nodes.add(matches[0].node)
-            return _row_of(matches[0], self.label)
+            return self._row_of(matches[0])
         self.unresolved_tables += [] if matches else [path]
         reason = "could be one of several nodes" if matches else "is not a ref or source"
         return Row([unknown_columns(f"{'.'.join(path)} {reason}", opaque=True)])
+
+    def _row_of(self, relation: Relation) -> Row:
+        # BigQuery's catalog lists `address.city` beside `address`. It is a field, not a column of the table.
+        names = set(relation.columns)
+        members = defaultdict(list)
+        for name in relation.columns:
+            struct = name.rpartition(".")[0]
+            members[f"{struct}." if struct in names else ""].append(name)
+        return self._members_row("", members, relation)
+
+    def _members_row(self, prefix: str, members: Mapping[str, list[str]], relation: Relation) -> Row:
+        node = relation.node
+
+        def column(name: str) -> Value:
+            row = self._members_row(f"{name}.", members, relation) if f"{name}." in members else None
+            return Value(frozenset((Edge(node, name, Kind.SAME),)), "", (self.label(node, name),), row)
+
+        def unlisted_column(name: str) -> Value:
+            self.proven.add((node, name_key(prefix + name)))
+            return column(prefix + name)
+
+        fields = [Field(name.removeprefix(prefix), column(name)) for name in members[prefix]]
+        gap = Gap(
+            unlisted_column,
+            "" if node == ITSELF else f"{PARTLY_KNOWN}{node} are known",
+            opaque=node == ITSELF and not fields,
+            has=lambda name: (node, name_key(prefix + name)) in self.proven or None,
+        )
+        return Row(fields, fallback=gap) if relation.complete else Row([gap, *fields, gap])
 
 
 def _ends_alike(name: tuple[str, ...], path: tuple[str, ...], fold: Callable[[str], str]) -> bool:
     # T-SQL and Snowflake allow the schema to be left out, as in `db..table`.
     return all(fold(part) in ("", fold(known)) for known, part in zip(reversed(name), reversed(path), strict=False))
-
-
-def _row_of(relation: Relation, label: Callable[[str, str], str]) -> Row:
-    # BigQuery's catalog lists `address.city` beside `address`. It is a field, not a column of the table.
-    names = set(relation.columns)
-    members = defaultdict(list)
-    for name in relation.columns:
-        struct = name.rpartition(".")[0]
-        members[f"{struct}." if struct in names else ""].append(name)
-    return _members_row("", members, relation, label)
-
-
-def _members_row(
-    prefix: str, members: Mapping[str, list[str]], relation: Relation, label: Callable[[str, str], str]
-) -> Row:
-    def column(name: str) -> Value:
-        row = _members_row(f"{name}.", members, relation, label) if f"{name}." in members else None
-        return Value(frozenset((Edge(relation.node, name, Kind.SAME),)), "", (label(relation.node, name),), row)
-
-    fields = [Field(name.removeprefix(prefix), column(name)) for name in members[prefix]]
-    is_itself = relation.node == ITSELF
-    problem = "" if is_itself else f"{PARTLY_KNOWN}{relation.node} are known"
-    gap = Gap(lambda name: column(prefix + name), problem, opaque=is_itself and not fields)
-    return Row(fields, fallback=gap) if relation.complete else Row([gap, *fields, gap])

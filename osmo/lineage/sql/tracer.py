@@ -3,6 +3,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from msgspec.structs import replace
+from sqlglot import exp
 
 from osmo.lineage.sql.dialects import Dialect, dialect_of
 from osmo.lineage.sql.queries import row_of
@@ -10,7 +11,18 @@ from osmo.lineage.sql.scope import Scope
 from osmo.lineage.sql.syntax import Printer, UntraceableError, last_query, silenced
 from osmo.lineage.sql.tables import Tables
 from osmo.lineage.sql.values import Row, Value
-from osmo.lineage.trace import ITSELF, PARTLY_KNOWN, Column, Edge, Kind, Relation, Route, Trace
+from osmo.lineage.trace import (
+    ALIAS_OR_COLUMN,
+    ITSELF,
+    PARTLY_KNOWN,
+    SEVERAL_TABLES,
+    Column,
+    Edge,
+    Kind,
+    Relation,
+    Route,
+    Trace,
+)
 from osmo.project.spelling import name_key
 
 _EDGE_ORDER = attrgetter("node", "column", "kind")
@@ -27,7 +39,7 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
         dialect = dataclasses.replace(dialect, column_selectors=False)
     try:
         with silenced():
-            row = Scope(dialect, tables, row_of).query(last_query(sql, dialect))
+            row = _settled_row(last_query(sql, dialect), dialect, tables)
             if redirected := tables.unresolved_tables and tables.redirected():
                 return trace_sql(sql, adapter, redirected)
             return replace(_trace_of(row, dialect, tables), unresolved_tables=tuple(tables.unresolved_tables))
@@ -38,6 +50,14 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
     # sqlglot raises many kinds of exception on unusual SQL, and one model must not end the run.
     except Exception as error:
         return Trace(problem=f"SQL could not be traced ({type(error).__name__})")
+
+
+def _settled_row(query: exp.Expr, dialect: Dialect, tables: Tables) -> Row:
+    """Trace a query, and again if a name was unclear, since a later part of the SQL may show which table has it."""
+    row = Scope(dialect, tables, row_of).query(query)
+    if tables.proven and any(value.problem.endswith((SEVERAL_TABLES, ALIAS_OR_COLUMN)) for value in row.values):
+        return Scope(dialect, tables, row_of).query(query)
+    return row
 
 
 def _trace_of(row: Row, dialect: Dialect, tables: Tables) -> Trace:

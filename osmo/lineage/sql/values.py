@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlglot import exp
 
-from osmo.lineage.trace import ITSELF, NO_SUCH_COLUMN, Edge, Kind, Route
+from osmo.lineage.trace import ITSELF, NO_SUCH_COLUMN, SEVERAL_TABLES, Edge, Kind, Route
 from osmo.project.spelling import name_key
 
 # The expression that computes a value or, for a passthrough, the name of the parent's column.
@@ -51,6 +51,8 @@ class Gap(Struct, frozen=True, eq=False):
     problem: str
     # Whether the gap is a whole table of which no column is known.
     opaque: bool = False
+    # Whether the rest of the SQL shows that it has a column, or that it does not. None means that it shows neither.
+    has: Callable[[str], bool | None] = lambda name: None
 
 
 Item = Field | Gap
@@ -143,9 +145,12 @@ def unknown_columns(problem: str, *, opaque: bool = False) -> Gap:
 
 
 def unlisted(name: str, gaps: Sequence[Gap]) -> Value:
+    if len(gaps) > 1:
+        # The warehouse refuses a name that two tables have, so one table that has it rules out the others.
+        gaps = [gap for gap in gaps if gap.has(name)] or [gap for gap in gaps if gap.has(name) is None]
     if len(gaps) == 1:
         return gaps[0].lookup(name)
-    return Value(problem=f"{name} could come from several tables" if gaps else NO_SUCH_COLUMN + name)
+    return Value(problem=name + SEVERAL_TABLES if gaps else NO_SUCH_COLUMN + name)
 
 
 def combine(parts: Sequence[Part], definitions: tuple[Definition, ...] = ()) -> Value:

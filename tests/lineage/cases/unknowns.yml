@@ -101,3 +101,36 @@ what an ephemeral parent's ephemeral parent reads is not this model's:
     select e from __dbt__cte__eph
   columns: {e: eph.e}
   unresolved_tables: []
+a qualified name elsewhere shows which table has it:
+  sql: select u, v, w from part join blank on blank.u = part.v
+  columns: {u: blank.u, v: part.v, w: "?"}
+a later query shows which table has it:
+  sql: with j as (select u from part, blank) select u, (select max(b.u) from blank as b) as most from j
+  columns: {u: blank.u, most: picked blank.u}
+a name in a correlated subquery shows nothing:
+  sql: with j as (select u from part, blank) select u from j, (select (select u from blank) from part) as s
+  columns: {u: "?"}
+a table that excludes a name does not have it:
+  sql: with s as (select * exclude (u) from part) select u from s, blank
+  columns: {u: blank.u}
+a table that renames a column no longer has it:
+  sql: with s as (select * rename (u as old_u) from part) select u, old_u from s, blank
+  columns: {u: blank.u, old_u: part.u}
+an alias loses to a column that is read elsewhere:
+  sql: select p as q, q as r from part where part.q > 0
+  columns: {q: part.p, r: part.q}
+an alias wins over a column that is excluded:
+  sql: with s as (select * exclude (q) from part) select p as q, q as r from s
+  columns: {q: part.p, r: part.p}
+an unnested array shows which table has it:
+  adapter: bigquery
+  sql: select tags, other from blank, unnest(tags) as tag
+  columns: {tags: blank.tags, other: "?"}
+an element that is used as a scalar has no fields:
+  adapter: bigquery
+  sql: select other, tag from blank, unnest(tags) as tag, unnest(ids) as n where tag = 'a' and cast(n as int64) > 0
+  columns: {other: blank.other, tag: derived blank.tags}
+a pseudo-column is no field of an element:
+  adapter: bigquery
+  sql: select _partitiontime as landed from c, unnest(tags) as tag
+  columns: {landed: c._partitiontime}
