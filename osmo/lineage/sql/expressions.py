@@ -7,6 +7,7 @@ from osmo.lineage.sql.functions import (
     ARGUMENT_KINDS,
     ORDERED_SET_AGGREGATES,
     argument_kinds,
+    dynamic_name,
     is_date_part,
     kinds_by_name,
     may_be_column,
@@ -69,7 +70,7 @@ def inputs_of(nodes: Iterable[exp.Expr], scope: Scope) -> list[Value]:
             inputs.append(value_of(node, scope))
         elif kind not in _LEAVES:
             pending.extend(node.iter_expressions())
-        elif node.arg_key == "unit" and may_be_column(node) and (part := scope.listed(node.name)):
+        elif may_be_column(node) and (part := scope.listed(node.name)):
             inputs.append(part)
     return inputs
 
@@ -123,10 +124,10 @@ def _position(node: exp.Expr, scope: Scope) -> Value:
     return scope.row().at(int(node.name)) if node.name.isdigit() and scope.sources else CONSTANT
 
 
-def _dynamic_name(node: exp.Expr, scope: Scope) -> Value:
-    if not node.this.is_string:
+def _dynamic_column(name: exp.Expr, scope: Scope) -> Value:
+    if not name.is_string:
         return Value(problem="a column's name is computed")
-    return value_of(exp.to_column(node.name, dialect=scope.dialect.name), scope)
+    return value_of(exp.to_column(name.name, dialect=scope.dialect.name), scope)
 
 
 def _dot(node: exp.Dot, scope: Scope) -> Value:
@@ -169,6 +170,8 @@ def _with_columns(receiver: exp.Expr) -> exp.Expr:
 
 
 def _named_function(node: exp.Expr, scope: Scope) -> Value:
+    if name := dynamic_name(node):
+        return _dynamic_column(name, scope)
     if node.name.lower() == "row":
         return struct_of(Row([Field("", defined_value(member, scope)) for member in node.expressions]))
     values = [
@@ -253,6 +256,10 @@ def _with_parameters(parameters: list[exp.Expr], scope: Scope) -> Scope:
 
 def _struct(node: exp.Expr, scope: Scope) -> Value:
     keys = [member.this for member in node.expressions if isinstance(member, exp.PropertyEQ)]
+    if isinstance(node.parent, exp.ToMap):
+        # A map's keys are values, but older versions of sqlglot parse a column there as a field's name.
+        columns = [exp.Column(this=key.copy()) for key in keys if isinstance(key, exp.Identifier)]
+        return combine_as(Kind.DERIVED, inputs_of([*columns, *node.expressions], scope))
     if not all(isinstance(key, exp.Identifier | exp.Literal) for key in keys):
         return _derived(node, scope)
     items: list[Item] = []
@@ -324,7 +331,7 @@ _HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     exp.DateDiff: _date_difference,
     exp.DecodeCase: _decode,
     exp.Dot: _dot,
-    exp.DynamicIdentifier: _dynamic_name,
+    getattr(exp, "DynamicIdentifier", exp.Anonymous): _named_function,
     exp.Except: _subquery,
     exp.Explode: _explode,
     exp.Intersect: _subquery,

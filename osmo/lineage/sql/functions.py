@@ -94,12 +94,24 @@ _DATE_PART = re.compile(
 )
 
 
+def is_call(node: exp.Expr, *functions: str) -> bool:
+    """Recognize a function by its name, for one that has its own class only in newer versions of sqlglot."""
+    name = node.name.lower().replace("_", "") if isinstance(node, exp.Anonymous) else node.key
+    return name in functions
+
+
+def dynamic_name(node: exp.Expr) -> exp.Expr | None:
+    """Return the argument of `identifier(...)`."""
+    is_dynamic = node.key == "dynamicidentifier" or (isinstance(node, exp.Anonymous) and is_call(node, "identifier"))
+    return next(node.iter_expressions(), None) if is_dynamic else None
+
+
 def argument_kinds(node: exp.Expr) -> dict[str, Kind]:
     kinds = ARGUMENT_KINDS[type(node)]
     if isinstance(node, exp.Trim) and (characters := node.args.get("expression")):
         is_blank = characters.is_string and not characters.name.strip()
         return kinds if is_blank else {"this": Kind.DERIVED, "expression": Kind.DERIVED}
-    if node.args.get(_RESHAPED_BY.get(type(node), "")):
+    if node.args.get(_RESHAPED_BY.get(type(node), "")) or (isinstance(node, exp.Max | exp.Min) and node.expressions):
         return dict.fromkeys(kinds, Kind.DERIVED)
     return kinds
 
@@ -130,4 +142,5 @@ def is_date_part(function: str, position: int, argument: exp.Expr) -> bool:
 
 def may_be_column(unit: exp.Expr) -> bool:
     """Return whether this may be a column that was parsed as a date part, like `grain` in `date_trunc(grain, ...)`."""
-    return len(unit.name) > 2 and not _DATE_PART.fullmatch(unit.name)
+    is_unit = unit.arg_key == "unit" or (unit.arg_key == "this" and isinstance(unit.parent, exp.Extract))
+    return is_unit and len(unit.name) > 2 and not _DATE_PART.fullmatch(unit.name)

@@ -70,7 +70,9 @@ def _pivot_names(pivot: exp.Pivot, keys: list[exp.Expr], aggregates: list[exp.Ex
     if len(aggregates) > 1 and not all(aggregate.alias for aggregate in aggregates):
         return [""] * len(aggregates) * len(list(product(*(key.expressions for key in keys))))
     if pivot.this is None:
-        names = [scope.dialect.stored_name(name) for name in pivot.args.get("columns") or ()]
+        # Older versions of sqlglot name a column after the whole of `'value' AS alias`.
+        aliases = {value.sql(): value.args["alias"] for key in keys for value in key.find_all(exp.PivotAlias)}
+        names = [scope.dialect.stored_name(aliases.get(name.name, name)) for name in pivot.args.get("columns") or ()]
         return list(map(_bigquery_name, names)) if scope.dialect.name == "bigquery" else names
     labels = [[value.alias_or_name for value in key.expressions] for key in keys]
     suffixes = [aggregate.alias for aggregate in aggregates]

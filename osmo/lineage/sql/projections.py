@@ -4,13 +4,12 @@ from functools import partial
 from sqlglot import exp
 
 from osmo.lineage.sql.expressions import defined_value
+from osmo.lineage.sql.functions import is_call
 from osmo.lineage.sql.scope import Scope, name_of
 from osmo.lineage.sql.stars import UNRESOLVED, expand_star, is_star, without
 from osmo.lineage.sql.table_functions import generated_row
 from osmo.lineage.sql.values import Field, Gap, Item, Value, fields_of
 from osmo.project.spelling import name_key
-
-_GENERATORS = (exp.Explode, exp.Inline, exp.Stack)
 
 
 def project(select: exp.Select, scope: Scope) -> Sequence[Item]:
@@ -59,10 +58,10 @@ def _offer_aliases(select: exp.Select, scope: Scope) -> None:
 def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
     if is_star(node):
         return expand_star(node, scope, defined_value)
-    scope.fans_out |= isinstance(node.unalias(), (*_GENERATORS, exp.Aliases))
+    scope.fans_out |= isinstance(node, exp.Aliases) or _is_generator(node.unalias())
     if isinstance(node, exp.Aliases):
         return generated_row(node.this, [scope.dialect.stored_name(name) for name in node.expressions], scope).items
-    if isinstance(node, _GENERATORS):
+    if _is_generator(node):
         return generated_row(node, [], scope).items
     if scope.dialect.name == "duckdb" and isinstance(node, exp.Alias) and isinstance(node.this, exp.Explode):
         # When `unnest` expands a struct into its fields, DuckDB ignores the alias.
@@ -77,6 +76,10 @@ def _columns(node: exp.Expr, scope: Scope) -> Sequence[Item]:
     if scope.dialect.column_selectors and not isinstance(node, exp.Column) and _selectors(node):
         return _repeated(node, scope)
     return [Field(name_of(node, scope), defined_value(node, scope))]
+
+
+def _is_generator(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Explode | exp.Inline) or is_call(node, "stack")
 
 
 def _selectors(node: exp.Expr) -> list[exp.Expr]:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from osmo.lineage.sql.expressions import inputs_of, unnested
+from osmo.lineage.sql.functions import dynamic_name
 from osmo.lineage.sql.pivots import pivoted
 from osmo.lineage.sql.scope import Scope, Source, name_of
 from osmo.lineage.sql.syntax import QUERIES
@@ -134,8 +135,8 @@ def _subquery_scope(scope: Scope) -> Scope:
 
 
 def _path(table: exp.Table, scope: Scope) -> tuple[str, ...]:
-    if isinstance(table.this, exp.DynamicIdentifier) and table.this.this.is_string:
-        table = exp.to_table(table.this.name, dialect=scope.dialect.name)
+    if (name := table.this and dynamic_name(table.this)) and name.is_string:
+        table = exp.to_table(name.name, dialect=scope.dialect.name)
     if not isinstance(table.this, exp.Identifier | exp.Dot):
         return ()
     if table.catalog and not table.db:

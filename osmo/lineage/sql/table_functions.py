@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from osmo.lineage.sql.expressions import defined_value, inputs_of, unnested
+from osmo.lineage.sql.functions import is_call
 from osmo.lineage.sql.scope import Scope, Source
 from osmo.lineage.sql.values import Field, Gap, Row, Value, combine_as, defined_as_field, defined_by, fields_of, one_of
 from osmo.lineage.trace import Kind
@@ -12,10 +13,10 @@ from osmo.project.spelling import name_key
 
 _SERIES = (exp.GenerateSeries, exp.GenerateDateArray, exp.GenerateTimestampArray)
 # With only literal arguments, these return constants. Any other function is then assumed to read unknown data.
-_SELF_CONTAINED = (*_SERIES, exp.Explode, exp.Inline, exp.SplitToTable, exp.Stack, exp.Unnest)
-_SNOWFLAKE_COLUMNS: dict[type[exp.Expr], tuple[str, ...]] = {
-    exp.Explode: ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS"),
-    exp.SplitToTable: ("SEQ", "INDEX", "VALUE"),
+_SELF_CONTAINED = (*_SERIES, exp.Explode, exp.Inline, exp.Unnest)
+_SNOWFLAKE_COLUMNS = {
+    "explode": ("SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS"),
+    "splittotable": ("SEQ", "INDEX", "VALUE"),
 }
 _SCALAR_ONLY = (exp.Lower, exp.Upper, exp.Trim, exp.Concat, exp.DPipe, exp.Like, exp.Length, exp.Split, exp.Sum)
 _COUNTERS = ("SEQ", "INDEX")
@@ -37,12 +38,13 @@ def generated_row(function: exp.Expr, names: Sequence[str], scope: Scope) -> Row
         return Row([])
     if isinstance(function, exp.Inline) and not names:
         return fields_of(unnested(function.this, scope))
-    if isinstance(function, exp.Stack) and names:
-        cells = [defined_value(cell, scope) for cell in function.expressions]
+    if is_call(function, "stack") and names:
+        cells = [defined_value(cell, scope) for cell in list(function.iter_expressions())[1:]]
         return Row([Field(name, one_of(cells[place :: len(names)])) for place, name in enumerate(names)])
     output = _output(function, scope)
-    if scope.dialect.name == "snowflake" and (columns := _SNOWFLAKE_COLUMNS.get(type(function))):
-        return Row([_field(name, output, function, counts=name in _COUNTERS) for name in columns]).renamed(names)
+    for called, columns in _SNOWFLAKE_COLUMNS.items() if scope.dialect.name == "snowflake" else ():
+        if is_call(function, called):
+            return Row([_field(name, output, function, counts=name in _COUNTERS) for name in columns]).renamed(names)
     if isinstance(function, exp.OpenJSON):
         names = names or [scope.dialect.stored_name(column.this) for column in function.expressions]
     if not names:
@@ -86,7 +88,7 @@ def _is_used_as_scalar(name: str, unnest: exp.Unnest) -> bool:
 
 def _output(function: exp.Expr, scope: Scope) -> Value:
     output = combine_as(Kind.DERIVED, inputs_of(function.iter_expressions(), scope))
-    if output.constant and not isinstance(function, _SELF_CONTAINED):
+    if output.constant and not isinstance(function, _SELF_CONTAINED) and not is_call(function, "splittotable", "stack"):
         output = Value(problem="a table function reads unknown data")
     return defined_by(output, function)
 
