@@ -49,7 +49,8 @@ runs:
         python -I -m venv "$RUNNER_TEMP/osmo"
         interpreter="$RUNNER_TEMP/osmo/bin/python"
         [ -e "$interpreter" ] || interpreter="$RUNNER_TEMP/osmo/Scripts/python.exe"
-        "$interpreter" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$interpreter" -I -m pip install --quiet --only-binary sqlglotc "$GITHUB_ACTION_PATH[fast]" ||
+          "$interpreter" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         echo "python=$interpreter" >> "$GITHUB_OUTPUT"
 
     - id: cache

@@ -22,7 +22,7 @@ PYPI = {
     "spark": ("dbt-core==1.12.*", "dbt-spark[session]"),
     # The ends of the range in pyproject.toml.
     "sqlglot-30.8": ("sqlglot==30.8.0",),
-    "sqlglot-30.41": ("sqlglot[c]==30.41.*",),
+    "sqlglot-30.41": ("sqlglot==30.41.*",),
     "fakesnow": ("fakesnow[server]==0.12.1", "snowflake-connector-python<5"),
 }
 CONDA_FORGE = ("libduckdb", "trino-server")
