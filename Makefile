@@ -1,7 +1,7 @@
 BIN := $(CURDIR)/.venv/bin
 INSTALLED := .venv/.installed
 PLATFORMS := dbt-1.8 dbt-1.9 dbt-1.10 dbt-1.11 dbt-1.12 dbt-2 postgres snowflake trino spark databricks bigquery \
-	sqlglot-30.8 sqlglot-30.41
+	windows sqlglot-30.8 sqlglot-30.41
 
 export PATH := $(BIN):$(PATH)
 export DO_NOT_TRACK := 1

@@ -25,10 +25,16 @@ PYPI = {
     "sqlglot-30.41": ("sqlglot==30.41.*",),
     "fakesnow": ("fakesnow[server]==0.12.1", "snowflake-connector-python<5"),
 }
-CONDA_FORGE = ("libduckdb", "trino-server")
 HELPERS = {"dbt-2": ["libduckdb"], "snowflake": ["fakesnow"], "trino": ["trino-server"]}
 # dbt 1.12 needs this only for --use-v2-parser, and it too downloads a program.
 OVERRIDES = 'dbt-core-experimental-parser; sys_platform == "never"'
+MINGW = "x86_64-w64-mingw32-gcc"
+# Wheels that are written in Rust call this function, which Wine 8 lacks.
+RANDOM_BYTES = """
+#include <windows.h>
+BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count) { return SystemFunction036(bytes, count); }
+"""
 
 
 def installed(name):
@@ -39,7 +45,12 @@ def installed(name):
     with FileLock(f"{place}.lock"):
         if not (mark := place / "installed").exists() or mark.read_text() != wanted:
             shutil.rmtree(place, ignore_errors=True)
-            (_from_conda_forge if name in CONDA_FORGE else _from_pypi)(name, place)
+            if name == "windows":
+                _for_wine(place)
+            elif name in PYPI:
+                _from_pypi(name, place)
+            else:
+                _from_conda_forge(place, name)
             mark.write_text(wanted)
     return place
 
@@ -56,12 +67,27 @@ def _from_pypi(name, place):
     subprocess.run([find_uv_bin(), "pip", "install", *options, *PYPI[name]], cwd=place, check=True)
 
 
-def _from_conda_forge(name, place):
-    if not shutil.which("micromamba"):
-        sys.exit(f"Install micromamba, which is needed to get {name} from conda-forge.")
+def _from_conda_forge(place, *arguments):
+    _require("micromamba")
+    subprocess.run(["micromamba", "create", "-q", "-y", "--prefix", place, "-c", "conda-forge", *arguments], check=True)
+
+
+def _for_wine(place):
+    _require("wine", MINGW)
+    _from_conda_forge(place, "--platform", "win-64", "python=3.11")
+    shutil.rmtree(place / "lib", ignore_errors=True)
+    options = ("--python-platform", "windows", "--python-version", "3.11", "--target", place / "Lib/site-packages")
+    lock = ("--no-deps", "--requirement", Path(__file__).parents[1] / "requirements.lock")
     subprocess.run(
-        ["micromamba", "create", "--quiet", "--yes", "--prefix", place, "-c", "conda-forge", name], check=True
+        [find_uv_bin(), "pip", "install", "--quiet", "--python", sys.executable, *options, *lock], check=True
     )
+    library = ("-shared", "-o", place / "bcryptprimitives.dll", "-x", "c", "-", "-ladvapi32")
+    subprocess.run([MINGW, *library], input=RANDOM_BYTES.encode(), check=True)
+
+
+def _require(*programs):
+    if missing := [program for program in programs if not shutil.which(program)]:
+        sys.exit(f"Install {' and '.join(missing)}, or leave this platform out of PLATFORMS.")
 
 
 if __name__ == "__main__":

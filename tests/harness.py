@@ -9,6 +9,7 @@ from pathlib import Path
 from textwrap import dedent
 
 import duckdb
+import pytest
 import yaml
 
 BIN = Path(sys.executable).parent
@@ -20,6 +21,7 @@ ENVIRONMENT = {
     **{f"GIT_{role}_NAME": "tests" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "tests@example.com" for role in ("AUTHOR", "COMMITTER")},
 }
+posix_only = pytest.mark.skipif(os.name == "nt", reason="this needs a POSIX shell, signals or file modes")
 IGNORED = "target/\nlogs/\n*.duckdb\n.user.yml\n"
 
 

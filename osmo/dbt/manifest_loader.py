@@ -44,11 +44,11 @@ class ManifestLoader:
 
     def manifest(self, *, detailed: bool) -> Parsed:
         """Load the manifest. Unless `detailed` is set, its tests and exposures may be out of date."""
-        self._dbt.add_variables(self._named_variables())
+        self._dbt.variables.add(self._named_variables())
         if self._options.manifest:
             return self._from_path(self._options.manifest)
         cached = self._cached.get()
-        self._dbt.add_variables(cached.variables if cached else ())
+        self._dbt.variables.add(cached.variables if cached else ())
         is_current = bool(cached and self._is_current(cached, detailed))
         parsed = self._patched(cached, detailed=detailed) if cached and is_current else None
         if not parsed and (adopted := self._adopted(cached)):
@@ -102,7 +102,7 @@ class ManifestLoader:
         manifest = table.get("given", key)
         if manifest is None:
             manifest = table.put(
-                "given", key, read_manifest(path, self._config.data.get("name"), self._dbt.credentials)
+                "given", key, read_manifest(path, self._config.data.get("name"), self._dbt.variables.credentials)
             )
         if self._config.data and manifest.project != self._config.name:
             raise OsmoError(
@@ -115,7 +115,7 @@ class ManifestLoader:
         written = stamp(self._target.path)
         if not written or (cached and written[0] <= cached.manifest.generated_at * 1e9):
             return None
-        self._dbt.add_variables(self._target.variables)
+        self._dbt.variables.add(self._target.variables)
         manifest = self._target.manifest
         if not manifest or not self._is_same_dbt(manifest) or not self._target.fits() or self._is_incomplete(manifest):
             return None

@@ -65,7 +65,7 @@ class TargetFolder:
     @cached_property
     def manifest(self) -> Manifest | None:
         try:
-            manifest = read_manifest(self.path, self._config.name, self._dbt.credentials)
+            manifest = read_manifest(self.path, self._config.name, self._dbt.variables.credentials)
         except OsmoError:
             if not self._dbt.available and stamp(self.path):
                 raise

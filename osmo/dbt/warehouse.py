@@ -142,7 +142,7 @@ class Warehouse:
                 tables = tables_of(answer["rows"])
                 for name, columns in answer["tagged"]:
                     tables[relation_key(*name)] = replace(tables[relation_key(*name)], policy_tagged=tuple(columns))
-                failure = self._dbt.summarize_error(answer["errors"][0]) if answer["errors"] else ""
+                failure = self._dbt.variables.summarize_error(answer["errors"][0]) if answer["errors"] else ""
                 return Catalog(tables, database=answer["database"], failure=failure)
         # Neither command compiles the models.
         command = "parse --write-catalog" if release_line(self._version) >= (2,) else "docs generate --no-compile"
@@ -153,7 +153,7 @@ class Warehouse:
 
     def _read(self, path: Path) -> Catalog:
         catalog = read_catalog(path, self._nodes)
-        return replace(catalog, failure=catalog.failure and self._dbt.summarize_error(catalog.failure))
+        return replace(catalog, failure=catalog.failure and self._dbt.variables.summarize_error(catalog.failure))
 
     def _note_failure(self, catalog: Catalog, path: Path) -> Catalog:
         if catalog.failure:

@@ -86,7 +86,7 @@ class Column(Struct, frozen=True, array_like=True, gc=False):
     # Why some of the inputs are not known. With no edges and no problem, the column is a constant.
     problem: str = ""
     # If the SQL builds a struct, these are its fields at any depth, with names such as `address.city`.
-    fields: tuple["Column", ...] = ()
+    fields: "tuple[Column, ...]" = ()
     route: Route = Route.DIRECT
     # The indirect edges that a `case` or `if` tests. The column's value reveals something about these inputs.
     conditions: tuple[Edge, ...] = ()

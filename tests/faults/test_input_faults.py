@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from harness import BIN
+from harness import BIN, posix_only
 
 from osmo.cache import Cache
 
@@ -65,6 +65,7 @@ def test_a_duplicate_key_loses_nothing(project):
     ],
     ids=["bomb", "project bomb", "nesting", "size", "project size"],
 )
+@posix_only
 def test_exhausting_files_are_refused_within_a_cap(project, name, body, refusal):
     project.write({name: body if isinstance(body, str) else ""})
     if isinstance(body, int):

@@ -1,9 +1,9 @@
 """What a command does to its streams."""
 
 import os
-import pty
 import subprocess
 
+import pytest
 from artifacts import Parsed
 from harness import BIN, ENVIRONMENT
 
@@ -21,7 +21,7 @@ def test_a_closed_pipe_is_not_taken_for_work_found(project):
 
 def test_only_a_terminal_gets_a_progress_bar(tmp_path):
     project = Parsed.of(tmp_path, {f"models/m{number}.sql": f"select 1 as c{number}" for number in range(300)})
-    screen, terminal = pty.openpty()
+    screen, terminal = pytest.importorskip("pty").openpty()
     command = [BIN / "osmo", "yaml", "refactor", "--offline", "--dry-run", *project.artifact_flags()]
     with subprocess.Popen(command, cwd=project.root, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=terminal):
         os.close(terminal)

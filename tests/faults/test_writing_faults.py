@@ -4,6 +4,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from harness import posix_only
 
 # The real command, with something that happens just before its nth change to a schema file or the journal.
 INTERRUPTED = """
@@ -31,6 +32,7 @@ def changes(project):
 
 
 @pytest.mark.parametrize("step", range(1, 8))
+@posix_only
 def test_the_run_after_a_kill_finishes_the_move(project, result, step):
     interrupt(project, step, KILL, -9)
     assert all(words in b"".join(project.schemas().values()) for words in (b"by hand", b"The second.", b"The third."))
@@ -39,6 +41,7 @@ def test_the_run_after_a_kill_finishes_the_move(project, result, step):
     assert ".osmo" not in changes(project)
 
 
+@posix_only
 def test_a_kill_while_undoing_is_undone_too(project, result):
     interrupt(project, 7, KILL, -9)
     interrupt(project, 3, KILL, -9)
@@ -47,6 +50,7 @@ def test_a_kill_while_undoing_is_undone_too(project, result):
     assert project.schemas() == result
 
 
+@posix_only
 def test_an_edit_after_a_kill_is_kept(project):
     interrupt(project, 5, KILL, -9)
     project.replace("models/docs/a.yml", "The key.", "New words.")
@@ -55,6 +59,7 @@ def test_an_edit_after_a_kill_is_kept(project):
     assert "The second." in project.text(".osmo_cache/before/models/one.yml")
 
 
+@posix_only
 def test_ctrl_c_undoes_what_was_written(project):
     interrupt(project, 6, "raise KeyboardInterrupt", 130)
     assert not changes(project)
@@ -68,6 +73,7 @@ def test_a_file_edited_during_the_run_keeps_the_edit(project):
 
 
 @pytest.mark.parametrize("step", [0, 1])
+@posix_only
 def test_a_full_disk_changes_nothing(project, result, step):
     """It is full from the start, or from when the journal is complete."""
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (60, 60))"
@@ -92,6 +98,7 @@ def test_two_runs_at_once_give_the_result_of_one(project, result):
     assert project.schemas() == result
 
 
+@posix_only
 def test_links_stay_links_and_modes_stay(project, result):
     for name in ("docs/c", "two"):
         link = project.root / f"models/{name}.yml"

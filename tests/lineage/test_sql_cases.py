@@ -16,7 +16,7 @@ import pytest
 import yaml
 
 from osmo.lineage.sql.tracer import trace_sql
-from osmo.lineage.trace import Column, Edge, Kind, Relation
+from osmo.lineage.trace import Column, Edge, Kind, Relation, Route
 
 FOLDER = Path(__file__).parent
 RELATIONS = [Relation(**fields) for fields in yaml.safe_load((FOLDER / "relations.yml").read_text())]
@@ -64,6 +64,7 @@ def test_case(case, adapter, caplog):
         assert inputs(trace.row_dependencies, Kind.INDIRECT) == case.row_dependencies
     columns = {column.name: column for column in trace.columns}
     assert {name: columns[name].expression for name in case.expressions} == case.expressions
-    assert {name: columns[name].route.name for name in case.routes} == case.routes
+    routes = {name: [one.name for one in Route if one & columns[name].route] for name in case.routes}
+    assert {name: "|".join(names) or "DIRECT" for name, names in routes.items()} == case.routes
     assert {name: inputs(columns[name].conditions, Kind.INDIRECT) for name in case.conditions} == case.conditions
     assert not caplog.records

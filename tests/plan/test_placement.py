@@ -1,7 +1,6 @@
 """Where entries go: by rule, or by the folder's habit."""
 
 import os
-import pty
 import subprocess
 
 import pytest
@@ -115,7 +114,7 @@ def test_document_moves_nothing(on_disk):
     ("typed", "flags", "is_moved"), [("y\n", [], True), ("\n", [], False), ("", ["--auto-apply"], True)]
 )
 def test_a_terminal_is_asked_before_moves(on_disk, typed, flags, is_moved):
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = pytest.importorskip("pty").openpty()
     os.write(keyboard, typed.encode())
     command = [BIN / "osmo", "yaml", "refactor", "--offline", *flags, *on_disk.artifact_flags()]
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
@@ -161,3 +160,15 @@ def test_with_no_rule_a_new_entry_follows_the_habit(entries, target):
     project.refactor()
     assert project.find("new")[0] == f"models/{target}"
     assert project.schemas().keys() == {f"models/{file}" for file in (*entries, target)}
+
+
+def test_a_path_that_differs_only_in_letter_case_is_the_same_file():
+    files = {
+        "models/Schema.yml": "models: [{name: a}]",
+        "models/a.sql": "select 1 as x",
+        "models/b.sql": "select 1 as x",
+    }
+    project = Memory(files)
+    project.refactor(path="schema.yml")
+    assert list(project.schemas()) == ["models/Schema.yml"]
+    assert project.find("b")[1] and project.is_settled(path="schema.yml")

@@ -78,6 +78,8 @@ def shop(refactored, tmp_path):
 @pytest.fixture
 def dbt_script(tmp_path):
     """Gives the environment in which `dbt` is a shell script, as it is under Docker and other wrappers."""
+    if os.name == "nt":
+        pytest.skip("this needs a POSIX shell")
 
     def install(body):
         (script := tmp_path / "bin" / "dbt").parent.mkdir(exist_ok=True)

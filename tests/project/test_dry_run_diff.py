@@ -1,7 +1,6 @@
 """`git apply` on the dry run's diff gives the real run's bytes."""
 
 import os
-import pty
 import subprocess
 
 import pytest
@@ -46,7 +45,7 @@ def test_git_applies_the_diff_from_any_folder(repository, tmp_path):
 
 @pytest.mark.parametrize(("no_color", "is_coloured"), [("", True), ("1", False)])
 def test_a_terminal_gets_colour(repository, no_color, is_coloured):
-    screen, terminal = pty.openpty()
+    screen, terminal = pytest.importorskip("pty").openpty()
     command = [BIN / "osmo", "yaml", "refactor", "--offline", "-d", "--project-dir", "my project", "b"]
     subprocess.run(command, cwd=repository.root, env=ENVIRONMENT | {"NO_COLOR": no_color}, stdout=terminal, check=True)
     shown = os.read(screen, 10_000)

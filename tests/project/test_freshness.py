@@ -133,7 +133,7 @@ def test_a_repeated_run_sees_a_new_catalog_dictionary_or_schema_file(shop):
 
 
 def test_a_run_in_which_dbt_failed_is_not_repeated_from_memory(shop, dbt_script, tmp_path):
-    env = dbt_script(f"echo >> '{tmp_path}/calls'; exit 2")
+    env = dbt_script(f"[ $1 = --version ] || echo >> '{tmp_path}/calls'; exit 2")
     manifest = json.loads(shop.text("target/manifest.json"))
     del manifest["nodes"]["model.shop.keyed"]["compiled_code"]
     manifest["nodes"]["model.shop.keyed"]["raw_code"] += " -- {{ thread_id }}"

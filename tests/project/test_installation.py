@@ -1,14 +1,13 @@
 """Finding dbt's interpreter, version and errors, for the ways in which dbt is installed."""
 
-import os
-
 import pytest
+from harness import posix_only
 
 from osmo.dbt.errors import error_in
 from osmo.dbt.installation import Installation
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the launcher is a script")
+@posix_only
 @pytest.mark.parametrize(
     ("command", "library", "distribution", "line"),
     [

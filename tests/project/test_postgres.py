@@ -4,6 +4,9 @@ import pytest
 from harness import Project
 from servers import free_port, postgres
 
+from osmo.project.catalog import Catalog, Table
+from osmo.workspace.state import State
+
 PASSWORD = "Reader-pw-7431"
 SETUP = f"""
     create role reader login password '{PASSWORD}';
@@ -77,3 +80,13 @@ def test_an_unreachable_server_undoes_nothing(project, port, tmp_path):
         for path in (copy.root / ".osmo_cache").rglob("*")
         if path.is_file() and PASSWORD.encode() in path.read_bytes()
     ]
+
+
+def test_a_partial_answer_keeps_what_was_known_of_the_rest(project, tmp_path):
+    copy = project.copy(tmp_path)
+    state = State(copy.root)
+    unread = {("template1", "far", "events"): Table("events", "", {"event_id": "integer"}, {})}
+    state.keep(None, Catalog(state.catalog().tables | unread))
+    assert "Part of the warehouse was not read" in copy.refactor_online().err
+    copy.refactor()
+    assert copy.column("events.event_id")["data_type"] == "integer"

@@ -27,7 +27,8 @@ def test_from_another_folder_the_warehouse_is_read_and_going_offline_undoes_noth
 
 def test_compiling_never_connects(shop):
     shop.write({"models/writer.sql": WRITER})
-    assert "writer: it queries the warehouse" in shop.refactor().out
+    shop.refactor()
+    assert shop.description("writer.order_id") == "The order's number."
     assert "written" not in tables(shop)
 
 
@@ -58,7 +59,8 @@ def test_a_dbt_that_is_only_a_command_compiles_and_reads_the_warehouse(shop, dbt
     done = shop.refactor_online("-v", env=dbt_script('exec "$real" "$@"') | {"DBT_WRITE_JSON": "false"})
     assert list(shop.columns("new")) == ["order_id", "total"]
     assert "note" in shop.columns("orders")
-    assert "writer: it queries the warehouse" in done.out
+    assert "failing: Compilation Error" in done.out
+    assert shop.description("writer.order_id") == "The order's number."
     assert "written" not in tables(shop)
     assert not list((shop.root / ".osmo_cache").rglob("*.log"))
 
@@ -87,3 +89,8 @@ def test_columns_that_data_decides_are_not_taken_for_gone(shop):
     shop.dbt("compile", "--select", "pivoted")
     shop.refactor("pivoted")
     assert list(shop.columns("pivoted")) == ["order_id", "few", "many"]
+
+
+def test_a_source_that_the_warehouse_lacks_is_named(shop):
+    shop.write({"models/more.yml": "sources: [{name: other, tables: [{name: absent}]}]"})
+    assert "The warehouse shows no table for 1 source: other.absent." in shop.refactor_online().err

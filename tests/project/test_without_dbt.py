@@ -8,8 +8,11 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from harness import posix_only
 
 import osmo
+
+pytestmark = posix_only
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,9 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 import yaml
+from harness import posix_only
 
+pytestmark = posix_only
 ACTION = yaml.safe_load((Path(__file__).parents[2] / "action.yml").read_text())
 BOT = {"login": "github-actions[bot]", "type": "Bot"}
 
