@@ -1,4 +1,5 @@
 # The hooks set `always_run` because pre-commit passes no deleted files and would skip a commit that only deletes a model.
+# They set `verbose` because a commit that breaks something passes, and pre-commit would hide that message.
 - id: osmo
   name: osmo
   description: Update the schema files of the models that a commit affects, so that they match the SQL.
@@ -7,6 +8,7 @@
   files: \.(sql|py|ya?ml|md|csv|json|j2|jinja2?)$
   always_run: true
   require_serial: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, manual]
   minimum_pre_commit_version: 3.2.0
 
@@ -18,5 +20,6 @@
   files: \.(sql|py|ya?ml|md|csv|json|j2|jinja2?)$
   always_run: true
   require_serial: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0

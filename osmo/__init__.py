@@ -24,11 +24,19 @@ if TYPE_CHECKING:
     from osmo.queries.explain import Explanation as Explanation
     from osmo.queries.impact import Impact as Impact
     from osmo.queries.lineage import LineageResult as LineageResult
+    from osmo.rename.result import Rename as Rename
     from osmo.workspace.workspace import Workspace as Workspace
 
 # The names above are imported on first use, so that a command loads only the code that it runs.
-_MODULES = ("workspace.workspace", "checks.findings", "queries.explain", "queries.impact", "queries.lineage")
-_NAMES = ("CheckResult", "Explanation", "Impact", "LineageResult", "Plan", "Selection", "Steps", "Workspace")
+_MODULES = (
+    "workspace.workspace",
+    "checks.findings",
+    "queries.explain",
+    "queries.impact",
+    "queries.lineage",
+    "rename.result",
+)
+_NAMES = ("CheckResult", "Explanation", "Impact", "LineageResult", "Plan", "Rename", "Selection", "Steps", "Workspace")
 _Path = str | PathLike[str]
 
 

@@ -32,7 +32,10 @@ def manifest_json(listing, schemas, *, adapter="duckdb", dbt="1.11.0", configs=N
         content["sources" if node.source else "nodes"][node.id] = resource
     for path in listing.having("code"):
         package = listing.files[path].package
-        for name, source in macros_in(listing.text(path)).items():
+        text = re.sub(
+            r"\{% (end)?test ?", lambda tag: "{% endmacro " if tag[1] else "{% macro test_", listing.text(path)
+        )
+        for name, source in macros_in(text).items():
             content["macros"][f"macro.{package}.{name}"] = {
                 "unique_id": f"macro.{package}.{name}",
                 "name": name,
@@ -74,6 +77,7 @@ def _resource(listing, schemas, node):
         "language": "python" if path.endswith(".py") else "sql",
         "raw_code": code,
         "config": config,
+        "access": data.get("access"),
     }
 
 

@@ -37,6 +37,9 @@ from osmo.project.record import Record
 from osmo.project.schemas import read_schemas
 from osmo.project.snapshot import Snapshot, file_digests
 from osmo.queries.schema_diff import schema_differences
+from osmo.references.broken import Broken
+from osmo.references.index import References
+from osmo.rename.subject import plan_rename
 from osmo.report.summary import summary_text
 from osmo.settings.layers import project_settings
 
@@ -119,6 +122,18 @@ class Memory(SchemaFiles):
     def check(self, *only, **settings):
         """Run these rules or groups, or all."""
         return run_checks(Survey(self.inheritance(**settings)), RULES, ignore, skipped_rules(RULES, (), only))
+
+    def rename(self, subject, new, *, unions=False):
+        """Apply a rename that has no obstacles, and return it."""
+        lineage = self.inheritance().lineage
+        planned = plan_rename(References(lineage), lineage.graph.projects, subject, new, unions=unions)
+        for plan in planned.plan.projects if not planned.obstacles else ():
+            self.write({file.path: file.new and file.new.encode() for file in plan.files})
+            self.record = self.record.updated(plan.record or Record())
+        return planned
+
+    def breaks(self):
+        return [str(one).rpartition("shop/")[2] for one in Broken(References(self.inheritance().lineage)).find()]
 
     def schema_diff(self, *selectors, rename_cutoff=0):
         inheritance = self.inheritance()

@@ -12,8 +12,8 @@ SOURCE = ROOT / "osmo"
 # Each part of the package may import only from those before it.
 ORDER = [
     *("errors", "text", "files", "cache", "parallel", "progress", "yaml_edit", "settings", "project", "compile"),
-    *("knowledge", "plugins", "graph", "lineage", "inheritance", "plan", "queries", "checks", "review", "report"),
-    *("site", "export", "dbt", "workspace", "cli", "__main__", "__init__"),
+    *("knowledge", "plugins", "graph", "lineage", "references", "inheritance", "plan", "rename", "queries", "checks"),
+    *("review", "report", "site", "export", "dbt", "workspace", "cli", "__main__", "__init__"),
 ]
 CONFINED = {
     "dbt": ("dbt/worker.py",),

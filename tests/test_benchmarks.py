@@ -5,7 +5,7 @@ import sys
 import pytest
 from harness import Project
 
-from benchmarks import first_run, generate, refactor
+from benchmarks import first_run, generate, refactor, renames
 from benchmarks.authored import facts_in
 from benchmarks.cases import CASES
 from benchmarks.commands import BenchmarkError
@@ -39,6 +39,11 @@ def test_a_generated_project_settles_in_one_run_and_loses_nothing(generated, cap
     before, added, lost = (int(cell) for cell in lines[2].split("|")[2:-1])
     assert before and added and not lost
     assert sum(line.startswith("{") for line in lines) == 3
+
+
+def test_dbt_builds_a_generated_project_after_renames(generated, capsys):
+    renames.main([str(generated.root), "--columns", "4", "--models", "1"], standalone_mode=False)
+    assert "| Columns | 4 |" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from osmo.checks.rule import Flaw, Flaws, rule
-from osmo.checks.survey import Survey, columns, exposed_nodes, models, nodes, projects, public_models, sources
+from osmo.checks.survey import Survey, columns, exposed_nodes, nodes, projects, public_models, sources
 from osmo.inheritance.miscopied import Miscopy, find_miscopies, is_repairable
 from osmo.inheritance.values import ResolvedColumn
 from osmo.lineage.source_drift import source_drift
-from osmo.lineage.trace import NO_SUCH_COLUMN
 from osmo.project.config import mapping
 from osmo.project.manifest import Node
 from osmo.project.orphans import orphans
 from osmo.project.project import Project
-from osmo.project.spelling import is_pseudo_column, name_key
 from osmo.project.tool_keys import is_stated, sensitive_label
 from osmo.queries.lineage_graph import ColumnRef
 from osmo.text import listing, shortened
@@ -165,20 +163,6 @@ def stale_copy(survey: Survey, column: ResolvedColumn) -> Flaws:
     ]
     if labels := [*column.removed_tags, *map(str, (*column.removed_meta, *changed))]:
         yield Flaw(f"has copies of {listing(labels, 3)} that no input gives any more", "labels")
-
-
-@rule("lineage", "error", models)
-def missing_input(survey: Survey, node: Node) -> Flaws:
-    """SQL that reads a column that its parent does not have fails at the next build."""
-    lost = {ref.column: survey.dag.name(ref) for ref in survey.dag.missing_inputs(node.id)}
-    for column in survey.lineage.traces[node.id].columns:
-        if column.problem.startswith(NO_SUCH_COLUMN):
-            name = column.problem.removeprefix(NO_SUCH_COLUMN)
-            lost.setdefault(name, name)
-    for name, shown in lost.items():
-        parents = (parent for parent in survey.graph.parents[node.id] if parent in survey.lineage.traces)
-        if not is_pseudo_column(name) and not any(survey.lineage.branches.may_produce(p, name) for p in parents):
-            yield Flaw(f"reads {shown}, which does not exist", name_key(name))
 
 
 @rule("lineage", "warning", columns)

@@ -8,6 +8,7 @@ from osmo.checks.survey import Survey
 from osmo.inheritance.values import ResolvedColumn
 from osmo.project.manifest import Node
 from osmo.project.project import Project
+from osmo.references.owners import Place
 
 Subject = TypeVar("Subject", Node, ResolvedColumn, Project)
 
@@ -20,6 +21,10 @@ class Flaw(NamedTuple):
     column: str = ""
     # A project file and a line in it, for a problem that belongs to no node.
     at: tuple[str, int] | None = None
+    # For a problem in something other than the subject, such as a test: its place, its name and the nearest node.
+    place: Place | None = None
+    name: str = ""
+    node: str = ""
 
 
 Flaws = Iterable[str | Flaw]

@@ -4,7 +4,7 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from osmo.checks import lineage, modelling, practices
+from osmo.checks import broken, lineage, modelling, practices
 from osmo.checks.findings import CheckResult, Finding, Group
 from osmo.checks.rule import Flaw, Rule
 from osmo.checks.survey import Survey, projects
@@ -16,14 +16,19 @@ from osmo.progress import Warn
 from osmo.project.config import PROJECT_FILE
 from osmo.project.manifest import Node
 from osmo.project.project import Project
-from osmo.queries.places import column_place, node_place, place_in
+from osmo.queries.places import column_place, node_place
+from osmo.references.breaks import Break
+from osmo.references.owners import place_in
 
 GROUPS: tuple[Group, ...] = get_args(Group)
 RULES = tuple(
-    member for module in (lineage, modelling, practices) for member in vars(module).values() if isinstance(member, Rule)
+    member
+    for module in (lineage, broken, modelling, practices)
+    for member in vars(module).values()
+    if isinstance(member, Rule)
 )
 # The findings of these rules and groups are fixed by editing or moving the SQL file.
-_ABOUT_SQL = ("modelling", "performance", "missing-input", "model-name", "model-folder")
+_ABOUT_SQL = ("modelling", "performance", "model-name", "model-folder")
 
 
 def all_rules(plugins: Plugins) -> list[Rule]:
@@ -71,7 +76,7 @@ def run_checks(survey: Survey, rules: Sequence[Rule], warn: Warn, skipped: Colle
 
 def located(inheritance: Inheritance, finding: Finding) -> Finding:
     """Return the finding with the file and line where it can be fixed."""
-    if not finding.node:
+    if not finding.node or finding.file:
         return finding
     node, project = inheritance.graph.nodes[finding.node], inheritance.graph.project_of[finding.node]
     if finding.column:
@@ -94,6 +99,9 @@ def _findings(survey: Survey, rule: Rule, subjects: list[Node | ResolvedColumn |
     for subject in subjects:
         for reported in rule.check(survey, subject) or ():
             flaw = Flaw(reported) if isinstance(reported, str) else reported
+            if flaw.place:
+                yield _placed(rule, flaw)
+                continue
             node, column = "", flaw.column
             if isinstance(subject, ResolvedColumn):
                 node, column = subject.node, subject.name
@@ -108,6 +116,24 @@ def _findings(survey: Survey, rule: Rule, subjects: list[Node | ResolvedColumn |
                 place = place_in(subject, *(flaw.at or (PROJECT_FILE, 1))) if subject.config.data else None
             name = ".".join(filter(None, (survey.graph.label(node), column))) or about
             yield Finding(rule.name, rule.group, rule.severity, node, column, flaw.message, about, name, *(place or ()))
+
+
+def _placed(rule: Rule, flaw: Flaw) -> Finding:
+    place = flaw.place or ()
+    return Finding(rule.name, rule.group, rule.severity, flaw.node, "", flaw.message, flaw.about, flaw.name, *place)
+
+
+def other_breaks(
+    survey: Survey, breaks: Iterable[Break], found: Iterable[Finding], skipped: Collection[str]
+) -> list[Finding]:
+    """Return findings for those of a branch's breaks that no rule has reported, such as those in other projects."""
+    rules, reported = {rule.name: rule for rule in RULES}, {(finding.rule, finding.node) for finding in found}
+    return [
+        _placed(rules[one.rule], broken.flaw_of(one))
+        for one in breaks
+        if (one.rule, one.node) not in reported and not _is_off(rules[one.rule], skipped)
+        if not (node := survey.graph.nodes.get(one.node)) or not _is_off(rules[one.rule], _skips(survey, node))
+    ]
 
 
 def _skips(survey: Survey, subject: Node | ResolvedColumn | Project) -> tuple[str, ...]:

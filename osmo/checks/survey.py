@@ -14,6 +14,8 @@ from osmo.project.project import Project
 from osmo.project.redaction import Redactor
 from osmo.project.yaml_columns import is_placeholder
 from osmo.queries.lineage_graph import LineageGraph
+from osmo.references.breaks import Break
+from osmo.references.owners import place_in
 from osmo.settings.declarations import Settings
 
 T = TypeVar("T")
@@ -35,6 +37,20 @@ class Survey:
 
     def columns_of(self, node: Node) -> list[ResolvedColumn]:
         return self.inheritance.status.existing(node.id)
+
+    @cached_property
+    def breaks(self) -> list[Break]:
+        """Return what dbt would refuse in the selected nodes and in what reads them."""
+        is_all = all(map(self.is_whole, projects(self)))
+        found = self.dag.breaks if is_all else self.dag.broken.find(self._selected)
+        # A test is the user's to fix if it is in their files, whichever node it reads.
+        packages = [
+            place_in(one, prefix).file
+            for one in self.graph.projects
+            for prefix in one.listing.prefixes.values()
+            if prefix
+        ]
+        return [one for one in found if not one.file.startswith(tuple(f"{folder}/" for folder in packages))]
 
     @property
     def coverage(self) -> Coverage:

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from osmo.files import relative_path, repository_root
 from osmo.plan.result import Topic
 from osmo.report.summary import summary_text
 from osmo.workspace.hook import refactor_commit
+
+_MOST_BREAKS = 10
 
 
 @click.command()
@@ -32,6 +35,10 @@ def hook(**flags: Any) -> int:
     # Columns that have long been blank would otherwise be reported on every commit.
     left_out: tuple[Topic, ...] = () if flags["verbose"] else ("conflict", "untraced_column")
     for project in plan.projects:
+        has_notes = any(note.topic not in left_out for note in project.summary.notes)
+        # pre-commit shows this hook's output even when it passes, so that nobody misses what a commit breaks.
+        if "PRE_COMMIT" in os.environ and not (project.files or has_notes or flags["verbose"]):
+            continue
         lines = [
             f"{project.name}: {summary_text(project, written=writes, verbose=flags['verbose'], left_out=left_out)}"
         ]
@@ -44,4 +51,8 @@ def hook(**flags: Any) -> int:
         elif project.files:
             lines.append("Run `osmo yaml refactor --offline` to make these changes.")
         click.echo("\n".join(lines), err=not writes)
+    if plan.broken:
+        most = None if flags["verbose"] else _MOST_BREAKS
+        more = [f"and {len(plan.broken) - most:,} more; `osmo check` lists them"] if most and plan.broken[most:] else []
+        click.echo("\n  ".join(["dbt would refuse:", *plan.broken[:most], *more]), err=not writes)
     return int(plan.has_changes)

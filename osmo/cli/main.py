@@ -18,9 +18,10 @@ COMMANDS = {
     "explain": ("queries", "Show where a column's description, tags and meta came from."),
     "lineage": ("queries", "Show the upstream and downstream lineage of a model or column."),
     "impact": ("queries", "Show what a change to a model or column would affect."),
+    "rename": ("rename", "Rename a model or a column in all the SQL and YAML that uses it."),
     "graph": ("graph", "Query the project's DAG as a whole, or export it."),
     "hook": ("hook", "Update the schema files that a commit affects (for pre-commit)."),
-    "mcp": ("queries", "Run an MCP server that gives AI agents search, explain, lineage and impact."),
+    "mcp": ("queries", "Run an MCP server that answers AI agents' questions about the project."),
     "docs": ("docs", "Build or serve the docs site."),
     "diff": ("yaml", "Compare the schema files with the real columns."),
 }

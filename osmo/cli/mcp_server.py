@@ -3,7 +3,7 @@
 import gc
 import multiprocessing
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import Annotated
 
@@ -12,11 +12,15 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from osmo.checks.runner import all_rules
 from osmo.errors import OsmoError
+from osmo.plugins import installed_plugins
 from osmo.queries.lineage import Direction
-from osmo.report.columns import explanation_text
+from osmo.report.columns import description_text, explanation_text, todo_csv
+from osmo.report.findings import coverage_text, findings_text, totals_text
 from osmo.report.lineage import as_short_tree
 from osmo.report.queries import hits_text, impact_text
+from osmo.report.rename import obstacles_text, rename_text
 from osmo.workspace.discovery import Options
 from osmo.workspace.workspace import Workspace
 
@@ -28,6 +32,7 @@ _INSTRUCTIONS = (
     "Use search if you do not know the name."
 )
 Subject = Annotated[str, Field(description="MODEL or MODEL.COLUMN")]
+Selectors = Annotated[Sequence[str], Field(description="dbt selectors, such as orders+. By default all nodes")]
 
 
 def serve(options: Options) -> None:
@@ -39,7 +44,16 @@ def serve(options: Options) -> None:
     server = MCPServer("osmo", instructions=_INSTRUCTIONS, version=version("dbt-osmo"), log_level="WARNING")
     with Workspace(options) as workspace:
         tools, hints = _Tools(workspace), ToolAnnotations(read_only_hint=True, open_world_hint=False)
-        for tool in (tools.search, tools.explain, tools.lineage, tools.impact):
+        for tool in (
+            tools.search,
+            tools.model,
+            tools.explain,
+            tools.lineage,
+            tools.impact,
+            tools.check,
+            tools.todo,
+            tools.rename,
+        ):
             server.add_tool(tool, annotations=hints, structured_output=False)
         server.run("stdio")
 
@@ -51,8 +65,12 @@ class _Tools:
         self._lock = threading.Lock()
 
     def search(self, query: str, limit: Annotated[int, Field(ge=1)] = 20) -> str:
-        """Find models and columns whose names, descriptions or tags contain all of these words."""
+        """Find models, columns, metrics and exposures whose names, descriptions or tags contain all of these words."""
         return self._answer(lambda workspace: hits_text(workspace.search(query, limit)))
+
+    def model(self, name: str) -> str:
+        """Show a model's description, file and parents, and each column with its type, tags and description."""
+        return self._answer(lambda workspace: description_text(workspace.describe(name)))
 
     def explain(self, column: Annotated[str, Field(description="MODEL.COLUMN")]) -> str:
         """Show a column's description, tags and meta, where each came from, and the file and line to edit."""
@@ -81,6 +99,35 @@ class _Tools:
                 workspace.impact(*subjects), is_mesh=len(workspace.project_names) > 1, most=limit
             )
         )
+
+    def check(
+        self,
+        select: Selectors = (),
+        only: Annotated[Sequence[str], Field(description="Names of rules or groups. By default all run")] = (),
+    ) -> str:
+        """Find what dbt would refuse, untagged sensitive data and wrong docs, each with its file and line."""
+
+        def ask(workspace: Workspace) -> str:
+            result = workspace.check(list(select), only=only)
+            listed = findings_text(result.findings, all_rules(installed_plugins()), verbose=bool(only))
+            return f"{listed}\n{totals_text(result, is_new=False)} {coverage_text(result, None)}".strip()
+
+        return self._answer(ask)
+
+    def todo(self, select: Selectors = (), limit: Annotated[int, Field(ge=1)] = 20) -> str:
+        """List as CSV the blank columns whose description would propagate to the most other columns."""
+        return self._answer(lambda workspace: todo_csv(workspace.todo(list(select))[:limit]))
+
+    def rename(self, subject: Subject, new: str, unions: bool = False) -> str:
+        """Show the diff that renames a model or column everywhere. Nothing is written; `osmo rename` does that."""
+
+        def ask(workspace: Workspace) -> str:
+            planned = workspace.rename(subject, new, unions=unions)
+            if planned.obstacles:
+                raise OsmoError(obstacles_text(planned, is_partial=False))
+            return f"{rename_text(planned, written=False)}\n\n{planned.plan.diff()}"
+
+        return self._answer(ask)
 
     def _answer(self, ask: Callable[[Workspace], str]) -> str:
         """Append the workspace's notices to the answer, because an agent never sees standard error."""

@@ -30,7 +30,7 @@ def explain(**flags: Any) -> None:
 @options.formats("tree", "detail", "mermaid", "dot", "json")
 @options.project(offline=True)
 def lineage(**flags: Any) -> None:
-    """Show the upstream and downstream lineage of a model, or the column-level lineage of MODEL.COLUMN."""
+    """Show the lineage of a model, exposure or metric, or the column-level lineage of MODEL.COLUMN."""
     from osmo.report.lineage import as_detail, as_dot, as_mermaid, as_tree
 
     direction: Literal["upstream", "downstream", "both"] = "both"
@@ -50,7 +50,7 @@ def lineage(**flags: Any) -> None:
 @options.formats("text", "json")
 @options.project(offline=True)
 def impact(**flags: Any) -> None:
-    """Show the models, columns, tests and exposures that a change to these models or columns would affect."""
+    """Show what a change to these models, columns, macros, exposures or metrics would affect."""
     if bool(flags["subjects"]) == bool(flags["base"]):
         raise click.UsageError("Name models or columns, or pass --base REF, but not both.")
     with options.workspace_from(flags) as workspace:
@@ -71,7 +71,7 @@ def impact(**flags: Any) -> None:
 @options.project(offline=True)
 @options.settings(*options.INHERITANCE_SETTINGS)
 def mcp(**flags: Any) -> None:
-    """Run an MCP server on standard input and output that gives AI agents search, explain, lineage and impact."""
+    """Run an MCP server on standard input and output that answers AI agents' questions about the project."""
     try:
         has_sdk = find_spec("mcp.server.mcpserver")
     except ModuleNotFoundError:

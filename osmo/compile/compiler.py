@@ -126,6 +126,12 @@ class Compiler:
     def branches(self, node: Node, columns_of: ColumnsOf) -> Branches:
         return self._cached("branches", node, columns_of, lambda lookup: self.renderer.branches(node, lookup))
 
+    def buildable(self, node: Node, columns_of: ColumnsOf) -> Branches:
+        """Return the branches apart from those in which a macro picks columns that no var would."""
+        if "columns" not in node.uses:
+            return self.branches(node, columns_of)
+        return self._cached("buildable", node, columns_of, lambda lookup: self.renderer.outcomes(node, lookup)[:2])
+
     def _samples(self, node: Node, columns_of: ColumnsOf) -> Branches:
         return self._cached("samples", node, columns_of, lambda lookup: (self.renderer.samples(node, lookup), True))
 

@@ -18,6 +18,8 @@ from osmo.compile.templates import DbtEnvironment
 RUN_INPUTS = frozenset(
     ("var", "env_var", "target", "flags", "is_incremental", "load_relation", "get_relation", "run_started_at")
 )
+# The name of a condition starts with this if a macro tests it for each of a relation's columns.
+PER_COLUMN = "per column "
 _OPPOSITES = {"ne": "eq", "notin": "in"}
 
 
@@ -95,6 +97,10 @@ def _plain(value: Any) -> Any:
 class _Watcher(NodeTransformer):
     """Passes each condition, assignment and argument through the environment's `Conditions`."""
 
+    def __init__(self) -> None:
+        self._lists_columns = False
+        self._loop_names: tuple[str, ...] = ()
+
     def visit_If(self, node: nodes.If | nodes.CondExpr) -> nodes.Node:
         test, node.test = node.test, nodes.Const(None)
         self.generic_visit(node)
@@ -109,8 +115,10 @@ class _Watcher(NodeTransformer):
 
     def visit_For(self, node: nodes.For) -> nodes.Node:
         items, test, node.iter, node.test = node.iter, node.test, nodes.Const(None), None
+        outer, self._loop_names = self._loop_names, (*self._loop_names, *_names_in(node.target))
         self.generic_visit(node)
         node.iter, node.test = self._watched("pass_on", items, _names_in(node.target)), test and self._condition(test)
+        self._loop_names = outer
         return node
 
     def visit_ExprStmt(self, node: nodes.ExprStmt) -> nodes.Node:
@@ -120,6 +128,7 @@ class _Watcher(NodeTransformer):
 
     def visit_Macro(self, node: nodes.Macro) -> nodes.Node:
         """Watch the defaults too, since one such as `enabled=var('x')` is not an argument of any call."""
+        self._lists_columns = any(one.attr == "get_columns_in_relation" for one in node.find_all(nodes.Getattr))
         defaults = zip(node.args[len(node.args) - len(node.defaults) :], node.defaults, strict=True)
         watched = [self._watched("assign", default, (name.name,)) for name, default in defaults]
         node.defaults = []
@@ -145,7 +154,8 @@ class _Watcher(NodeTransformer):
         name, is_negated = repr(test), False
         if isinstance(test, nodes.Compare) and len(test.ops) == 1 and (operator := test.ops[0].op) in _OPPOSITES:
             name, is_negated = name.replace(f"op={operator!r}", f"op={_OPPOSITES[operator]!r}"), True
-        return self._watched("test", test, name, is_negated)
+        is_per_column = self._lists_columns and not set(self._loop_names).isdisjoint(_names_in(test))
+        return self._watched("test", test, PER_COLUMN * is_per_column + name, is_negated)
 
     def _watched(self, method: str, value: Any, *more: object) -> Any:
         if isinstance(value, nodes.Const):

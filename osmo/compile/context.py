@@ -30,6 +30,11 @@ class Context:
         self._adapter, self._vars = adapter_named(view.manifest.adapter), view.vars_of(node.package)
         # This turns False once a value is guessed. The SQL is then good enough to trace, but dbt's could differ.
         self.is_exact = True
+        # The arguments of each `config` call, and the SQL of each query whose result was made up.
+        self.configs: list[dict[str, Any]] = []
+        self.queries: list[str] = []
+        # The names in `ref` calls that no enabled node has.
+        self.unknown_refs: set[str] = set()
         builtins = self._builtins()
         packages = node.package, view.manifest.project
         self.names = Namespace(templates, view.macros, view.manifest.adapter, packages, builtins)
@@ -42,7 +47,7 @@ class Context:
             "ref": self._ref,
             "source": self._source,
             "this": Relation.of(node),
-            "config": _Config(constant(""), get=self._config),
+            "config": _Config(self._add_config, get=self._config),
             "var": _Var(self._var, self._vars.__contains__),
             "env_var": self._env_var,
             "target": target,
@@ -103,6 +108,7 @@ class Context:
         found, quote = self._view.find(self._node, reference), self._adapter.quote
         if found is None:
             # A branch that is not taken may read a model that is disabled.
+            self.unknown_refs.update(() if reference.source else [reference.name])
             return self._guess(Relation.named((None, reference.source or "disabled", reference.name), [quote] * 3))
         if not (found.source and found.table_name and self._view.has_quoting):
             return Relation.of(found)
@@ -130,6 +136,10 @@ class Context:
     def _numeric_type(self, name: str, precision: object, scale: object) -> str:
         is_bare = precision is None or scale is None or self._view.manifest.adapter == "bigquery"
         return self._by_adapter(name if is_bare else f"{name}({precision},{scale})")
+
+    def _add_config(self, *mappings: dict[str, Any], **options: object) -> str:
+        self.configs += [*mappings, options]
+        return ""
 
     def _config(self, name: str, default: object = None) -> Any:
         """Read a config value. osmo drops empty values from a config, so it cannot tell them from missing ones."""
@@ -175,8 +185,12 @@ class SampleContext(Context):
 
     def _builtins(self) -> dict[str, Any]:
         builtins = super()._builtins()
-        builtins["adapter"].execute = constant((Stub(), self._result["table"]))
+        builtins["adapter"].execute = self._execute
         return builtins | {"store_result": constant(""), "load_result": self._load_result}
+
+    def _execute(self, sql: str, *args: object, **options: object) -> tuple[Stub, object]:
+        self.queries.append(sql)
+        return Stub(), self._result["table"]
 
     def _load_result(self, name: str) -> dict[str, Any]:
         self._note_unknown()
@@ -200,7 +214,6 @@ class ParseContext(Context):
 
     def __init__(self, node: Node, view: ProjectView, templates: Templates) -> None:
         self.references: list[Reference] = []
-        self.configs: list[str] = []
         self.variables: set[str] = set()
         super().__init__(node, view, templates, lambda relation: ())
 
@@ -212,10 +225,6 @@ class ParseContext(Context):
             "graph": {},
             "adapter": self._adapter_object(constant(None)),
         }
-
-    def _add_config(self, *args: object, **options: object) -> str:
-        self.configs.append(repr((args, options)))
-        return ""
 
     def _relation(self, reference: Reference) -> Relation:
         self.references.append(reference)

@@ -1,13 +1,16 @@
 """Find and call macros as dbt does, from their source in the manifest."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from jinja2.runtime import Macro as JinjaMacro
 
-from osmo.compile.objects import Unsupported
-from osmo.compile.templates import Templates
+from osmo.compile.objects import Fields, Stub, Unsupported
+from osmo.compile.templates import Templates, names_read_by
 from osmo.project.manifest import MacroSources, internal_packages
+
+_OF_SEARCHES = frozenset(("graph", "execute", "return"))
 
 
 class Return(Exception):
@@ -26,7 +29,25 @@ class Macro:
             self._defined = self._namespace.templates.define(self._source, self._namespace)
         return self._defined
 
+    @cached_property
+    def searches_graph(self) -> bool:
+        """Return whether its result depends only on `graph` and its arguments."""
+        return "graph" in self._source and names_read_by(self._source) <= _OF_SEARCHES
+
     def __call__(self, *args: Any, **options: Any) -> Any:
+        # A loop over all nodes takes longer than the rest of a model, and many models look for the same node.
+        graph = self._namespace["graph"] if self.searches_graph else None
+        if not isinstance(graph, Stub) or options or not all(type(one) is str for one in args):
+            return self._call(*args, **options)
+        if (key := (self._source, args)) in graph.searches:
+            return graph.searches[key]
+        result = self._call(*args)
+        # The caller may change a list or a mapping.
+        if result is None or isinstance(result, str | bool | Fields):
+            graph.searches[key] = result
+        return result
+
+    def _call(self, *args: Any, **options: Any) -> Any:
         try:
             return self._definition()(*args, **options)
         except Return as returned:
@@ -34,7 +55,10 @@ class Macro:
 
 
 def parameters_of(callee: object) -> tuple[str, ...] | None:
-    return tuple(callee._definition().arguments) if isinstance(callee, Macro) else None
+    """Return the parameters through which a macro's conditions may vary, or None for any other function."""
+    if not isinstance(callee, Macro):
+        return None
+    return () if callee.searches_graph else tuple(callee._definition().arguments)
 
 
 class _Package(Mapping[str, Macro]):

@@ -117,6 +117,8 @@ class ProjectView:
 class _Graph(Stub):
     def __init__(self, manifest: Manifest, fields: Callable[[Node], Fields]) -> None:
         self._manifest, self._fields = manifest, fields
+        # The results of the macros that only search it, by source and arguments.
+        self.searches: dict[object, object] = {}
 
     @cached_property
     def nodes(self) -> dict[str, Fields]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jinja2 import UndefinedError
 
 from osmo.cache import Cache
-from osmo.compile.conditions import RUN_INPUTS, Conditions, WatchingEnvironment
+from osmo.compile.conditions import PER_COLUMN, RUN_INPUTS, Conditions, WatchingEnvironment
 from osmo.compile.context import Context, ParseContext, SampleContext
 from osmo.compile.objects import QueriesWarehouse, Refused
 from osmo.compile.project_view import Listed, ProjectView, Reference
@@ -42,6 +42,18 @@ class ParseCalls(NamedTuple):
     variables: set[str]
 
 
+class Outcomes(NamedTuple):
+    """What a model's Jinja gives and does, in all its branches. This run's SQL comes first."""
+
+    sql: list[str]
+    # Whether every branch could be rendered.
+    complete: bool
+    # The queries that it runs while it compiles, and the arguments of its `config` calls.
+    queries: list[str]
+    configs: list[dict[str, Any]]
+    unknown_refs: set[str]
+
+
 class Renderer:
     def __init__(self, manifest: Manifest, snapshot: Snapshot, cache: Cache, listed: Listed | None = None) -> None:
         self.view, self._cache = ProjectView(manifest, snapshot, listed), cache
@@ -65,15 +77,36 @@ class Renderer:
             self.templates.render(node.raw_code, context.names)
         except Exception:  # A macro can raise anything.
             return None
-        return ParseCalls(context.references, context.configs, context.variables) if context.is_exact else None
+        configs = list(map(repr, context.configs))
+        return ParseCalls(context.references, configs, context.variables) if context.is_exact else None
 
     def branches(self, node: Node, columns_of: ColumnsOf) -> tuple[list[str], bool]:
         """Return the SQL for each outcome of a model's conditions, and whether all could be rendered."""
-        if "data" in node.uses:
-            return self._all_ways(
-                node, RUN_INPUTS, partial(self._sample_context, node, columns_of, 1), _NO_ROWS, must_start=True
+        outcomes = self.outcomes(node, columns_of, any_columns=True)
+        return outcomes.sql, outcomes.complete
+
+    def outcomes(self, node: Node, columns_of: ColumnsOf, *, any_columns: bool = False) -> Outcomes:
+        """With `any_columns`, a macro that picks columns by a var also picks all and none, which no run may do."""
+        contexts: list[Context] = []
+
+        def context(templates: Templates) -> Context:
+            plain = partial(Context, node, self.view, templates, columns_of)
+            contexts.append(self._sample_context(node, columns_of, 1, templates) if is_sampled else plain())
+            return contexts[-1]
+
+        if (is_sampled := "data" in node.uses) or node.may_branch:
+            failures = _NO_ROWS if is_sampled else Refused
+            found, complete = self._all_ways(
+                node, RUN_INPUTS, context, failures, must_start=is_sampled, any_columns=any_columns
             )
-        return self._all_ways(node, RUN_INPUTS, partial(Context, node, self.view, columns_of=columns_of), Refused)
+        else:
+            try:
+                found, complete = [self.templates.render(node.raw_code, context(self.templates).names)], True
+            except Exception:  # A macro can raise anything.
+                found, complete = [], False
+        queries = dict.fromkeys(query for one in contexts for query in one.queries)
+        configs = [config for one in contexts for config in one.configs]
+        return Outcomes(found, complete, list(queries), configs, {ref for one in contexts for ref in one.unknown_refs})
 
     def samples(self, node: Node, columns_of: ColumnsOf) -> list[str]:
         """Return a model's SQL with made-up values for those that only dbt has, or nothing if that fails.
@@ -105,6 +138,7 @@ class Renderer:
         failures: _Failures,
         *,
         must_start: bool = False,
+        any_columns: bool = True,
     ) -> tuple[list[str], bool]:
         """`failures` are the errors that show that dbt could not build the model that way.
 
@@ -131,7 +165,11 @@ class Renderer:
             except Exception:  # A macro can raise anything.
                 complete = False
             covered |= conditions.outcomes | choices
-            waiting += [forced | {name: not taken} for name, taken in sorted(conditions.outcomes) if name not in forced]
+            waiting += [
+                forced | {name: not taken}
+                for name, taken in sorted(conditions.outcomes)
+                if name not in forced and (any_columns or not name.startswith(PER_COLUMN))
+            ]
         return list(found), complete
 
     @cached_property

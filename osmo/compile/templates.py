@@ -9,7 +9,7 @@ from importlib.util import MAGIC_NUMBER
 from typing import Any
 
 import jinja2
-from jinja2 import Template, TemplateError, nodes
+from jinja2 import Template, TemplateError, meta, nodes
 from jinja2.runtime import Macro
 from jinja2.sandbox import SandboxedEnvironment
 
@@ -21,6 +21,8 @@ from osmo.parallel import Pool
 VERSIONS = f"{MAGIC_NUMBER.hex()} {jinja2.__version__}"
 _HAS_JINJA = re.compile(r"\{[{%#]|[#}%]\}")
 _MACRO_NAME = "macro"
+# A generic test is a macro with other tags.
+_TEST_TAG = re.compile(r"(\{%[-+]?\s*(?:end)?)(?:data_)?test\b")
 
 
 class DbtEnvironment(SandboxedEnvironment):
@@ -88,12 +90,21 @@ class Templates:
 
 
 def _code(environment: DbtEnvironment, source: str, kind: str) -> bytes:
-    tree = environment.parse(source)
+    tree = environment.parse(_as_macro(source) if kind == "macro" else source)
     if kind == "macro":
         # Otherwise a recursive call would bypass the wrapper that catches the macro's `return`.
         next(tree.find_all(nodes.Macro)).name = _MACRO_NAME
     environment.prepare(tree)
     return marshal.dumps(environment.compile(tree))
+
+
+@cache
+def names_read_by(macro: str) -> set[str]:
+    return meta.find_undeclared_variables(_plain_environment().parse(_as_macro(macro)))
+
+
+def _as_macro(source: str) -> str:
+    return _TEST_TAG.sub(r"\1macro", source)
 
 
 def _model_code(source: str) -> bytes:

@@ -65,12 +65,16 @@ def find_node(graph: Graph, name: str) -> Node:
 
 def find_subject(graph: Graph, subject: str) -> tuple[Node, str]:
     """Split `MODEL.COLUMN` into a node and a column name, which may be empty. Either part may contain dots."""
-    names = {name.lower() for node in graph.nodes.values() for name in names_of(node)}
-    parts = subject.split(".")
-    for length in range(len(parts), 0, -1):
-        if (name := ".".join(parts[:length])).removeprefix("source:").lower() in names:
-            return find_node(graph, name), ".".join(parts[length:])
-    raise _unknown(graph, ".".join(parts[:-1]) or subject)
+    if name := names_node(graph, subject):
+        return find_node(graph, name), subject[len(name) + 1 :]
+    raise _unknown(graph, subject.rpartition(".")[0] or subject)
+
+
+def names_node(graph: Graph, subject: str) -> str:
+    """Return the longest start of a dotted name that names a node, or "" if none does."""
+    names, parts = {name.lower() for node in graph.nodes.values() for name in names_of(node)}, subject.split(".")
+    starts = (".".join(parts[:length]) for length in range(len(parts), 0, -1))
+    return next((name for name in starts if name.removeprefix("source:").lower() in names), "")
 
 
 def _unknown(graph: Graph, name: str) -> OsmoError:

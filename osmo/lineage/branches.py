@@ -28,7 +28,7 @@ class Branches:
         self._graph, self._lineage, self._compilers, self._cache = lineage.graph, lineage, compilers, store
         self._renderings = cache(self._find_renderings)
         self.other_traces = cache(lambda node: self._traced(node, "giving", self._renderings(node)[0], {}))
-        self._starred_parents = cache(self._find_starred_parents)
+        self.starred_parents = cache(self._find_starred_parents)
 
     def may_produce(self, node_id: str, column: str) -> bool:
         """Return whether a branch, here or upstream, may produce a column that this run's SQL does not."""
@@ -40,7 +40,7 @@ class Branches:
             if self._gives(node, name):
                 return True
             if self._graph.ancestry[node] & self._branching:
-                queue += [parent for parent in self._starred_parents(node) if parent not in seen]
+                queue += [parent for parent in self.starred_parents(node) if parent not in seen]
                 seen.update(queue)
         return False
 

@@ -25,7 +25,8 @@ class Changes:
         self.former = {node: node for node in now.graph.nodes if node in then.graph.nodes}
         self.former |= {new: old for old, new in self.successors.items()}
         self._renamed: dict[str, dict[str, str]] = {}
-        self._compared = cache(self._compare)
+        self._kept = set(self.former.values())
+        self._compared, self._definitions = cache(self._compare), cache(self._define)
 
     def renamed(self, node: str) -> dict[str, str]:
         """Map old column names to new ones, where the expression, its inputs and the rows are unchanged."""
@@ -46,6 +47,10 @@ class Changes:
         """Return whether the node's filters, joins or limit have changed."""
         then, now = self._compared(node, self._label)
         return then.rows != now.rows
+
+    def has_moved_sql(self, node: str) -> bool:
+        """Return whether the node reads a new model, or read one that is gone."""
+        return bool(self._own_parents(self._now, node) or self._own_parents(self._then, self.former[node]))
 
     def _candidates(self, node: str) -> tuple[dict[str, Column], set[str]] | None:
         """Return the columns that a node has lost and the names that it has gained, or None unless it has both."""
@@ -69,16 +74,29 @@ class Changes:
         return one_to_one([(old, new) for old in candidates[0] for new in defined.get(then.columns.get(old), ())])
 
     def _compare(self, node: str, label: Callable[[str, str], str]) -> "tuple[Definitions, Definitions]":
-        from osmo.lineage.sql.definitions import definitions_of
-
         for parent in self._now.graph.parents[node]:
             self.renamed(parent)
-        adapter = self._now.graph.project_of[node].manifest.adapter
-        then, now = (
-            definitions_of(lineage.sql.get(one, ""), adapter, lineage.readable(one), label)
-            for lineage, one in ((self._then, self.former[node]), (self._now, node))
-        )
-        return then, now
+        return self._definitions(self._then, self.former[node], label), self._definitions(self._now, node, label)
+
+    def _define(self, lineage: Lineage, node: str, label: Callable[[str, str], str]) -> "Definitions":
+        """A parent that only one side has is inlined, so that moving a CTE into a model changes nothing."""
+        from osmo.lineage.sql.definitions import definitions_of
+
+        inlined = {parent: self._definitions(lineage, parent, label) for parent in self._own_parents(lineage, node)}
+
+        def inlining(parent: str, column: str) -> str:
+            return (parent in inlined and inlined[parent].columns.get(name_key(column))) or label(parent, column)
+
+        adapter = lineage.graph.project_of[node].manifest.adapter
+        own = definitions_of(lineage.sql.get(node, ""), adapter, lineage.readable(node), inlining)
+        rows = sorted(clause for one in (own, *inlined.values()) for clause in one.rows)
+        groups = sorted(clause for one in (own, *inlined.values()) for clause in one.groups)
+        return own._replace(rows=tuple(rows), groups=tuple(groups))
+
+    def _own_parents(self, lineage: Lineage, node: str) -> list[str]:
+        shared = self.former if lineage is self._now else self._kept
+        parents = (one for one in lineage.graph.parents[node] if lineage.graph.rank[one] < lineage.graph.rank[node])
+        return [one for one in parents if one not in shared and one in lineage.sql]
 
     def _label(self, node: str, column: str) -> str:
         return f"{self.successors.get(node, node)}.{self._column_label(node, column)}"

@@ -25,6 +25,8 @@ class Lineage:
     sql: dict[str, str] = field(default_factory=dict)
     # The nodes whose SQL has made-up values in place of those that only dbt has.
     sampled: set[str] = field(default_factory=set)
+    # The trace of each snapshot's query. Its table has more columns, since it never drops one.
+    selected: dict[str, Trace] = field(default_factory=dict)
     # Each node as the relation that its children read.
     relations: dict[str, Relation] = field(default_factory=dict)
     _columns: dict[str, dict[str, Column]] = field(default_factory=dict, init=False)

@@ -37,6 +37,8 @@ def common_trace(traces: Sequence[Trace], relations: Sequence[Relation], problem
         complete=is_fixed and all(trace.complete for trace in traces),
         row_dependencies=tuple(edge for edge in first.row_dependencies if edge in rows and is_real(edge)),
         unnamed=first.unnamed if is_fixed else _UNKNOWN_NAMES,
+        unlisted=(),
+        unresolved=(),
     )
 
 

@@ -13,6 +13,10 @@ NOT_FROM_MACRO = " may come from a macro whose columns are not all known"
 # After a name, these are the problems of a column that reads a name which could mean several things.
 SEVERAL_TABLES = " could come from several tables"
 ALIAS_OR_COLUMN = " could be an alias or a column"
+# After a table's name, this is the problem of a column that is read from it.
+NOT_A_NODE = " is not a ref or source"
+# The problem of a model starts with this if its SQL is not valid, as far as sqlglot knows.
+UNPARSED = "SQL does not parse"
 # Followed by a node id, this explains why a star over that node expands to only some of its columns.
 PARTLY_KNOWN = "not all columns of "
 
@@ -109,3 +113,7 @@ class Trace(Struct, frozen=True, array_like=True):
     unresolved_tables: tuple[tuple[str, ...], ...] = ()
     # Why the query itself leaves some columns unnamed. It is empty if the only cause is a parent's partial column list.
     unnamed: str = ""
+    # The (node, column) of each name that the SQL reads, anywhere, from a relation that does not list it.
+    unlisted: tuple[tuple[str, str], ...] = ()
+    # The problems of all the names that the SQL reads, also of those in a filter or in a column that it drops.
+    unresolved: tuple[str, ...] = ()

@@ -148,6 +148,7 @@ class Walk:
         table = self._table(node)
         extra = []
         if node.kind == "snapshot":
+            self._lineage.selected[node.id] = trace
             renamed = node.config.get("snapshot_meta_column_names", {})
             wanted = (*_SNAPSHOT_COLUMNS, *["dbt_is_deleted"] * (node.config.get("hard_deletes") == "new_record"))
             adapter = self._graph.project_of[node.id].manifest.adapter
@@ -190,13 +191,21 @@ def _incomplete(trace: Trace) -> Trace:
     def reword(problem: str) -> str:
         return problem.removeprefix(NO_SUCH_COLUMN) + NOT_FROM_MACRO if problem.startswith(NO_SUCH_COLUMN) else problem
 
-    return replace(trace, columns=_with_texts(trace.columns, str, reword), complete=False)
+    columns, unresolved = _with_texts(trace.columns, str, reword), tuple(map(reword, trace.unresolved))
+    return replace(trace, columns=columns, unresolved=unresolved, complete=False)
 
 
 def _masked(trace: Trace, mask: Callable[[str], str]) -> Trace:
     """Redact a trace. Any compiled SQL that a command shows has passed through here."""
     columns = _with_texts(trace.columns, mask, mask)
-    return replace(trace, columns=columns, problem=mask(trace.problem), unnamed=mask(trace.unnamed))
+    return replace(
+        trace,
+        columns=columns,
+        problem=mask(trace.problem),
+        unnamed=mask(trace.unnamed),
+        unlisted=tuple((node, mask(name)) for node, name in trace.unlisted),
+        unresolved=tuple(map(mask, trace.unresolved)),
+    )
 
 
 def _with_texts(

@@ -46,7 +46,7 @@ def item_edits(change: ColumnChange, listed: YamlColumn, *, in_config: bool, rel
     ]
     edits += [Set((*at, key), value) for key, value in change.extras.items()]
     edits += [Remove((*at, "description"))] if change.drops_description else []
-    edits += _keep_semantic_names(listed) if change.name else []
+    edits += keep_semantic_names(listed) if change.name else []
     if relocate or change.tags or change.dropped_tags:
         edits += _tag_edits(change, listed, _Places(listed, "tags", in_config), relocate)
     if relocate or change.meta or change.dropped_meta:
@@ -54,7 +54,7 @@ def item_edits(change: ColumnChange, listed: YamlColumn, *, in_config: bool, rel
     return edits
 
 
-def _keep_semantic_names(listed: YamlColumn) -> Iterator[Edit]:
+def keep_semantic_names(listed: YamlColumn) -> Iterator[Set]:
     """Metrics, joins and dashboards refer to a dimension or entity by name, so a renamed column must not rename it."""
     for key in SEMANTIC_KEYS:
         if isinstance(value := listed.data.get(key), str):

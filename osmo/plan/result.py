@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from osmo.project.catalog import Catalog
 from osmo.project.record import Record
@@ -118,30 +118,30 @@ class Redefinition(Struct, frozen=True):
 
 
 class PlanSummary(Struct, frozen=True):
-    counts: dict[Count, int]
-    notes: list[Note]
-    replaced: list[Replacement]
-    redefined: list[Redefinition]
+    counts: dict[Count, int] = {}
+    notes: list[Note] = []
+    replaced: list[Replacement] = []
+    redefined: list[Redefinition] = []
     # A sentence for each source column that differs from the model that builds its table.
-    source_drift: list[str]
+    source_drift: list[str] = []
     # The columns that count for coverage, and how many of them have a description.
-    columns: int
-    documented_before: int
-    documented_after: int
+    columns: int = 0
+    documented_before: int = 0
+    documented_after: int = 0
     # The columns that stay blank: the names of those with nothing to inherit, and counts for the other two causes.
-    without_text: list[str]
-    conflicting: int
-    not_written: int
+    without_text: list[str] = []
+    conflicting: int = 0
+    not_written: int = 0
     # How many more columns `--glossary` would describe.
-    glossary_gain: int
+    glossary_gain: int = 0
 
 
 class ProjectPlan(Struct, frozen=True):
     name: str
     root: Path
     # The unique ids of the planned nodes.
-    nodes: list[str]
-    summary: PlanSummary
+    nodes: list[str] = []
+    summary: PlanSummary = field(default_factory=PlanSummary)
     files: list[FileChange] = []
     descriptions: list[NewDescription] = []
     # The columns that gain a tag, as (node, name).
@@ -157,6 +157,8 @@ class Plan(Struct, frozen=True):
     """The changes to all projects, upstream first. They are written together or not at all."""
 
     projects: list[ProjectPlan]
+    # In the hook's plan, a sentence for each thing that dbt would refuse.
+    broken: list[str] = []
 
     @property
     def has_changes(self) -> bool:

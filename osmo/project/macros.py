@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -81,6 +82,7 @@ class MacroIndex:
         self._bodies[_COLUMNS] = []
         self._of_macro: dict[str, Usage] = {}
         self._indirect: dict[frozenset[str], Usage] = {}
+        self.source = cache(self._source)
 
     def usage(self, code: str) -> Usage:
         """Return what the code uses, directly or through macros. The digest covers those macros."""
@@ -89,6 +91,13 @@ class MacroIndex:
             self._indirect[own.macros] = self._reached(own.macros)
         digest, macros, uses, references, variables, tables = self._indirect[own.macros]
         return Usage(digest, macros, own.uses | uses, own.references | references, own.vars | variables, tables)
+
+    def _source(self, name: str) -> str:
+        """Return the source of the macros that a call of this name may run, directly or through others."""
+        return "\n".join(body for one in sorted(self.usage(f"{{{{ {name}() }}}}").macros) for body in self._bodies[one])
+
+    def calls(self, code: str, macro: str) -> bool:
+        return bool(code) and not _names_of(macro).isdisjoint(self.usage(code).macros)
 
     def with_code(self, node: Node, code: str) -> Node:
         usage = self.usage(code)

@@ -145,6 +145,9 @@ class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     column: str = ""
     # Other properties of this kind of resource, such as an exposure's type, owner and url.
     facts: dict[str, Any] = field(default_factory=dict)
+    # For a metric or saved query: the words that may name a measure, dimension, entity or column, in lower case.
+    # For a semantic model: its default time dimension.
+    semantic_names: list[str] = []
 
     @property
     def is_test(self) -> bool:
@@ -175,6 +178,9 @@ class Details(Struct, frozen=True):
     constraints: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     # Doc blocks by "package.name".
     blocks: dict[str, str] = field(default_factory=dict)
+    saved_queries: list[Consumer] = []
+    # The tests and other consumers that dbt does not run.
+    disabled: list[Consumer] = []
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

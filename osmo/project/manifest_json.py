@@ -2,7 +2,8 @@
 
 import json
 import posixpath
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -32,6 +33,7 @@ T = TypeVar("T")
 Mapping = dict[str, Any]
 _COLUMN_KEYS = ("name", "description", "data_type", "tags", "meta", "quote", "constraints", "policy_tags")
 _FACTS = ("type", "owner", "url", "maturity", "label", "type_params", "entities", "dimensions", "measures")
+_SOURCE_CALL = re.compile(r"""source\(\s*['"](.+?)['"]\s*,\s*['"](.+?)['"]""")
 
 
 class _DependsOn(Struct):
@@ -96,6 +98,9 @@ class _Resource(Struct):
     entities: Any = None
     dimensions: Any = None
     measures: Any = None
+    filter: Any = None
+    query_params: Any = None
+    defaults: Any = None
 
     @property
     def path(self) -> str:
@@ -123,6 +128,7 @@ class _Artifact(Struct):
     exposures: dict[str, _Resource] = {}
     metrics: dict[str, _Resource] = {}
     semantic_models: dict[str, _Resource] = {}
+    saved_queries: dict[str, _Resource] = {}
     unit_tests: dict[str, _Resource] = {}
     disabled: dict[str, list[_Resource]] | None = None
 
@@ -191,7 +197,7 @@ def _manifest(artifact: _Artifact, name: str | None) -> Manifest:
         has_lost_tests=_has_lost_tests(artifact, built, disabled),
         packed_macros=Raw(msgspec.msgpack.encode(sources)),
         packed_ids=Raw(msgspec.msgpack.encode(list(artifact.nodes))),
-        packed_details=Raw(msgspec.msgpack.encode(_details(artifact, built, own_macros))),
+        packed_details=Raw(msgspec.msgpack.encode(_details(artifact, built, disabled, own_macros))),
     )
 
 
@@ -263,7 +269,9 @@ def _node(resource: _Resource, macros: MacroIndex) -> Node:
     return macros.with_code(node, resource.raw_code or "")
 
 
-def _details(artifact: _Artifact, built: list[_Resource], macros: dict[str, Macro]) -> Details:
+def _details(
+    artifact: _Artifact, built: list[_Resource], disabled: list[_Resource], macros: dict[str, Macro]
+) -> Details:
     readers = [resource for resource in artifact.nodes.values() if resource.resource_type in ("test", "analysis")]
     for section in (artifact.exposures, artifact.metrics, artifact.semantic_models, artifact.unit_tests):
         readers += section.values()
@@ -271,12 +279,15 @@ def _details(artifact: _Artifact, built: list[_Resource], macros: dict[str, Macr
         resource.unique_id: tuple(macro for macro in resource.depends_on.macros or () if macro in macros)
         for resource in (*built, *(artifact.macros[macro] for macro in macros))
     }
+    tests = (one for one in readers if one.resource_type == "test" and _is_disabled(one))
     return Details(
         consumers={resource.unique_id: _consumer(resource) for resource in readers},
         macros=macros,
         macro_calls={caller: called for caller, called in calls.items() if called},
         constraints={resource.unique_id: resource.constraints for resource in built if resource.constraints},
         blocks={f"{doc.package_name}.{doc.name}": doc.block_contents for doc in artifact.docs.values()},
+        saved_queries=[_consumer(resource) for resource in artifact.saved_queries.values()],
+        disabled=[_consumer(one) for one in (*disabled, *tests) if one.resource_type not in get_args(NodeKind)],
     )
 
 
@@ -295,8 +306,25 @@ def _consumer(resource: _Resource) -> Consumer:
         raw_code="" if test else resource.raw_code or "",
         test=test.get("name", ""),
         arguments={key: value for key, value in (test.get("kwargs") or {}).items() if key != "model"},
-        # A source's tests have no attached node, so take the last node that they depend on.
-        attached=resource.attached_node or (parents[-1] if test and parents else ""),
+        attached=resource.attached_node or (_tested_source(test, parents) if test else ""),
         column=resource.column_name or "",
         facts={key: value for key in _FACTS if (value := getattr(resource, key))},
+        semantic_names=sorted(
+            set(_words_in([resource.type_params, resource.filter, resource.query_params, resource.defaults]))
+        ),
     )
+
+
+def _tested_source(test: Mapping, parents: tuple[str, ...]) -> str:
+    """dbt attaches a source's tests to no node, and a relationships test has two parents."""
+    call = _SOURCE_CALL.search(str((test.get("kwargs") or {}).get("model")))
+    own = (one for one in parents if call and one.startswith("source.") and one.endswith(f".{call[1]}.{call[2]}"))
+    return next(own, "".join(parents[-1:]))
+
+
+def _words_in(value: object) -> Iterator[str]:
+    """Yield the words of all values, at any depth. `Dimension('order__status')` names an entity and a dimension."""
+    if isinstance(value, dict | list):
+        yield from (word for one in (value.values() if isinstance(value, dict) else value) for word in _words_in(one))
+    elif isinstance(value, str):
+        yield from (part for word in re.findall(r"\w+", value.lower()) for part in word.split("__"))

@@ -12,7 +12,7 @@ from osmo.project.doc_blocks import DocBlocks
 from osmo.project.history import History
 from osmo.project.listing import Listing
 from osmo.project.macros import MacroIndex
-from osmo.project.manifest import Manifest, Node
+from osmo.project.manifest import MacroSources, Manifest, Node
 from osmo.project.record import Record
 from osmo.project.schemas import Entry, Schemas
 from osmo.project.snapshot import Fingerprint, Snapshot
@@ -61,7 +61,11 @@ class Project:
 
     @cached_property
     def macros(self) -> MacroIndex:
-        return MacroIndex(self.manifest.macro_sources())
+        return MacroIndex(self.macro_sources)
+
+    @cached_property
+    def macro_sources(self) -> MacroSources:
+        return self.manifest.macro_sources()
 
     @property
     def name(self) -> str:

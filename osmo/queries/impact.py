@@ -1,17 +1,15 @@
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
+from osmo.errors import OsmoError
+from osmo.graph.selection import find_subject
 from osmo.graph.traversal import reachable
 from osmo.lineage.trace import Kind
-from osmo.project.manifest import Consumer
 from osmo.project.spelling import name_key
-from osmo.queries.lineage_graph import ColumnRef, LineageGraph, overlaps
-
-_WORD = re.compile(r"\w+")
-_STAR = re.compile(r"(?:select|distinct|[,.])\s*\*|\bstar\s*\(", re.IGNORECASE)
-_SEMANTIC_PARTS = ("entities", "dimensions", "measures")
+from osmo.queries.consumers import AffectedConsumer, affected_consumers, affected_tests, macro_callers, mentions
+from osmo.queries.lineage_graph import ColumnRef, LineageGraph, NoSuchColumnError, overlaps
 
 
 class AffectedNode(Struct, frozen=True, omit_defaults=True):
@@ -23,12 +21,16 @@ class AffectedNode(Struct, frozen=True, omit_defaults=True):
     because: str = ""
 
 
-class AffectedConsumer(Struct, frozen=True):
-    id: str
+class ColumnUse(Struct, frozen=True):
+    # The path is relative to the current folder.
+    file: str
+    line: int
+    # The model, test or other thing that uses the column, and how: in "SQL", or under a key such as "check_cols".
     type: str
     name: str
-    # The model or column that it depends on.
-    on: str
+    how: str
+    # The column as that thing knows it: the subject, or a column that passes it on under its name.
+    column: str
 
 
 class Impact(Struct, frozen=True):
@@ -47,13 +49,53 @@ class Impact(Struct, frozen=True):
     consumers: list[AffectedConsumer]
     freshness_checks: list[AffectedNode]
     incremental: list[AffectedNode]
+    # Each place that names a column that was asked about.
+    uses: list[ColumnUse] = []
+
+
+def impact_of(dag: LineageGraph, subjects: Sequence[str]) -> Impact:
+    """A subject may be a column that no longer exists, as long as something still names it."""
+    refs, names, uses = list[ColumnRef](), list[str](), list[ColumnUse]()
+    for subject in subjects:
+        ref, error = _find(dag, subject)
+        holders, found = _uses(dag, ref) if ref.column else ([], [])
+        if error and not found:
+            raise error
+        # A star no longer passes on a column that is gone, though its readers expect it to.
+        refs += [ref, *(ColumnRef(node, ref.column) for node in holders if not dag.column(ColumnRef(node, ref.column)))]
+        names.append(dag.name(ref))
+        uses += found
+    return replace(impact(dag, refs), subjects=sorted(set(names)), uses=list(dict.fromkeys(uses)))
+
+
+def _find(dag: LineageGraph, subject: str) -> tuple[ColumnRef, OsmoError | None]:
+    try:
+        return dag.find_any(subject, ("macro", "exposure", "metric")), None
+    except NoSuchColumnError as error:
+        node, column = find_subject(dag.graph, subject)
+        return ColumnRef(node.id, column), error
+
+
+def _uses(dag: LineageGraph, ref: ColumnRef) -> tuple[list[str], list[ColumnUse]]:
+    """Return the nodes that have the column under its name, and the places that name it."""
+    from osmo.references.uses import ColumnUses
+
+    if "." in ref.column:
+        return [], []
+    uses = ColumnUses(dag.references, ref.column)
+    uses.follow([ref.node])
+    return uses.nodes, [
+        ColumnUse(*one.place, one.owner.type, one.owner.name, one.key, dag.name(ColumnRef(one.node, ref.column)))
+        for one in uses.uses()
+    ]
 
 
 def impact(dag: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
-    """A subject may be a column that no longer exists, as long as downstream SQL still names it."""
     graph = dag.graph
-    whole = {ref.node for ref in subjects if not ref.column}
-    downstream = graph.descendants(whole)
+    whole = {ref.node for ref in subjects if not ref.column and ref.node in graph.nodes}
+    others = {ref.node for ref in subjects if ref.node not in graph.nodes}
+    callers, calling = macro_callers(dag, others)
+    downstream = graph.descendants(whole | callers) | callers
     columns = {ref for ref in subjects if ref.column}
     flowing = _with_downstream(dag, columns, values_only=True)
     touched = _with_downstream(dag, flowing, values_only=False)
@@ -88,8 +130,8 @@ def impact(dag: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
         filters=reached(filters.keys() - downstream, why=filters),
         below_filters=reached(below_filters - downstream),
         untraced=reached(untraced.keys() - downstream, why=untraced),
-        tests=_tests(dag, whole | downstream, names),
-        consumers=_consumers(dag, all_rows | untraced.keys(), names),
+        tests=affected_tests(dag, whole | downstream, names, calling),
+        consumers=affected_consumers(dag, all_rows | untraced.keys() | others, names, calling),
         freshness_checks=reached(
             n for n in fresh if n in all_rows or mentions(graph.nodes[n].loaded_at, names.get(n, ()))
         ),
@@ -126,57 +168,3 @@ def _other_readers(dag: LineageGraph, names: dict[str, list[str]]) -> tuple[dict
         if trace.problem or (doubtful and mentions(dag.lineage.sql.get(child, ""), inputs)):
             untraced[child] = "dbt cannot parse its project" if dag.is_static(child) else trace.problem or doubtful
     return filters, untraced
-
-
-def _tests(dag: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
-    found = {}
-    for node in sorted(whole | names.keys(), key=dag.graph.rank.__getitem__):
-        for test in dag.consumers_by_parent.get(node, ()):
-            if test.is_test and (node in whole or is_tested_by(test, node, names[node])):
-                on = dag.name(ColumnRef(test.attached, test.column) if test.attached else ColumnRef(node))
-                found[test.id] = AffectedConsumer(test.id, test.kind, test.test or test.name, on)
-    return list(found.values())
-
-
-def is_tested_by(test: Consumer, node: str, columns: list[str]) -> bool:
-    if test.kind == "unit_test":
-        return True
-    if not test.test:
-        return mentions(test.raw_code, columns)
-    # A relationships test names one column of its own node and one of the other.
-    own = test.attached == node
-    keys = list(test.arguments)
-    if "field" in keys and len(test.parents) > 1:
-        keys = [key for key in keys if key not in ("to", "field")] if own else ["field"]
-    texts = [test.column if own else "", *(str(test.arguments[key]) for key in keys if key != "values")]
-    return mentions(" ".join(texts), columns)
-
-
-def mentions(text: str, columns: Iterable[str]) -> bool:
-    words = set(_WORD.findall(text.lower()))
-    return any(set(_WORD.findall(name_key(column))) <= words for column in columns)
-
-
-def _consumers(dag: LineageGraph, whole: set[str], names: dict[str, list[str]]) -> list[AffectedConsumer]:
-    found: dict[str, AffectedConsumer] = {}
-    # A metric depends on a semantic model, and an exposure may depend on either.
-    waiting = sorted(whole | names.keys(), key=dag.graph.rank.__getitem__)
-    for parent in waiting:
-        for reader in dag.consumers_by_parent.get(parent, ()):
-            if reader.is_test or reader.id in found:
-                continue
-            if parent in whole or parent in found or _may_use(reader, names[parent]):
-                on = found[parent].name if parent in found else dag.graph.label(parent)
-                found[reader.id] = AffectedConsumer(reader.id, reader.kind, reader.name, on)
-                waiting.append(reader.id)
-    return sorted(found.values(), key=lambda consumer: consumer.id)
-
-
-def _may_use(reader: Consumer, columns: list[str]) -> bool:
-    """An exposure does not declare which columns it reads, so it may use any of them."""
-    if reader.kind == "analysis":
-        return mentions(reader.raw_code, columns) or bool(_STAR.search(reader.raw_code))
-    if reader.kind == "semantic_model" and reader.facts.keys() & _SEMANTIC_PARTS:
-        parts = (part for key in _SEMANTIC_PARTS for part in reader.facts.get(key, ()))
-        return mentions(" ".join(str(part.get("expr") or part.get("name")) for part in parts), columns)
-    return True

@@ -61,6 +61,18 @@ def lineage_of(
 
 
 def _node(dag: LineageGraph, ref: ColumnRef, level: int, consumers: bool) -> LineageNode:
+    if ref.node not in dag.graph.nodes:
+        one = dag.consumers[ref.node]
+        return LineageNode(
+            id=one.id,
+            name=one.name,
+            node=one.id,
+            project=one.package,
+            type=one.kind,
+            materialized="",
+            path=one.path,
+            level=level,
+        )
     node, column = dag.graph.nodes[ref.node], dag.column(ref)
     readers = () if ref.column or not consumers else dag.consumers_by_parent.get(node.id, ())
     return LineageNode(

@@ -1,12 +1,12 @@
 """One graph over both models and columns, so that each query is written once for both."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from osmo.errors import OsmoError, suggestion
-from osmo.graph.selection import find_subject
+from osmo.graph.selection import find_subject, names_node
 from osmo.graph.traversal import generations
 from osmo.lineage.build import CurrentLineage
 from osmo.lineage.fields import field_of
@@ -15,8 +15,17 @@ from osmo.project.manifest import Consumer, Details
 from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import unquoted
 
+if TYPE_CHECKING:
+    from osmo.references.breaks import Break
+    from osmo.references.broken import Broken
+    from osmo.references.index import References
+
 _DEEPEST_FIELD = 15
 _NO_COLUMNS = "Columns cannot be traced while dbt cannot parse the project. Ask about a model instead."
+
+
+class NoSuchColumnError(OsmoError):
+    pass
 
 
 class ColumnRef(NamedTuple):
@@ -57,6 +66,22 @@ class LineageGraph:
                 readers.setdefault(parent, []).append(consumer)
         return readers
 
+    @cached_property
+    def references(self) -> "References":
+        from osmo.references.index import References
+
+        return References(self.lineage)
+
+    @cached_property
+    def broken(self) -> "Broken":
+        from osmo.references.broken import Broken
+
+        return Broken(self.references)
+
+    @cached_property
+    def breaks(self) -> "list[Break]":
+        return self.broken.find()
+
     def find(self, subject: str) -> ColumnRef:
         node, column = find_subject(self.graph, subject)
         if not column:
@@ -74,11 +99,28 @@ class LineageGraph:
         # A struct's fields are known only where something names them.
         if "." in name and any(overlaps(name, known) for known in columns):
             return ColumnRef(node.id, unquoted(column))
-        raise OsmoError(
+        raise NoSuchColumnError(
             f"{node.label} has no column '{column}'.{suggestion(column, (c.name for c in columns.values()))}"
         )
 
+    def find_any(self, subject: str, kinds: Collection[str]) -> ColumnRef:
+        """Find a node or column or, failing that, a consumer or macro of these kinds. `metric:NAME` names its kind."""
+        kind, _, name = subject.rpartition(":")
+        if kind not in kinds and names_node(self.graph, subject):
+            return self.find(subject)
+        others = [(one.id, one.name, one.package) for one in self.consumers.values()]
+        others += [(one.id, one.name, one.package) for detail in self.details for one in detail.macros.values()]
+        others = [one for one in others if one[0].partition(".")[0] in ([kind] if kind in kinds else kinds)]
+        found = sorted({key for key, own, package in others if name in (key, own, f"{package}.{own}")})
+        if len(found) > 1:
+            raise OsmoError(f"'{subject}' could be {' or '.join(found[:5])}. Give the full id.")
+        if not found and kind in kinds:
+            raise OsmoError(f"No {kind} is called '{name}'.{suggestion(name, (own for _, own, _ in others))}")
+        return ColumnRef(found[0]) if found else self.find(subject)
+
     def name(self, ref: ColumnRef) -> str:
+        if ref.node not in self.graph.nodes and "." in ref.node:
+            return self.consumers[ref.node].name if ref.node in self.consumers else ref.node.rpartition(".")[2]
         return ".".join(filter(None, (self.graph.label(ref.node), ref.column)))
 
     def is_static(self, node: str) -> bool:
@@ -88,6 +130,11 @@ class LineageGraph:
         return self.columns(ref.node).get(name_key(ref.column)) if ref.column else None
 
     def upstream(self, ref: ColumnRef) -> list[Neighbour]:
+        if ref.node not in self.graph.nodes:
+            known = (
+                one for one in self.consumers[ref.node].parents if one in self.graph.nodes or one in self.consumers
+            )
+            return [Neighbour(ColumnRef(parent), "declared") for parent in sorted(known)]
         if not ref.column:
             return [
                 Neighbour(ColumnRef(parent), self.graph.edge_kind(parent, ref.node))
@@ -98,6 +145,10 @@ class LineageGraph:
         return [Neighbour(source, str(kind)) for source, kind in sorted(kinds.items())]
 
     def downstream(self, ref: ColumnRef) -> list[Neighbour]:
+        if ref.node not in self.graph.nodes:
+            return [
+                Neighbour(ColumnRef(reader.id), "declared") for reader in self.consumers_by_parent.get(ref.node, ())
+            ]
         if not ref.column:
             return [
                 Neighbour(ColumnRef(child), self.graph.edge_kind(ref.node, child))
@@ -133,13 +184,6 @@ class LineageGraph:
                         kinds, to = readers.setdefault(name_key(edge.column), {}), ColumnRef(child, column.name)
                         kinds[to] = min(edge.kind, kinds.get(to, edge.kind))
         return self._readers[node]
-
-    def missing_inputs(self, node: str) -> list[ColumnRef]:
-        """Return the columns that a node's SQL reads from parents that are known not to have them."""
-        traces = self.lineage.traces
-        edges = (*traces[node].row_dependencies, *(edge for column in traces[node].columns for edge in column.edges))
-        read = {ColumnRef(edge.node, edge.column) for edge in edges if edge.node in traces}
-        return sorted(ref for ref in read if not self._may_have(*ref))
 
     def walk(
         self, start: ColumnRef, *, upward: bool, depth: int | None = None

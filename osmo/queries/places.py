@@ -1,25 +1,9 @@
-from typing import NamedTuple
-
-from osmo.files import relative_path
 from osmo.inheritance.dictionary import DICTIONARY
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.values import Value
 from osmo.project.doc_blocks import DOC_CALL
-from osmo.project.project import Project
+from osmo.references.owners import Place, place_in
 from osmo.yaml_edit.edits import Location
-
-
-class Place(NamedTuple):
-    # Relative to the current folder.
-    file: str
-    line: int = 0
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}" if self.line else self.file
-
-
-def place_in(project: Project, path: str, line: int = 0) -> Place:
-    return Place(relative_path(project.root / path), line)
 
 
 def node_place(inheritance: Inheritance, node_id: str, within: Location = ()) -> Place | None:

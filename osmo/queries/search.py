@@ -18,7 +18,7 @@ class SearchHit(Struct, frozen=True):
     id: str
     name: str
     project: str
-    # "column", or the kind of node.
+    # "column", or the kind of resource.
     type: str
     description: str
     tags: list[str]
@@ -30,7 +30,7 @@ class SearchResult(Struct, frozen=True):
 
 
 def search(inheritance: Inheritance, query: str, limit: int | None) -> SearchResult:
-    """Return the nodes and columns that match every word, best match first.
+    """Return the nodes, columns, metrics and exposures that match every word, best match first.
 
     Exact names rank first, then words in names. Among equals, models come before columns and origins before copies.
     """
@@ -52,7 +52,7 @@ def search(inheritance: Inheritance, query: str, limit: int | None) -> SearchRes
     return SearchResult(len(found), [hit for _, hit in sorted(found, key=lambda pair: pair[0])[:limit]])
 
 
-def _text_of(inheritance: Inheritance, column: ResolvedColumn) -> str:
+def text_of(inheritance: Inheritance, column: ResolvedColumn) -> str:
     inherited = column.description
     return inheritance.wording.rendered(inherited.value, inherited.node).strip() if inherited else ""
 
@@ -60,11 +60,15 @@ def _text_of(inheritance: Inheritance, column: ResolvedColumn) -> str:
 def _candidates(inheritance: Inheritance) -> Iterator[tuple[SearchHit, str, int]]:
     """Yield each node and column with its unqualified name and the distance to its description's origin."""
     dag, redactor = LineageGraph(inheritance.lineage), cache(Redactor)
+    for project, details in zip(dag.graph.projects[::-1], dag.details, strict=True):
+        for one in (one for one in details.consumers.values() if one.kind in ("metric", "exposure")):
+            text = redactor(project).text(one.description or str(one.facts.get("label", ""))).strip()
+            yield SearchHit(one.id, one.name, project.name, one.kind, text, list(one.tags)), one.name, 0
     for node_id, columns in inheritance.columns.items():
-        node, project = dag.graph.nodes[node_id], dag.graph.project_name(node_id)
+        node, home = dag.graph.nodes[node_id], dag.graph.project_name(node_id)
         description = node_description(redactor(dag.graph.project_of[node_id]), node)
-        yield SearchHit(node_id, node.label, project, node.kind, description, list(node.tags)), node.name, 0
+        yield SearchHit(node_id, node.label, home, node.kind, description, list(node.tags)), node.name, 0
         for column in columns.values():
             ref, inherited = ColumnRef(node_id, column.name), column.description
-            hit = SearchHit(ref.id, dag.name(ref), project, "column", _text_of(inheritance, column), list(column.tags))
+            hit = SearchHit(ref.id, dag.name(ref), home, "column", text_of(inheritance, column), list(column.tags))
             yield hit, column.name, inherited.distance if inherited else len(dag.graph.nodes)

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 
+from osmo.references.breaks import Break
 from osmo.report.queries import impact_text
-from osmo.review.breakage import Break
 from osmo.review.changes import BranchChanges, Change
 from osmo.text import counted, listing, shortened, trim_common_start
 
@@ -20,6 +20,8 @@ def described(change: Change, quote: Quote) -> str:
         return f"built as {quote(change.now)}, was {quote(change.was)}"
     if change.change == "renamed":
         return f"renamed to {quote(change.column or change.model)}"
+    if change.change == "materialized":
+        return f"materialized as {quote(change.now)}, was {quote(change.was)}"
     if change.change == "redefined":
         was, now = trim_common_start(change.was, change.now)
         return f"redefined as {quote(now)}, was {quote(was)}" if was != now else "redefined"
@@ -43,6 +45,9 @@ def consequences(change: Change, quote: Quote, most: int) -> list[tuple[str, str
         found.append(("Breaks", listing([broken(one) for one in change.breaks], 2 * most)))
         if change.reach_count:
             found.append(("Blocks", f"{count} further down"))
+    if change.drops_data:
+        names = quoted_listing(change.drops_data, quote, most)
+        found.append(("Drops stored data", f"in {names}, which has {quote('on_schema_change: sync_all_columns')}"))
     if change.also_in:
         found.append(("Also changes in", quoted_listing(change.also_in, quote, most)))
     if change.reach_count and not change.breaks:
@@ -60,16 +65,22 @@ def quoted_listing(names: Sequence[str], quote: Quote, most: int) -> str:
 
 def branch_text(branch: BranchChanges, *, is_mesh: bool) -> str:
     against = f"{branch.base} ({branch.commit[:8]})"
-    if not branch.changes:
-        return f"No model or column differs from {against}."
 
     def quote(text: str) -> str:
         return shortened(text, 100)
 
     lines = [f"{counted(len(branch.changes), 'change')} against {against}:"]
+    lines = lines if branch.changes else [f"No model or column differs from {against}."]
     for change in branch.changes:
         lines.append(f"  {subject(change)}: {described(change, quote)}")
         lines += [f"    {label} {names}" for label, names in consequences(change, quote, 6)]
+    sections = {
+        "Broken": list(map(str, branch.breaks)),
+        "Removed tests": branch.removed_tests,
+        "Not checked": [f"{one.name}: {one.reason}" for one in branch.unchecked],
+    }
+    for title, rows in sections.items():
+        lines += ["", f"{title} ({len(rows):,}):", *(f"  {row}" for row in rows)] if rows else []
     if branch.impact.subjects:
         # Skip the heading, which would list the changes again.
         lines += impact_text(branch.impact, is_mesh=is_mesh).splitlines()[1:]

@@ -1,4 +1,4 @@
-"""Format the output of `osmo explain`, `osmo yaml todo` and `osmo diff schema`."""
+"""Format the output of `osmo explain`, `osmo yaml todo` and `osmo diff schema`, and a model's columns."""
 
 import csv
 import io
@@ -7,11 +7,12 @@ from collections.abc import Sequence
 
 from msgspec import to_builtins
 
+from osmo.queries.describe import ModelDescription
 from osmo.queries.explain import Explanation, TagOrMeta
 from osmo.queries.schema_diff import SchemaDifference
 from osmo.queries.todo import TodoItem
 from osmo.report.markup import code, table
-from osmo.text import aligned, counted, shortened
+from osmo.text import aligned, counted, listing, shortened
 
 _RULES = {
     "namesake": "same name in an upstream model",
@@ -92,3 +93,14 @@ def _total(found: list[SchemaDifference]) -> str:
     if not found:
         return "The YAML matches the real columns."
     return f"{counted(len(found), 'difference')} in {counted(len({difference.node for difference in found}), 'node')}."
+
+
+def description_text(model: ModelDescription) -> str:
+    lines = [f"{model.name}  [{model.materialized}]  {model.path}", model.description or "No description."]
+    lines += [f"Reads: {listing(model.parents, 30)}"] if model.parents else []
+    rows = [
+        (one.name, one.data_type, " ".join(f"#{tag}" for tag in one.tags), shortened(one.description, 300))
+        for one in model.columns
+    ]
+    heading = f"Columns ({len(rows):,})" if model.complete else "Columns (there may be more)"
+    return "\n".join([*lines, *_section(heading, rows)])

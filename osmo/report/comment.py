@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from osmo.inheritance.status import Coverage
 from osmo.plan.result import Redefinition, Replacement
+from osmo.references.breaks import Break
+from osmo.references.owners import Place
 from osmo.report.branch import consequences, described, quoted_listing, subject
 from osmo.report.markup import code, fenced, table
 from osmo.review.changes import BranchChanges, Change
@@ -48,6 +50,7 @@ def _sections(review: Review, rows: int) -> list[str]:
     return [
         "### Column lineage and docs\n",
         "".join(f"- {line}\n" for line in (*_verdict(branch), _coverage(review.coverage), _work(review))),
+        _breaks(branch.breaks, rows) if branch else "",
         _changes(branch.changes, rows) if branch else "",
         _sensitive(review.sensitive, rows),
         _untraced_sensitive(review.untraced_sensitive, rows),
@@ -61,13 +64,29 @@ def _verdict(branch: BranchChanges | None) -> list[str]:
     if not branch:
         return []
     against = f"{_code(branch.base)} ({code(branch.commit[:8])})"
-    if not branch.changes:
-        return [f"No model or column differs from {against}."]
-    broken = {one.id: one.type for change in branch.changes for one in change.breaks}
-    counts = Counter(broken.values())
-    kinds = [counted(counts[kind], kind) for kind in ("model", "snapshot", "source", "test") if counts[kind]]
-    breaks = f"**Broken: {', '.join(kinds)}.**" if kinds else "Nothing is known to break."
-    return [f"{counted(len(branch.changes), 'change')} against {against}. {breaks}"]
+    counts = Counter({one.id: one.type for one in branch.breaks}.values())
+    breaks = f" **Broken: {', '.join(counted(count, kind) for kind, count in sorted(counts.items(), key=_by_kind))}.**"
+    if branch.changes:
+        verdict = breaks if counts else " Nothing is known to break."
+        lines = [f"{counted(len(branch.changes), 'change')} against {against}.{verdict}"]
+    else:
+        lines = [f"No model or column differs from {against}.{breaks if counts else ''}"]
+    if branch.changes:
+        named = [f"{_code(one.name)} ({_code(one.reason)})" for one in branch.unchecked[:_NAMES]]
+        more = [f"{len(branch.unchecked) - _NAMES:,} more"] * (len(branch.unchecked) > _NAMES)
+        lines.append(f"Not checked: {'; '.join([*named, *more, 'data types, the data, and readers outside dbt'])}.")
+    if branch.removed_tests:
+        lines.append(f"**{counted(len(branch.removed_tests), 'test')} removed:** {_names(branch.removed_tests)}.")
+    return lines
+
+
+def _by_kind(item: tuple[str, int]) -> tuple[bool, str]:
+    return item[0] not in ("model", "snapshot", "source"), item[0]
+
+
+def _breaks(breaks: list[Break], most: int) -> str:
+    rows = [[_code(one.label), _code(one.message), _code(str(Place(one.file, one.line)))] for one in breaks]
+    return f"#### Broken\n\n{_table(('What', 'Why', 'Where'), rows, most)}" if rows else ""
 
 
 def _coverage(coverage: Coverages) -> str:
@@ -94,7 +113,8 @@ def _changes(changes: list[Change], most: int) -> str:
     for change in changes:
         effects = consequences(change, _code, _NAMES)
         cell = "<br>".join(
-            f"**{label}** {names}" if label == "Breaks" else f"{label} {names}" for label, names in effects
+            f"**{label}** {names}" if label in ("Breaks", "Drops stored data") else f"{label} {names}"
+            for label, names in effects
         )
         # Columns share a row only with others of their model.
         holder = change.id if change.column else ""

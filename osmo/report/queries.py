@@ -1,7 +1,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from osmo.queries.impact import AffectedConsumer, AffectedNode, Impact
+from osmo.queries.consumers import AffectedConsumer
+from osmo.queries.impact import AffectedNode, Impact
 from osmo.queries.links import Links
 from osmo.queries.paths import CriticalPath, PathStep
 from osmo.report.summary import SOURCE_DRIFT
@@ -28,7 +29,11 @@ def impact_text(impact: Impact, *, is_mesh: bool, most: int | None = None) -> st
         return [(one.name, "" if one.type == "test" else one.type.replace("_", " "), f"on {one.on}") for one in found]
 
     has_columns = any(model.columns for model in impact.models)
-    sections = {
+    sections: dict[str, list[tuple[str, ...]]] = {
+        "Named in": [
+            (f"{use.file}:{use.line}", use.name if use.type == "model" else f"{use.type} {use.name}", use.how)
+            for use in impact.uses
+        ],
         "Values flow into" if has_columns else "Downstream": nodes(impact.models),
         "Used in a condition, count or window of": nodes(impact.conditions),
         "Used in a filter, join, grouping or ordering of": nodes(impact.filters),

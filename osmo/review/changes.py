@@ -8,11 +8,14 @@ from msgspec import Struct
 
 from osmo.graph.traversal import generations, reach_masks, reachable
 from osmo.lineage.trace import Kind
+from osmo.project.manifest import Node
 from osmo.project.spelling import name_key
 from osmo.queries.impact import Impact, impact
 from osmo.queries.lineage_graph import ColumnRef, LineageGraph
-from osmo.review.breakage import Break, broken_by_columns, broken_by_table
+from osmo.references.breaks import Break
+from osmo.review.breakage import new_breaks, of_columns
 from osmo.review.differences import Difference, Matching, What, differences
+from osmo.review.removed_tests import removed_tests
 
 # The most downstream models to name for one change. The branch's impact lists all of them once.
 _MOST_NAMES = 50
@@ -83,6 +86,13 @@ class Change(Struct, frozen=True):
     reaches: list[str] = []
     reach_count: int = 0
     exposures: list[str] = []
+    # The incremental models that would drop a removed or renamed column, with the data that they have stored in it.
+    drops_data: list[str] = []
+
+
+class Unchecked(Struct, frozen=True):
+    name: str
+    reason: str
 
 
 class BranchChanges(Struct, frozen=True):
@@ -91,22 +101,31 @@ class BranchChanges(Struct, frozen=True):
     changes: list[Change]
     # The impact of all the changes together.
     impact: Impact
+    # All that dbt would refuse and did not at the base, whichever change it comes from.
+    breaks: list[Break] = []
+    # What is or reads a changed model, and may be broken for all that osmo knows.
+    unchecked: list[Unchecked] = []
+    # The tests that the base had and the branch lacks, apart from those of removed models.
+    removed_tests: list[str] = []
 
 
 def compare(base: str, commit: str, matching: Matching | None, now: LineageGraph) -> BranchChanges:
     """`matching` is None if no project existed at the base, in which case every node is new."""
+    breaks = new_breaks(matching, now)
     if not matching:
         added = [Change("added", node, now.graph.label(node), now.graph.project_name(node)) for node in now.graph.order]
-        return BranchChanges(base, commit, added, impact(now, []))
+        return BranchChanges(base, commit, added, impact(now, []), breaks)
     changes, subjects = [], set[ColumnRef]()
     groups = _by_cause(matching)
     downstream = _Downstream(now, (first.ref for first, *_ in groups if first.what == "redefined"))
     for first, *followers in groups:
-        change, touched = _with_effects(matching, downstream, first, followers)
+        change, touched = _with_effects(matching, downstream, first, followers, breaks)
         changes.append(change)
         subjects.update(touched)
     changes.sort(key=lambda change: (not change.breaks, get_args(What).index(change.change)))
-    return BranchChanges(base, commit, changes, impact(now, subjects))
+    changed = {one.ref.node for group in groups for one in group} & now.graph.nodes.keys()
+    unchecked = [Unchecked(*pair) for pair in now.broken.unchecked(changed)]
+    return BranchChanges(base, commit, changes, impact(now, subjects), breaks, unchecked, removed_tests(matching))
 
 
 def _by_cause(matching: Matching) -> list[list[Difference]]:
@@ -143,19 +162,23 @@ def _passed_from(matching: Matching, difference: Difference) -> Iterator[str]:
 
 
 def _with_effects(
-    matching: Matching, downstream: _Downstream, first: Difference, followers: list[Difference]
+    matching: Matching, downstream: _Downstream, first: Difference, followers: list[Difference], found: list[Break]
 ) -> tuple[Change, list[ColumnRef]]:
     """Return the change, and the models and columns on the branch from which its impact is computed."""
     dag, what, (node, column) = matching.now, first.what, first.ref
-    breaks, touched = [], []
-    if what in ("removed", "renamed") and column:
-        touched = [ColumnRef(one.ref.node, one.was or column) for one in (first, *followers)]
-        breaks = broken_by_columns(matching, touched)
+    breaks, touched, dropping = [], [], []
+    if column and what != "redefined":
+        refs = [ColumnRef(one.ref.node, one.was or column) for one in (first, *followers)]
+        breaks, touched = of_columns(dag, found, refs), refs if what != "added" else []
+        dropping = [dag.graph.label(ref.node) for ref in touched if _drops_columns(dag.graph.nodes[ref.node])]
     elif what in ("removed", "renamed"):
-        breaks = broken_by_table(matching, matching.former.get(node, node))
-    elif what != "added":
+        former = matching.former.get(node, node)
+        name = matching.then.graph.nodes[former].name
+        breaks = [one for one in found if one.missing_from == former or (one.missing, one.missing_from) == (name, "")]
+    elif what not in ("added", "materialized"):
         touched = [first.ref]
-    broken = {one.id for one in breaks if one.type != "test"}
+        breaks = [one for one in found if (one.id, one.rule) == (node, "unparsable-sql")]
+    broken = {one.id for one in breaks if one.id in dag.graph.nodes}
     if what == "redefined":
         reached = downstream.of_column(first.ref)
     else:
@@ -174,6 +197,11 @@ def _with_effects(
         breaks=breaks,
         reaches=reaches,
         reach_count=reach_count,
+        drops_data=dropping,
         exposures=downstream.exposures(reached | dag.graph.mask([*broken, *(ref.node for ref in touched)])),
     )
     return change, [*touched, *map(ColumnRef, broken)]
+
+
+def _drops_columns(node: Node) -> bool:
+    return node.materialized == "incremental" and node.config.get("on_schema_change") == "sync_all_columns"

@@ -10,7 +10,7 @@ from osmo.queries.lineage_graph import ColumnRef, LineageGraph
 
 # These are in the order in which a review lists them. A model is "edited" if its SQL changed in a way that no column
 # shows, and "uncompared" if its columns are unknown at the base or on the branch.
-What = Literal["removed", "renamed", "redefined", "edited", "uncompared", "added"]
+What = Literal["removed", "renamed", "redefined", "edited", "uncompared", "materialized", "added"]
 
 
 class Matching:
@@ -67,6 +67,11 @@ def differences(matching: Matching) -> Iterator[Difference]:
             yield Difference("renamed", ColumnRef(node), then.label(former))
         elif then.nodes[node].key != now.nodes[node].key and not now.nodes[node].ephemeral:
             yield Difference("renamed", ColumnRef(node), *(".".join(g.nodes[node].key[1:]) for g in (then, now)))
+        # Without dbt, the config of a model that was renamed is not known at the base.
+        if then.nodes[former].config and then.nodes[former].materialized != now.nodes[node].materialized:
+            yield Difference(
+                "materialized", ColumnRef(node), then.nodes[former].materialized, now.nodes[node].materialized
+            )
         is_edited = _is_edited(matching, node)
         if not matching.is_comparable(node):
             if is_edited:
@@ -74,7 +79,8 @@ def differences(matching: Matching) -> Iterator[Difference]:
             continue
         found = list(_columns(matching, node, is_edited))
         yield from found
-        if is_edited and (matching.changes.has_other_rows(node) if found else _sql_differs(matching, node)):
+        is_explained = is_edited and (found or matching.changes.has_moved_sql(node))
+        if matching.changes.has_other_rows(node) if is_explained else is_edited and _sql_differs(matching, node):
             yield Difference("edited", ColumnRef(node))
 
 

@@ -27,10 +27,12 @@ def refactor_commit(paths: Iterable[str], options: Options, progress: Progress, 
     for root in _concerned_roots(top, changed, options, progress.notice):
         with Workspace(replace(options, project_dir=root), progress) as workspace:
             workspace.prepare(write=write)
-            plans += workspace.plan_for_files(changed).projects
+            plans.append(workspace.plan_for_files(changed))
+    broken = dict.fromkeys(line for plan in plans for line in plan.broken)
+    plan = Plan([project for plan in plans for project in plan.projects], list(broken))
     if write:
-        apply_plan(Plan(plans), progress.notice)
-    return Plan(plans)
+        apply_plan(plan, progress.notice)
+    return plan
 
 
 def _deleted(top: Path) -> set[Path]:

@@ -15,6 +15,7 @@ from osmo.project.config import PROJECT_FILE
 from osmo.project.manifest import release_line
 from osmo.project.orphans import orphans
 from osmo.project.project import Project
+from osmo.references.commit import commit_breaks
 from osmo.text import listing
 from osmo.workspace import git
 from osmo.workspace.projects import OpenProjects
@@ -69,4 +70,6 @@ def plan_for_files(projects: OpenProjects, changed: Collection[Path]) -> Plan:
     reached = reached_nodes(projects.lineage(reached), touched, any_name=bool(installed_plugins()))
     selected = {n for n in reached if graph.project_of[n] is project and project.file(graph.nodes[n]) not in untracked}
     has_work = selected or any(entry.data["name"] in deleted for entry in orphans(project))
-    return make_plan(projects, selected, Steps(), deleted=deleted) if has_work else Plan([])
+    plan = make_plan(projects, selected, Steps(), deleted=deleted) if has_work else Plan([])
+    breaks = commit_breaks(projects.lineage, project, own_paths(project, changed), touched)
+    return replace(plan, broken=list(map(str, breaks)))

@@ -23,6 +23,7 @@ from osmo.workspace.writing import is_interrupted, recover
 if TYPE_CHECKING:
     from osmo.checks.findings import CheckResult
     from osmo.dbt.warehouse import Warehouse
+    from osmo.queries.describe import ModelDescription
     from osmo.queries.explain import Explanation
     from osmo.queries.impact import Impact
     from osmo.queries.lineage import Direction, LineageResult
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from osmo.queries.schema_diff import SchemaDifference
     from osmo.queries.search import SearchResult
     from osmo.queries.todo import TodoItem
+    from osmo.rename.result import Rename
     from osmo.review.changes import BranchChanges
     from osmo.review.review import Review
     from osmo.site.build import BuiltSite
@@ -104,11 +106,13 @@ class Workspace:
     def lineage(
         self, subject: str, direction: Direction = "both", depth: int | None = None, *, consumers: bool = True
     ) -> LineageResult:
-        """Return a model's or column's upstream and downstream lineage. Leaving out `consumers` can save a parse."""
+        """Return the lineage of a model, column, exposure or metric. Leaving out `consumers` can save a parse."""
+        from osmo.graph.selection import names_node
         from osmo.queries.lineage import lineage_of
 
         dag = self._dag(details=consumers)
-        return lineage_of(dag, dag.find(subject), direction, depth, consumers=consumers)
+        dag = dag if names_node(dag.graph, subject) else self._dag(details=True)
+        return lineage_of(dag, dag.find_any(subject, ("exposure", "metric")), direction, depth, consumers=consumers)
 
     def explain(self, column: str) -> Explanation:
         """Return where a column's description, tags and meta come from, and the line to edit."""
@@ -121,12 +125,20 @@ class Workspace:
         inheritance = projects.inheritance([node.id])
         return explain(inheritance, find_column(inheritance.columns[node.id], node, name))
 
-    def impact(self, *subjects: str) -> Impact:
-        """Return the models, columns, tests and exposures that a change to these models or columns would affect."""
-        from osmo.queries.impact import impact
+    def describe(self, model: str) -> ModelDescription:
+        """Return a model's description, its parents and its columns with theirs."""
+        from osmo.graph.selection import find_node
+        from osmo.queries.describe import describe
 
-        dag = self._dag(details=True)
-        return impact(dag, [dag.find(subject) for subject in subjects])
+        projects = self._projects()
+        node = find_node(projects.graph, model)
+        return describe(projects.inheritance([node.id]), node)
+
+    def impact(self, *subjects: str) -> Impact:
+        """Return what a change to these models, columns, macros, exposures or metrics would affect."""
+        from osmo.queries.impact import impact_of
+
+        return impact_of(self._dag(details=True), subjects)
 
     def changes(self) -> BranchChanges:
         """Return what the branch has changed since the base commit, and what that breaks and affects."""
@@ -138,10 +150,10 @@ class Workspace:
         return compare(ref, commit, Matching(base.lineage(), dag) if base else None, dag)
 
     def search(self, words: str, limit: int | None = 20) -> SearchResult:
-        """Find the models and columns whose names, descriptions or tags contain all these words."""
+        """Find the models, columns, metrics and exposures whose names, descriptions or tags have all these words."""
         from osmo.queries.search import search
 
-        return search(self._projects(models_only=True).inheritance(), words, limit)
+        return search(self._projects(details=True, models_only=True).inheritance(), words, limit)
 
     def links(self) -> Links:
         """Return how the projects are linked, and which sources are not linked to any node."""
@@ -175,9 +187,10 @@ class Workspace:
         """Run the rules. `skip` and `only` name rules or groups, and `only_new` leaves out the base's findings."""
         from msgspec.structs import replace
 
-        from osmo.checks.runner import all_rules, located, run_checks, skipped_rules
+        from osmo.checks.runner import all_rules, located, other_breaks, run_checks, skipped_rules
         from osmo.checks.survey import Survey
         from osmo.plugins import installed_plugins
+        from osmo.review.breakage import new_breaks
         from osmo.review.differences import Matching
 
         rules = all_rules(installed_plugins())
@@ -185,10 +198,16 @@ class Workspace:
         survey = Survey(projects.inheritance(), projects.select_own(_selection(select)))
         result = run_checks(survey, rules, self._progress.notice, skipped)
         found = result.findings
-        if only_new and found and (base := self._base(detailed=True)):
-            then = run_checks(Survey(base.inheritance()), rules, ignore, skipped)
-            found = Matching(base.lineage(), survey.dag).new_findings(then.findings, found)
-        at_base = len(result.findings) - len(found)
+        at_base = 0
+        if only_new:
+            base = self._base(detailed=bool(found))
+            matching = Matching(base.lineage(), survey.dag) if base else None
+            if base and matching and found:
+                then = run_checks(Survey(base.inheritance()), rules, ignore, skipped)
+                found = matching.new_findings(then.findings, found)
+                at_base = len(result.findings) - len(found)
+            if _selection(select) == Selection():
+                found = [*found, *other_breaks(survey, new_breaks(matching, survey.dag), result.findings, skipped)]
         return replace(result, findings=[located(survey.inheritance, one) for one in found], at_base=at_base)
 
     def schema_diff(
@@ -237,6 +256,13 @@ class Workspace:
         from osmo.workspace.planning import plan_for_files
 
         return plan_for_files(self._projects(), changed)
+
+    def rename(self, subject: str, new: str, *, unions: bool = False) -> Rename:
+        """Plan the rename of a model or of `MODEL.COLUMN`. Apply its `plan` only if it has no `obstacles`."""
+        from osmo.rename.subject import plan_rename
+
+        projects = self._projects()
+        return plan_rename(projects.dag.references, projects.writable, subject, new, unions=unions)
 
     def apply(self, plan: Plan) -> None:
         """Write all of a plan's files. If any has changed since the plan or cannot be written, write none."""

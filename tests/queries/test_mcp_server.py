@@ -1,6 +1,7 @@
 """`osmo mcp`, through the SDK's own client."""
 
 import asyncio
+import re
 
 from harness import BIN, ENVIRONMENT
 from mcp import Client, StdioServerParameters
@@ -24,7 +25,16 @@ def converse(project, talk):
 def test_the_tools_answer_as_the_commands_do(shop):
     async def talk(client, call):
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["search", "explain", "lineage", "impact"]
+        assert [tool.name for tool in tools] == [
+            "search",
+            "model",
+            "explain",
+            "lineage",
+            "impact",
+            "check",
+            "todo",
+            "rename",
+        ]
         assert all(tool.description and tool.annotations.read_only_hint for tool in tools)
         answers = await asyncio.gather(
             call("search", query="inches"),
@@ -39,6 +49,14 @@ def test_the_tools_answer_as_the_commands_do(shop):
             "impact stg_things.size",
         )
         assert answers == [shop.osmo(*command.split()).out.rstrip() for command in commands]
+
+        assert await call("check") == shop.osmo("check", status=None).out.rstrip()
+        assert await call("todo", limit=2) == shop.osmo("yaml", "todo", "-n", "2").out
+        assert re.search(r"thing_id +.*Key\.", await call("model", name="summary"))
+        diff = shop.osmo("rename", "summary.thing_id", "item_id", "--dry-run").out
+        assert diff and (await call("rename", subject="summary.thing_id", new="item_id")).endswith(diff)
+        assert "item_id" not in shop.text("models/summary.sql")
+        assert "already has" in await call("rename", subject="summary", new="report", fails=True)
 
         assert "The 2 nearest of 9 downstream are shown." in await call("lineage", subject="raw.things", limit=2)
         assert "and 7 more" in await call("impact", subjects=["raw.things"], limit=2)

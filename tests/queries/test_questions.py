@@ -83,6 +83,7 @@ def test_a_column_s_impact_holds_what_it_reaches_and_nothing_else(shop):
         "tests": ["not_null", "positive"],
         "consumers": ["sizes", "board"],
         "incremental": ["report"],
+        "uses": ["filters_on_size", "uses_size", "sizes", "stg_things"],
     }
 
 

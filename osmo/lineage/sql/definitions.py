@@ -24,9 +24,9 @@ class Definitions(NamedTuple):
 
     # The keys are column names in lower case.
     columns: dict[str, str]
-    rows: str
+    rows: tuple[str, ...]
     # GROUP BY is kept apart from `rows`, because it has to change whenever the selected columns do.
-    groups: str = ""
+    groups: tuple[str, ...] = ()
 
 
 def definitions_of(
@@ -38,9 +38,9 @@ def definitions_of(
         with silenced():
             row = Scope(dialect, tables, row_of).query(last_query(without_start_time(sql), dialect))
     except Exception:  # sqlglot raises all sorts on odd SQL.
-        return Definitions({}, "")
+        return Definitions({}, ())
     columns = {name_key(field.name): _digest(field.value) for field in reversed(row.fields)}
-    return Definitions(columns, digest(sorted(tables.clauses)), digest(sorted(tables.groups)))
+    return Definitions(columns, tuple(sorted(tables.clauses)), tuple(sorted(tables.groups)))
 
 
 class _Inlining(Tables):

@@ -99,6 +99,10 @@ def _children(node: exp.Expr) -> Iterator[exp.Expr]:
 
 
 def _column(node: exp.Column, scope: Scope) -> Value:
+    return scope.tables.note_read(node, _column_value(node, scope), scope)
+
+
+def _column_value(node: exp.Column, scope: Scope) -> Value:
     name = node.this
     if isinstance(name, exp.Identifier) and not node.args.get("table"):
         if not name.quoted and name.name.lower() in scope.dialect.niladic_functions:
@@ -117,7 +121,9 @@ def _column(node: exp.Column, scope: Scope) -> Value:
 def _star(node: exp.Expr, scope: Scope) -> Value:
     if isinstance(node.parent, exp.Count):
         return CONSTANT
-    return struct_of(Row(expand_star(node, scope, defined_value)))
+    items = expand_star(node, scope, defined_value)
+    scope.tables.note_labels(items, is_row=True)
+    return struct_of(Row(items))
 
 
 def _position(node: exp.Expr, scope: Scope) -> Value:
@@ -136,7 +142,7 @@ def _dot(node: exp.Dot, scope: Scope) -> Value:
     if isinstance(node.expression, exp.Func):
         return _method(node.this, node.expression, scope)
     if parts := dotted_name(node, scope):
-        return scope.resolve(parts)
+        return scope.tables.note_read(node, scope.resolve(parts), scope)
     return _field(value_of(node.this, scope), node.expression, scope)
 
 
@@ -154,7 +160,10 @@ def _method(receiver: exp.Expr, call: exp.Expr, scope: Scope) -> Value:
     )
     if parts and not may_be_value:
         return _derived(call, scope)
-    first = scope.resolve(parts) if parts else value_of(_with_columns(receiver), scope)
+    if parts:
+        first = scope.tables.note_read(receiver, scope.resolve(parts), scope)
+    else:
+        first = value_of(_with_columns(receiver), scope)
     return _call(call.name, [first, *(value_of(argument, scope) for argument in call.iter_expressions())])
 
 
@@ -265,11 +274,12 @@ def _struct(node: exp.Expr, scope: Scope) -> Value:
     items: list[Item] = []
     for member in node.expressions:
         if is_star(member):
-            items += expand_star(member, scope, defined_value)
+            fields = expand_star(member, scope, defined_value)
         elif isinstance(member, exp.PropertyEQ):
-            items.append(Field(member.name, defined_value(member.expression, scope)))
+            fields = [Field(member.name, defined_value(member.expression, scope))]
         else:
-            items.append(Field(name_of(member, scope), defined_value(member, scope)))
+            fields = [Field(name_of(member, scope), defined_value(member, scope))]
+        items += scope.tables.declared(member, fields)
     return struct_of(Row(items))
 
 

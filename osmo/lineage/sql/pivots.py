@@ -98,7 +98,11 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> list[Item]:
         label = into.this if into else exp.to_identifier("name")
         targets, entries = into.expressions if into else [exp.to_identifier("value")], pivot.expressions
     names = [stored_name(name) for target in targets for name in _members(target)]
-    groups = [group for entry in entries for group in _unpivoted_columns(entry, scope)]
+    groups: list[list[Item]] = []
+    for entry in entries:
+        own = _unpivoted_columns(entry, scope)
+        scope.tables.note_labels([item for group in own for item in group if not entry.alias], is_row=False)
+        groups += own
 
     fields = Row([item for group in groups for item in group]).fields
     kept = without(scope.row().items, [field.name for field in fields], scope)

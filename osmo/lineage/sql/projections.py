@@ -17,11 +17,12 @@ def project(select: exp.Select, scope: Scope) -> Sequence[Item]:
         _offer_aliases(select, scope)
     items: list[Item] = []
     for node in select.expressions:
-        columns = _columns(node, scope)
+        columns = scope.tables.declared(node, _columns(node, scope))
         items += columns
         if scope.dialect.lateral_aliases and isinstance(node, exp.Alias):
             add_aliases(columns, scope)
     if excluded := select.args.get("exclude"):
+        scope.tables.note_listed(excluded, items)
         return without(items, [scope.dialect.stored_name(column) for column in excluded], scope)
     if select.args.get("kind") == "VALUE" and _is_table(select) and isinstance(items[0], Field):
         # BigQuery's `select as value s` has the fields of `s` as its columns.

@@ -9,7 +9,7 @@ from osmo.lineage.sql.expressions import defined_value, inputs_of
 from osmo.lineage.sql.pivots import pivoted
 from osmo.lineage.sql.projections import add_aliases, project
 from osmo.lineage.sql.scope import Scope, Source
-from osmo.lineage.sql.sources import add_entry, alias_names, depend_on_clauses, read_from
+from osmo.lineage.sql.sources import add_entry, depend_on_clauses, read_from, with_alias_names
 from osmo.lineage.sql.unions import by_name, by_position
 from osmo.lineage.sql.values import (
     CONSTANT,
@@ -67,7 +67,7 @@ def _with_ctes(clause: exp.With, outer: Scope) -> Scope:
         elif may_recur and _reads_itself(cte):
             _trace_recursive(cte, scope)
         else:
-            scope.ctes[name] = row_of(cte.this, scope).renamed(alias_names(cte, scope))
+            scope.ctes[name] = with_alias_names(row_of(cte.this, scope), cte, scope)
     return scope
 
 
@@ -80,14 +80,13 @@ def _reads_itself(cte: exp.CTE) -> bool:
 
 def _trace_recursive(cte: exp.CTE, scope: Scope) -> None:
     """Trace the first branch of a recursive CTE, then the whole CTE repeatedly until no column gains an input."""
-    name, names = cte.alias.lower(), alias_names(cte, scope)
-    anchor = cte.this
+    name, anchor = cte.alias.lower(), cte.this
     while isinstance(anchor, exp.Subquery | exp.SetOperation):
         anchor = anchor.this
-    row = row_of(anchor, scope).renamed(names)
+    row = with_alias_names(row_of(anchor, scope), cte, scope)
     for _ in range(_MAX_RECURSION_ROUNDS):
         scope.ctes[name] = previous = row
-        row = row_of(cte.this, scope).renamed(names)
+        row = with_alias_names(row_of(cte.this, scope), cte, scope)
         if [value.edges for value in row.values] == [value.edges for value in previous.values]:
             break
     scope.ctes[name] = row
@@ -142,6 +141,7 @@ def _depend_on_output(keys: Sequence[exp.Expr], row: Row, scope: Scope) -> None:
         elif isinstance(key, exp.Var) and key.name == "ALL":
             scope.add_row_dependencies(row.values)
         elif isinstance(key, exp.Column) and not key.table and (field := row.find(scope.dialect.stored_name(key))):
+            scope.tables.note_listed([key], row.items)
             scope.add_row_dependencies([field.value])
         else:
             scope.add_row_dependencies(inputs_of([key], scope))
@@ -173,12 +173,14 @@ def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
                 rows[0].items, rows[0].row_dependencies | right.row_dependencies | row_dependencies_of(right.values)
             )
         elif operation.args.get("by_name"):
-            united = by_position(rows)
-            rows = [by_name(united, right, _united_names(operation, united, right, scope))]
+            left_row = scope.tables.united(by_position(rows), rows, by_name=False)
+            both = by_name(left_row, right, _united_names(operation, left_row, right, scope))
+            rows = [scope.tables.united(both, [left_row, right], by_name=True)]
         else:
             rows.append(right)
+    row = scope.tables.united(by_position(rows), rows, by_name=False)
     # If several branches read one table, each of its rows may appear once per branch.
-    return routed_row(by_position(rows), Route.FAN_OUT) if shared_nodes(rows) else by_position(rows)
+    return routed_row(row, Route.FAN_OUT) if shared_nodes(rows) else row
 
 
 def _united_names(operation: exp.SetOperation, left: Row, right: Row, scope: Scope) -> list[str]:

@@ -174,6 +174,7 @@ class Scope:
             return source.value if source else None
         # In `select status from status`, the name is more likely an unlisted column than the whole row.
         if self.dialect.row_values and (source.aliased or not source.row.gaps):
+            self.tables.note_labels(source.row.items, is_row=True)
             return struct_of(source.row)
         return None
 

@@ -47,6 +47,16 @@ def alias_names(node: exp.Expr, scope: Scope) -> list[str]:
     return [scope.dialect.stored_name(name) for name in alias.columns] if isinstance(alias, exp.TableAlias) else []
 
 
+def with_alias_names(row: Row, node: exp.Expr, scope: Scope) -> Row:
+    """Rename a row's first columns as in `as t (a, b)`."""
+    if not (names := alias_names(node, scope)):
+        return row
+    row = row.renamed(names)
+    pairs = zip(node.args["alias"].columns, row.items, strict=False)
+    named = [item for name, old in pairs for item in scope.tables.declared(name, [old])]
+    return Row([*named, *row.items[len(named) :]], row.row_dependencies)
+
+
 def _place_in_text(node: exp.Expr) -> int:
     identifier = node.find(exp.Identifier)
     return int(identifier.meta.get("start", 0)) if identifier else 0
@@ -122,7 +132,7 @@ def _source(node: exp.Expr, scope: Scope) -> Source:
 
 
 def _aliased(row: Row, node: exp.Expr, scope: Scope) -> Source:
-    return Source((node.alias.lower(),), row.renamed(alias_names(node, scope)))
+    return Source((node.alias.lower(),), with_alias_names(row, node, scope))
 
 
 def _subquery_scope(scope: Scope) -> Scope:
@@ -159,6 +169,7 @@ def _join(join: exp.Join, scope: Scope) -> None:
     is_filter = join.kind in _FILTERING_JOINS and not scope.dialect.semi_joins_keep_both
     left_state = list(scope.sources), list(scope.star), dict(scope.bound)
     if names := _common_names(join, scope, right):
+        scope.tables.note_using(join, scope, right)
         _join_using(names, join.side, scope, right)
     else:
         _append(right, scope)
@@ -201,6 +212,7 @@ def _join_using(names: Sequence[str], side: str, left: Scope, right: Scope) -> N
     for name in names:
         sides = [left_row.get(name), right_row.get(name)]
         left.add_row_dependencies(sides)
+        left.tables.problems.update(side.problem for side in sides if side.problem)
         value = merge(sides, Kind.PICKED) if side == "FULL" else sides[side == "RIGHT"]
         listed = left_row.find(name)
         field = Field(listed.name if listed else name, value)

@@ -47,11 +47,11 @@ def without(items: Sequence[Item], names: Sequence[str], scope: Scope) -> Sequen
 
 
 def _less_qualified_exclusions(star: exp.Expr, scope: Scope) -> list[Item]:
-    dropped: set[tuple[Source, Item | None]] = {
-        (source, source.row.find(scope.dialect.stored_name(column)))
-        for column in star.args.get("except_") or ()
-        if column.text("table") and (source := scope.source([column.text("table")]))
-    }
+    dropped: set[tuple[Source, Item | None]] = set()
+    for column in star.args.get("except_") or ():
+        if column.text("table") and (source := scope.source([column.text("table")])):
+            scope.tables.note_listed([column], source.row.items)
+            dropped.add((source, source.row.find(scope.dialect.stored_name(column))))
     return [item for source, item in scope.star if not dropped or (source, item) not in dropped]
 
 
@@ -65,11 +65,13 @@ def _modified(items: Sequence[Item], star: exp.Expr, scope: Scope, evaluate: Eva
         items = _matching(items, lambda name: name not in matched)
     elif excluded:
         is_qualified = isinstance(star.parent, exp.Column | exp.Dot)
-        names = [stored_name(column) for column in excluded if is_qualified or not _is_dotted(column)]
-        items = without(items, names, scope)
+        columns = [column for column in excluded if is_qualified or not _is_dotted(column)]
+        scope.tables.note_listed(columns, items)
+        items = without(items, list(map(stored_name, columns)), scope)
     for replacement in star.args.get("replace") or ():
         name = stored_name(replacement.args["alias"])
-        items = _swapped(items, Row(items).find(name), Field(name, evaluate(replacement, scope)))
+        scope.tables.note_listed([replacement.args["alias"]], items)
+        items = _swapped(items, Row(items).find(name), _declared(replacement, evaluate(replacement, scope), scope))
     if renamings := star.args.get("rename"):
         items = _renamed(items, renamings, scope)
     return items
@@ -79,10 +81,16 @@ def _renamed(items: Sequence[Item], renamings: list[exp.Expr], scope: Scope) -> 
     original = Row(items)
     for renaming in renamings:
         old = scope.dialect.stored_name(renaming.this)
-        field = Field(scope.dialect.stored_name(renaming.args["alias"]), original.get(old))
+        scope.tables.note_listed([renaming.this], original.items)
+        field = _declared(renaming, original.get(old), scope)
         listed = original.find(old)
         items = _swapped(items if listed else without(items, [old], scope), listed, field)
     return items
+
+
+def _declared(alias: exp.Expr, value: Value, scope: Scope) -> Field:
+    field = Field(scope.dialect.stored_name(alias.args["alias"]), value)
+    return Row(scope.tables.declared(alias, [field])).fields[0]
 
 
 def _is_dotted(column: exp.Expr) -> bool:

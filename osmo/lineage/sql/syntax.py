@@ -13,6 +13,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from osmo.lineage.sql.dialects import Dialect, dialect_of
 from osmo.lineage.sql.values import Definition
+from osmo.lineage.trace import UNPARSED
 from osmo.project.spelling import name_key
 
 QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
@@ -63,12 +64,17 @@ def last_query(sql: str, dialect: Dialect) -> exp.Expr:
                 return statement
     except TokenError as error:
         line = tokenizer.tokens[-1].line if tokenizer.tokens else 1
-        raise UntraceableError(f"SQL does not parse from line {line} on; is a quote or comment left open?") from error
+        raise UntraceableError(f"{UNPARSED} from line {line} on; is a quote or comment left open?") from error
     except ParseError as error:
         place = error.errors[0] if error.errors else {}
         where = f" at line {place['line']}, near {place['highlight'][:40]!r}" if place.get("line") else ""
-        raise UntraceableError(f"SQL does not parse{where}") from error
+        raise UntraceableError(UNPARSED + where) from error
     raise UntraceableError("SQL contains no query")
+
+
+def place_of(node: exp.Expr) -> int:
+    """Return the offset just past a name or star, before any closing quote, or 0 if it is not from the text."""
+    return int(node.meta.get("end", -1)) + 1 - bool(node.args.get("quoted") and "end" in node.meta)
 
 
 def _statements(sql: str, tokens: list[Token]) -> list[list[Token]]:

@@ -1,14 +1,14 @@
 """Match the table names in a model's SQL to its parents, and provide their columns."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 from sqlglot import exp
 
-from osmo.lineage.sql.values import Definition, Field, Gap, Row, Value, unknown_columns
-from osmo.lineage.trace import ITSELF, PARTLY_KNOWN, Edge, Kind, Relation
+from osmo.lineage.sql.values import Definition, Field, Gap, Item, Row, Value, unknown_columns
+from osmo.lineage.trace import ITSELF, NOT_A_NODE, PARTLY_KNOWN, Edge, Kind, Relation
 from osmo.project.manifest import CTE_PREFIX
 from osmo.project.spelling import name_key
 
@@ -25,6 +25,9 @@ class Tables:
         self.self_joined: set[str] = set()
         # The (node, column) of each unlisted column that the SQL reads, and that no other table could have given.
         self.proven: set[tuple[str, str]] = set()
+        # These two become the `unlisted` and `unresolved` of the trace.
+        self.unlisted: set[tuple[str, str]] = set()
+        self.problems: set[str] = set()
 
     def label(self, node: str, column: str) -> str:
         """Return the definition of a parent's column. `definitions.py` overrides this method and the next two."""
@@ -35,6 +38,28 @@ class Tables:
 
     def note_rows(self, select: exp.Select, scope: Any) -> None:
         pass
+
+    def note_read(self, node: exp.Expr, value: Value, scope: Any) -> Value:
+        """Note a reference to a column, and return its value. `names.py` overrides this method and the next five."""
+        if value.problem:
+            self.problems.add(value.problem)
+        return value
+
+    def note_listed(self, names: Iterable[exp.Expr], items: Sequence[Item]) -> None:
+        """Note names that can only mean one of these items, as those that a star excludes."""
+
+    def note_labels(self, items: Sequence[Item], *, is_row: bool) -> None:
+        """Note columns whose names become data: as the labels of an unpivot, or as the fields of a whole row."""
+
+    def note_using(self, join: exp.Join, left: Any, right: Any) -> None:
+        pass
+
+    def declared(self, node: exp.Expr, items: Sequence[Item]) -> Sequence[Item]:
+        """Return the columns that a projection or an alias gives a name."""
+        return items
+
+    def united(self, row: Row, branches: Sequence[Row], *, by_name: bool) -> Row:
+        return row
 
     def is_ephemeral(self, name: str) -> bool:
         """Also match any CTE with dbt's prefix: dbt inlines an ephemeral parent's own ephemeral parents too."""
@@ -73,8 +98,8 @@ class Tables:
             self._read_nodes.add(matches[0].node)
             return self._row_of(matches[0])
         self.unresolved_tables += [] if matches else [path]
-        reason = "could be one of several nodes" if matches else "is not a ref or source"
-        return Row([unknown_columns(f"{'.'.join(path)} {reason}", opaque=True)])
+        reason = " could be one of several nodes" if matches else NOT_A_NODE
+        return Row([unknown_columns(".".join(path) + reason, opaque=True)])
 
     def _row_of(self, relation: Relation) -> Row:
         # BigQuery's catalog lists `address.city` beside `address`. It is a field, not a column of the table.
@@ -94,6 +119,7 @@ class Tables:
 
         def unlisted_column(name: str) -> Value:
             self.proven.add((node, name_key(prefix + name)))
+            self.unlisted.add((node, prefix + name))
             return column(prefix + name)
 
         fields = [Field(name.removeprefix(prefix), column(name)) for name in members[prefix]]

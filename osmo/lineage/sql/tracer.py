@@ -39,10 +39,15 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
         dialect = dataclasses.replace(dialect, column_selectors=False)
     try:
         with silenced():
-            row = _settled_row(last_query(sql, dialect), dialect, tables)
+            row = settled_row(last_query(sql, dialect), dialect, tables)
             if redirected := tables.unresolved_tables and tables.redirected():
                 return trace_sql(sql, adapter, redirected)
-            return replace(_trace_of(row, dialect, tables), unresolved_tables=tuple(tables.unresolved_tables))
+            return replace(
+                _trace_of(row, dialect, tables),
+                unresolved_tables=tuple(tables.unresolved_tables),
+                unlisted=tuple(sorted(tables.unlisted)),
+                unresolved=tuple(sorted(tables.problems)),
+            )
     except UntraceableError as error:
         return Trace(problem=str(error))
     except RecursionError:
@@ -52,10 +57,12 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
         return Trace(problem=f"SQL could not be traced ({type(error).__name__})")
 
 
-def _settled_row(query: exp.Expr, dialect: Dialect, tables: Tables) -> Row:
+def settled_row(query: exp.Expr, dialect: Dialect, tables: Tables) -> Row:
     """Trace a query, and again if a name was unclear, since a later part of the SQL may show which table has it."""
     row = Scope(dialect, tables, row_of).query(query)
-    if tables.proven and any(value.problem.endswith((SEVERAL_TABLES, ALIAS_OR_COLUMN)) for value in row.values):
+    problems = (*tables.problems, *(value.problem for value in row.values))
+    if tables.proven and any(problem.endswith((SEVERAL_TABLES, ALIAS_OR_COLUMN)) for problem in problems):
+        tables.problems.clear()
         return Scope(dialect, tables, row_of).query(query)
     return row
 
