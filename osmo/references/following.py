@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
-from osmo.lineage.names import Declaration, Names, Using
+from osmo.lineage.names import THIS, Declaration, Names, Using
 
 Action = Literal[
     "rename",
@@ -124,8 +124,14 @@ class Following:
         while count < len(self._renamed):
             count = len(self._renamed)
             for key, declared in free:
-                if self.is_renamed(*declared.inputs[: 1 if declared.kind.startswith("union") else None]):
+                if self._follows(declared):
                     self._renamed.add(key)
+
+    def _follows(self, declared: Declaration) -> bool:
+        if declared.kind == "alias":
+            # `coalesce(a.tax, b.tax) as tax` is as much the other table's column.
+            return self.is_renamed(*declared.inputs) and self._renamed.issuperset(set(declared.inputs) - {THIS})
+        return self.is_renamed(*declared.inputs[: 1 if declared.kind.startswith("union") else None])
 
     def _is_named(self, column: str) -> bool:
         """Return whether the source text spells the name out, here or before any stars."""

@@ -26,7 +26,7 @@ Form = Literal[
     "hook",  # SQL that is not a query, and so cannot be traced.
 ]
 # A name of this form stands for Jinja.
-MASK = re.compile("x___+")
+MASK = re.compile("x___+", re.IGNORECASE)
 _MERGE_ALIAS = re.compile(r"\bDBT_INTERNAL_(?:DEST|SOURCE)\.", re.IGNORECASE)
 _TABLE = "osmo_table"
 QUERY_START = f"select null from {_TABLE} order by   "

@@ -175,7 +175,10 @@ class Reading:
         places += [one.place for one in names.usings if following.is_renamed(*one.left, *one.right)]
         self.reads.update(words[place] for place in places if place in words)
         self.is_read_by_macro |= any(place not in words for place in places)
-        for read in (read for read in names.reads if read.is_unclear and not following.is_renamed(*read.columns)):
+        unclear = (read for read in names.reads if read.is_unclear and not following.is_renamed(*read.columns))
+        # With no renamed parent, such a name matters only if it may be an alias.
+        has_alias = any(one.kind == "alias" for one in names.declarations.values())
+        for read in unclear if self.parents or has_alias else ():
             at = words[read.place].start if read.place in words else offset
             self.problems[f"reads {self.name} where osmo cannot tell which table's it is"] = at
         # A row that is only expanded again, as in BigQuery's way to deduplicate, leaves no names in the data.

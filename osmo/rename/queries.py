@@ -125,6 +125,10 @@ class QueryEditor:
             return {f"already has a column {self._new}": offset}
         if after and after.lineage == before.lineage:
             return {IN_DATA: offset}
+        if reading.is_read_by_macro and not reading.parents:
+            return {"gets the column from a macro. Rename it upstream, or select it by name": offset}
+        if reading.is_read_by_macro and reading.passes_on:
+            return {f"must keep the name {self._old}, but a macro lists its columns": offset}
         if reading.is_read_by_macro:
             return {"gets the column's name from Jinja, and would give other columns": offset}
         return {f"would not read the same columns with the name {self._new}": offset}

@@ -213,7 +213,16 @@ def _cast(node: exp.Cast, scope: Scope) -> Value:
         # Named fields are matched by name in some warehouses and by position in others.
         if not all(value.row.find(name) for name in names):
             return struct_of(value.row.renamed(names))
+    if value.element and isinstance(node.this, exp.Array) and (members := node.to.find(exp.ColumnDef)):
+        return array_of(_typed_struct(value.element, members, scope))
     return routed(value, _CASTS.get(node.to.this, Route.DIRECT))
+
+
+def _typed_struct(element: Value, member: exp.ColumnDef, scope: Scope) -> Value:
+    """In `array<struct<a int>>[(1), (2)]`, the type names the fields of the elements."""
+    names = [scope.dialect.stored_name(each) for each in (member.parent.expressions if member.parent else ())]
+    row = element.row or Row([Field("", combine_as(Kind.DERIVED, [element]))] * len(names))
+    return element if all(row.find(name) for name in names) else struct_of(row.renamed(names))
 
 
 def _coalesce(node: exp.Coalesce, scope: Scope) -> Value:

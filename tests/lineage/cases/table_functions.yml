@@ -10,6 +10,10 @@ unnest of literals:
   adapter: bigquery
   sql: select * from unnest(generate_array(1, 3)) n, unnest([struct(1 as p, 'a' as q)])
   columns: {n: , p: , q: }
+unnest of an array whose type names the fields:
+  adapter: bigquery
+  sql: select p, q from a, unnest(array<struct<p int64, q string>>[(x, 'a'), (2, 'b')])
+  columns: {p: derived a.x, q: derived a.x}
 unnest of an array built in the query:
   adapter: bigquery
   sql: select e.v from a, unnest([struct('x' as n, x as v), struct('y', y)]) e

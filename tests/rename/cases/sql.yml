@@ -31,6 +31,9 @@ the name is passed on by stars, casts and bare columns:
     one: "with s as (select * from @stg) select * from s where <<tax|vat>> > 0"
     two: "select cast(<<tax|vat>> as int) as <<tax|vat>> from @one"
     three: "select t.<<tax|vat>> from @two as t"
+a choice between two tables' columns keeps its name:
+  files:
+    one: "select coalesce(s.<<tax|vat>>, r.tax) as tax from @stg as s, @rates as r"
 a new value keeps its name:
   files:
     one: "select id, sum(<<tax|vat>>) as tax from @stg group by id having sum(<<tax|vat>>) > 0 order by tax"
