@@ -62,9 +62,11 @@ def _rename(copy: Path, subject: str, new: str) -> tuple[str, float]:
             return outcome, seconds[0]
         if "--unions" not in done.stderr:
             break
-    click.echo(done.stderr, err=True)
     # An earlier rename may have reached the same column.
-    return "gone" if "has no column" in done.stderr else "refused", seconds[0]
+    if "has no column" in done.stderr:
+        return "gone", seconds[0]
+    click.echo(done.stderr, err=True)
+    return "refused", seconds[0]
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from osmo.errors import OsmoError, suggestion
 from osmo.graph.selection import find_subject
+from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.reserved_words import is_reserved
 from osmo.project.spelling import name_key
@@ -27,6 +28,10 @@ def plan_rename(
     new = new.removeprefix(f"{node.label}.") if column else new
     if not re.fullmatch(r"[A-Za-z_]\w*", new, re.ASCII) or is_reserved(new, project.manifest.adapter):
         raise OsmoError(f"'{new}' would need quotes in SQL. Give a name of letters, digits and _ that is not reserved.")
+    if _is_found_by_name(project, node) and name_key(column) in ("", "date_day"):
+        raise OsmoError(
+            f"dbt finds the time spine by the names {node.name} and date_day. Give it a `time_spine` key first."
+        )
     if not column:
         return rename_model(references, writable, node, new)
     columns = references.lineage.columns(node.id)
@@ -36,3 +41,8 @@ def plan_rename(
         hint = suggestion(column, (one.name for one in columns.values()))
         raise OsmoError(f"{node.label} has no column '{column}'.{hint}")
     return rename_column(references, writable, node, found.name, new, unions=unions)
+
+
+def _is_found_by_name(project: Project, node: Node) -> bool:
+    entry = project.entry(node)
+    return node.name == "metricflow_time_spine" and not (entry and "time_spine" in entry.data)

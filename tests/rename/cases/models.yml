@@ -91,3 +91,7 @@ a seed:
   rename: codes kinds
   files: {seeds/codes.csv: "id\n1\n"}
   error: codes is a seed
+the time spine that dbt finds by its name:
+  rename: metricflow_time_spine days
+  files: {metricflow_time_spine: "select current_date as date_day"}
+  error: Give it a `time_spine` key first
