@@ -1,10 +1,9 @@
 """The rules that need column-level lineage."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from osmo.checks.rule import Flaw, Flaws, rule
-from osmo.checks.survey import Survey, columns, exposed_nodes, nodes, projects, public_models, sources
+from osmo.checks.survey import Survey, columns, nodes, projects, sources
 from osmo.inheritance.miscopied import Miscopy, find_miscopies, is_repairable
 from osmo.inheritance.values import ResolvedColumn
 from osmo.lineage.source_drift import source_drift
@@ -12,16 +11,10 @@ from osmo.project.config import mapping
 from osmo.project.manifest import Node
 from osmo.project.orphans import orphans
 from osmo.project.project import Project
-from osmo.project.tool_keys import is_stated, sensitive_label
+from osmo.project.tool_keys import is_stated
 from osmo.queries.lineage_graph import ColumnRef
 from osmo.text import listing, shortened
 from osmo.yaml_edit.edits import Location
-
-
-def _sensitive_columns(survey: Survey, node: Node) -> Iterator[tuple[ResolvedColumn, str]]:
-    for column in survey.columns_of(node):
-        if labels := column.sensitive_labels:
-            yield column, ", ".join(labels)
 
 
 def _described_columns(survey: Survey) -> list[ResolvedColumn]:
@@ -34,46 +27,6 @@ def _miscopies(survey: Survey) -> dict[ResolvedColumn, Miscopy]:
 
 def _stitched_sources(survey: Survey) -> list[Node]:
     return [node for node in sources(survey) if survey.graph.parents[node.id]]
-
-
-@rule("lineage", "error", columns)
-def untagged_sensitive_column(survey: Survey, column: ResolvedColumn) -> Flaws:
-    """Tag-based masking and access policies miss a copy of the data that has no tag."""
-    # A column that is set not to inherit still holds its inputs' data.
-    sources = [column] if column.settings.inherit else [source for source, _ in column.sensitive_inputs]
-    labels = {tag.value.lower(): (tag.value, tag, "tag") for one in sources[::-1] for tag in one.sensitive_tags[::-1]}
-    labels |= {str(key): (key, held, "meta key") for one in sources[::-1] for key, held in one.sensitive_meta.items()}
-    listed = column.listed
-    settled = {tag.lower() for tag in (*(listed.tags if listed else ()), *column.settings.drop_tags)}
-    for folded, (name, value, what) in labels.items():
-        if folded not in settled and not (listed and is_stated(name, listed.meta)):
-            label, origin = sensitive_label(name, value.value), survey.inheritance.origin_name(value)
-            yield Flaw(f"holds {label} data from {origin}, but lacks the {what}", folded)
-
-
-@rule("lineage", "warning", nodes)
-def untraced_sensitive_data(survey: Survey, node: Node) -> Flaws:
-    """Where osmo cannot trace sensitive data, a column may hold it and have no tag."""
-    if untraced_data := survey.inheritance.columns[node.id].untraced_data:
-        read = [survey.dag.name(ColumnRef(column.node, column.name)) for column in untraced_data.reads]
-        labels = ", ".join(sorted({label for column in untraced_data.reads for label in column.sensitive_labels}))
-        cause = untraced_data.reason
-        yield f"may read {labels} data from {listing(read, 3)}, and osmo cannot tell where it goes: {cause}"
-
-
-@rule("lineage", "warning", public_models)
-def sensitive_in_public_model(survey: Survey, node: Node) -> Flaws:
-    """Any other project may read a public model."""
-    for column, tags in _sensitive_columns(survey, node):
-        yield Flaw(f"holds {tags} data, and its model is public", column=column.name)
-
-
-@rule("lineage", "warning", exposed_nodes)
-def sensitive_in_exposure(survey: Survey, node: Node) -> Flaws:
-    """Data that an exposure reads leaves the warehouse."""
-    for column, tags in _sensitive_columns(survey, node):
-        for exposure in survey.readers(node, "exposure"):
-            yield Flaw(f"holds {tags} data, and the exposure {exposure.name} reads its model", exposure.id, column.name)
 
 
 @rule("lineage", "warning", _described_columns)

@@ -8,6 +8,7 @@ from osmo.checks.rule import Flaw, Flaws, rule
 from osmo.checks.survey import Survey, columns, exposed_nodes, models, projects, public_models, sources
 from osmo.graph.groups import layer_by_folder, layer_by_name
 from osmo.inheritance.values import ResolvedColumn
+from osmo.project.config import mapping
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.schemas import items
@@ -199,3 +200,18 @@ def _shortfall(survey: Survey, project: Project, has: Callable[[Node], object], 
     if having * 100 < target * len(own):
         share = f"{having:,} of {counted(len(own), 'model')} ({percent(having, len(own))})"
         yield f"has {what} on {share}; the target is {target:g}%"
+
+
+def _models_with_required_meta(survey: Survey) -> list[Node]:
+    return [node for node in models(survey) if survey.settings(node).required_meta]
+
+
+@rule("governance", "warning", _models_with_required_meta)
+def missing_meta(survey: Survey, node: Node) -> Flaws:
+    """The setting `required-meta` lists the meta keys that every model must have."""
+    entry = survey.home(node).entry(node)
+    written = [entry.data.get("meta"), mapping(entry.data.get("config")).get("meta")] if entry else []
+    metas = [node.meta, *map(mapping, (node.config.get("meta"), *written))]
+    for key in survey.settings(node).required_meta:
+        if all(meta.get(key) in (None, "") for meta in metas):
+            yield Flaw(f"has no meta key {key}", key)

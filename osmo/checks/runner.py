@@ -1,11 +1,12 @@
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from msgspec.structs import replace
 
-from osmo.checks import broken, lineage, modelling, practices
-from osmo.checks.findings import CheckResult, Finding, Group
+from osmo.checks import broken, lineage, modelling, practices, sensitive
+from osmo.checks.findings import CheckResult, Finding, Group, Severity
 from osmo.checks.rule import Flaw, Rule
 from osmo.checks.survey import Survey, projects
 from osmo.errors import OsmoError, suggestion
@@ -23,10 +24,12 @@ from osmo.references.owners import place_in
 GROUPS: tuple[Group, ...] = get_args(Group)
 RULES = tuple(
     member
-    for module in (lineage, broken, modelling, practices)
+    for module in (sensitive, lineage, broken, modelling, practices)
     for member in vars(module).values()
     if isinstance(member, Rule)
 )
+# A project does not follow a convention if this share of what the rule checks, and at least so many things, break it.
+_SHARE, _FEWEST = 0.75, 10
 # The findings of these rules and groups are fixed by editing or moving the SQL file.
 _ABOUT_SQL = ("modelling", "performance", "model-name", "model-folder")
 
@@ -58,6 +61,7 @@ def unknown_names(names: Iterable[str], rules: Iterable[Rule]) -> list[str]:
 def run_checks(survey: Survey, rules: Sequence[Rule], warn: Warn, skipped: Collection[str] = ()) -> CheckResult:
     """Run all rules but those in `skipped` or in the settings. Findings on nodes get their file from `located`."""
     _warn_of_misspellings(survey, rules, warn)
+    rules = with_severities(rules, survey.inheritance.project.settings.severity)
     findings: list[Finding] = []
     checked = {}
     for rule in rules:
@@ -72,6 +76,24 @@ def run_checks(survey: Survey, rules: Sequence[Rule], warn: Warn, skipped: Colle
             raise OsmoError(f"The rule '{rule.name}' failed ({type(error).__name__}: {error}).") from None
         checked[rule.name] = len(subjects)
     return CheckResult(findings, checked, survey.coverage)
+
+
+def with_severities(rules: Iterable[Rule], severities: Mapping[str, Severity]) -> list[Rule]:
+    return [replace(one, severity=severities.get(one.name, severities.get(one.group, one.severity))) for one in rules]
+
+
+def with_conventions(result: CheckResult, project: str) -> CheckResult:
+    """Turn the advice of each rule that nearly everything breaks into one finding, since the project has other ways."""
+    counts = Counter(one.rule for one in result.findings if one.severity == "advice")
+    ignored = {name for name, count in counts.items() if count >= max(_FEWEST, _SHARE * result.checked.get(name, 0))}
+    findings = []
+    for one in result.findings:
+        if one.rule not in ignored:
+            findings.append(one)
+        elif count := counts.pop(one.rule, 0):
+            message = f"does not follow this convention: {count:,} findings, such as that {one.sentence}"
+            findings.append(replace(one, node="", column="", message=message, about=project, name=project))
+    return replace(result, findings=findings)
 
 
 def located(inheritance: Inheritance, finding: Finding) -> Finding:
@@ -127,7 +149,8 @@ def other_breaks(
     survey: Survey, breaks: Iterable[Break], found: Iterable[Finding], skipped: Collection[str]
 ) -> list[Finding]:
     """Return findings for those of a branch's breaks that no rule has reported, such as those in other projects."""
-    rules, reported = {rule.name: rule for rule in RULES}, {(finding.rule, finding.node) for finding in found}
+    rules = {rule.name: rule for rule in with_severities(RULES, survey.inheritance.project.settings.severity)}
+    reported = {(finding.rule, finding.node) for finding in found}
     return [
         _placed(rules[one.rule], broken.flaw_of(one))
         for one in breaks
@@ -147,6 +170,8 @@ def _is_off(rule: Rule, skipped: Collection[str]) -> bool:
 def _warn_of_misspellings(survey: Survey, rules: Sequence[Rule], warn: Warn) -> None:
     """An unknown name is only a warning, because it may be the rule of a plugin that is not installed here."""
     places = {name: "osmo.yml" for project in projects(survey) for name in project.settings.skip_rules}
+    for message in unknown_names(survey.inheritance.project.settings.severity, rules):
+        warn(f"osmo.yml: severity: {message}")
     for node in survey.nodes:
         for name in survey.settings(node).skip_rules:
             places.setdefault(name, node.label)

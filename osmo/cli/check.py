@@ -36,7 +36,7 @@ from osmo.report.markup import annotation
 @click.option("--skip", multiple=True, metavar="RULE", help="Skip these rules or groups.")
 @click.option("--only", multiple=True, metavar="RULE", help="Run only these rules or groups, and list every finding.")
 @click.option("--list-rules", is_flag=True, help="List the rules without running them.")
-@click.option("-v", "--verbose", is_flag=True, help="List every finding.")
+@click.option("-v", "--verbose", is_flag=True, help="List every finding, including advice.")
 @options.project(offline=True)
 @options.settings(*(name for name in options.INHERITANCE_SETTINGS if name != "base"))
 def check(**flags: Any) -> int:
@@ -53,13 +53,15 @@ def check(**flags: Any) -> int:
     failed = is_short or (flags["fail_on"] != "never" and result.fails(flags["fail_on"]))
     coverage = report.coverage_text(result, flags["fail_under"] if is_short else None)
     ending = f"{report.totals_text(result, is_new=bool(flags['base']))} {coverage}"
+    verbose, has_advice = flags["verbose"] or bool(only), flags["fail_on"] == "advice"
     if flags["form"] == "json":
         lines = [as_json(asdict(result) | {"failed": failed})]
     elif flags["form"] == "github":
         top = repository_root(flags["project_dir"] or Path.cwd()) or Path.cwd()
         gate = annotation("error", coverage, title="coverage") if is_short else ""
-        lines = [gate, report.findings_annotations(result.findings, top), ending]
+        shown = [one for one in result.findings if one.severity != "advice" or verbose or has_advice]
+        lines = [gate, report.findings_annotations(shown, top), ending]
     else:
-        lines = [report.findings_text(result.findings, rules, verbose=flags["verbose"] or bool(only)), ending]
+        lines = [report.findings_text(result.findings, rules, verbose=verbose, advice=has_advice), ending]
     emit("\n".join(filter(None, lines)))
     return int(failed)

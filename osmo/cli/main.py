@@ -13,8 +13,10 @@ from osmo.errors import OsmoError
 
 # The module and the summary of each command. The module defines a function with the command's name.
 COMMANDS = {
+    "init": ("init", "Show what each way to adopt osmo would write, and set it up."),
     "yaml": ("yaml", "Keep schema files in step with the SQL, and propagate column docs."),
     "check": ("check", "Check for untagged sensitive data, wrong or stale docs, and modelling problems."),
+    "sensitive": ("queries", "List the columns that hold sensitive data."),
     "explain": ("queries", "Show where a column's description, tags and meta came from."),
     "lineage": ("queries", "Show the upstream and downstream lineage of a model or column."),
     "impact": ("queries", "Show what a change to a model or column would affect."),

@@ -20,7 +20,7 @@ FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path
 PATH = click.Path(exists=True, resolve_path=True, path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 # These settings change what columns inherit, so read-only commands accept them too.
-INHERITANCE_SETTINGS = ("glossary", "dictionary", "inherit_by", "fuzzy_match", "base")
+INHERITANCE_SETTINGS = ("upstream", "glossary", "dictionary", "inherit_by", "fuzzy_match", "base")
 
 
 def stacked(*options: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -126,9 +126,9 @@ def options_from(flags: Flags) -> Options:
     if not isinstance(variables, dict):
         raise click.BadParameter("give a YAML mapping, such as '{key: value}'.", param_hint="--vars")
     source = click.get_current_context().get_parameter_source
-    given = {
-        name: flags[name] for name in declarations() if source(name) == ParameterSource.COMMANDLINE and name != "out"
-    }
+    # The flags `--out` and `--exclude` are not the settings of those names.
+    names = declarations().keys() - {"out", "exclude"}
+    given = {name: flags[name] for name in sorted(names) if source(name) == ParameterSource.COMMANDLINE}
     given |= {name: False for name in declarations() if flags.get(f"no_{name}")}
     given |= {name: str(value) for name, value in given.items() if isinstance(value, Path)}
     dbt = DbtOptions(

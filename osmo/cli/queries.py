@@ -24,8 +24,8 @@ def explain(**flags: Any) -> None:
 
 @click.command()
 @click.argument("subject", metavar="MODEL[.COLUMN]")
-@click.option("--upstream", is_flag=True, help="Show only the upstream lineage.")
-@click.option("--downstream", is_flag=True, help="Show only the downstream lineage.")
+@click.option("--upstream", "up", is_flag=True, help="Show only the upstream lineage.")
+@click.option("--downstream", "down", is_flag=True, help="Show only the downstream lineage.")
 @click.option("--depth", type=click.IntRange(min=1), help="Follow at most this many steps.")
 @options.formats("tree", "detail", "mermaid", "dot", "json")
 @options.project(offline=True)
@@ -34,8 +34,8 @@ def lineage(**flags: Any) -> None:
     from osmo.report.lineage import as_detail, as_dot, as_mermaid, as_tree
 
     direction: Literal["upstream", "downstream", "both"] = "both"
-    if flags["upstream"] != flags["downstream"]:
-        direction = "upstream" if flags["upstream"] else "downstream"
+    if flags["up"] != flags["down"]:
+        direction = "upstream" if flags["up"] else "downstream"
     with options.workspace_from(flags) as workspace:
         answer = workspace.lineage(
             flags["subject"], direction, flags["depth"], consumers=flags["form"] in ("detail", "json")
@@ -65,6 +65,21 @@ def impact(**flags: Any) -> None:
             answer = found = workspace.impact(*flags["subjects"])
             text = impact_text(found, is_mesh=len(workspace.project_names) > 1)
     emit(as_json(answer) if flags["form"] == "json" else text)
+
+
+@click.command()
+@click.argument("tag", default="")
+@options.formats("text", "csv", "markdown", "json")
+@options.project(offline=True)
+@options.settings(*options.INHERITANCE_SETTINGS)
+def sensitive(**flags: Any) -> None:
+    """List the columns that hold sensitive data, or only those with TAG, and where each got it from."""
+    from osmo.report.sensitive import sensitive_csv, sensitive_markdown, sensitive_text
+
+    with options.workspace_from(flags) as workspace:
+        rows = workspace.sensitive(flags["tag"])
+    forms = {"text": sensitive_text, "csv": sensitive_csv, "markdown": sensitive_markdown}
+    emit(forms.get(flags["form"], as_json)(rows))
 
 
 @click.command()

@@ -14,7 +14,6 @@ from osmo.cli.output import TerminalProgress, as_json, emit, emit_diff
 from osmo.errors import OsmoError
 from osmo.plan.result import EntryMove, Steps
 from osmo.report.summary import summary_text
-from osmo.text import counted
 from osmo.workspace.workspace import Workspace
 
 _SHOWN_MOVES = 40
@@ -90,11 +89,11 @@ def document(**flags: Any) -> int:
 @options.project(offline=True)
 @options.settings(*options.INHERITANCE_SETTINGS)
 def todo(**flags: Any) -> None:
-    """List the blank columns whose description would propagate to the most other columns.
+    """List the blank columns whose description would propagate to the most other columns, and the blank models.
 
     Fill in the descriptions, and pass the file to `osmo yaml refactor --dictionary`.
     """
-    from osmo.report.columns import todo_csv, todo_json
+    from osmo.report.columns import todo_csv, todo_json, todo_totals
 
     out = flags["out"]
     if out and out.exists():
@@ -107,7 +106,7 @@ def todo(**flags: Any) -> None:
         out.write_text(text, encoding="utf-8-sig" if out.suffix.lower() == ".csv" else "utf-8", newline="")
     else:
         emit(text)
-    click.echo(f"Describing {counted(len(rows), 'column')} fills {sum(row.fills for row in rows):,}.", err=True)
+    click.echo(todo_totals(rows), err=True)
 
 
 def _run(flags: options.Flags, steps: Steps) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +17,9 @@ from osmo.errors import OsmoError, suggestion
 
 if TYPE_CHECKING:
     from osmo.graph.graph import Graph
-    from osmo.project.manifest import Node
+    from osmo.progress import Warn
+from osmo.project.manifest import Node
+from osmo.project.project import Project
 
 _OPERATORS = re.compile(r"(?:(\d*)(\+))?(.+?)(?:(\+)(\d*))?")
 _METHOD = re.compile(r"([a-z_.]{2,}):(.*)")
@@ -37,6 +39,23 @@ def select(graph: Graph, selection: Selection, ask_dbt: Callable[[list[str]], se
     if selection.fqns:
         chosen &= set().union(*map(finder.by_fqn, selection.fqns))
     return chosen - finder.union(selection.exclude)
+
+
+def excluded_nodes(graph: Graph, project: Project, ask_dbt: Callable[[list[str]], set[str]], warn: Warn) -> set[str]:
+    """A selector that matches nothing any more is only a notice, so that deleting a model does not stop osmo."""
+    finder, settings = _Finder(graph, ask_dbt), project.settings
+
+    def matching(key: str, selectors: Sequence[str]) -> Iterator[str]:
+        for selector in selectors:
+            path = project.root / selector
+            try:
+                yield from finder.union([str(path) if "/" in selector and os.path.lexists(path) else selector])
+            except OsmoError as error:
+                warn(f"osmo.yml: {key}: {error}")
+
+    own = {node for node, holder in graph.project_of.items() if holder is project}
+    included = set(matching("include", settings.include)) if settings.include else own
+    return (own - included) | own.intersection(matching("exclude", settings.exclude))
 
 
 def names_of(node: Node) -> set[str]:

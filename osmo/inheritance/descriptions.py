@@ -5,17 +5,18 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 
 from osmo.inheritance.copies import Copies, origin_text
-from osmo.inheritance.dictionary import DICTIONARY, Dictionary, DictionaryRow
+from osmo.inheritance.dictionary import DICTIONARY, Dictionary, DictionaryRow, as_jinja
 from osmo.inheritance.glossary import Computed, Glossary
 from osmo.inheritance.inputs import Input
 from osmo.inheritance.matchers import Matcher
 from osmo.inheritance.name_index import NameIndex
 from osmo.inheritance.stop_rules import is_about_rows, stops_text
+from osmo.inheritance.upstream import FromBelow
 from osmo.inheritance.values import EDGE_RULES, ColumnsByNode, InheritanceRule, ResolvedColumn, Value, is_draft
 from osmo.inheritance.wording import Wording
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Column, Kind, Route
-from osmo.project.doc_blocks import escaped, has_jinja
+from osmo.project.doc_blocks import has_jinja
 from osmo.project.record import Copy
 from osmo.project.spelling import is_specific, name_key
 from osmo.project.yaml_columns import text_fact
@@ -44,11 +45,16 @@ class DescriptionRules(Struct, frozen=True):
     copies: Copies | None = None
     # The (node, column) of descriptions to treat as copies, so that inherited text may replace them.
     miscopied: Collection[tuple[str, str]] = ()
+    # This is None unless descriptions also propagate upstream.
+    below: FromBelow | None = None
 
     def describe(
         self, column: ResolvedColumn, inputs: Sequence[Input], named: ResolvedColumn | None, *, by_name: bool
     ) -> None:
         offer = self._by_name(column) if by_name else self._by_lineage(column, inputs)
+        if self.below and not column.is_documented and not (offer.texts and _is_passed_by_name(inputs, by_name)):
+            texts = self.below.texts(column)
+            offer = Offer([(text, "upstream") for text in texts]) if texts else offer
         offer = self._with_dictionary(column, offer) if self.dictionary.rows else offer
         if named and named.description:
             offer = Offer([(named.description, "named")])
@@ -153,7 +159,8 @@ class DescriptionRules(Struct, frozen=True):
                 return offer
         elif offer.conflicts and not row.model:
             return offer
-        return Offer([(Value(escaped(row.description), DICTIONARY, row.key), "dictionary")])
+        project = self.lineage.graph.project_of[column.node]
+        return Offer([(Value(as_jinja(row.description, project), DICTIONARY, row.key), "dictionary")])
 
     def _is_computed(self, column: ResolvedColumn) -> bool:
         names = self.matcher.matches(column.name, column.settings)
@@ -201,6 +208,9 @@ class DescriptionRules(Struct, frozen=True):
             return None
         text, rule = texts[0]
         written = self.wording.adapted(text, column.node)
+        if written and rule == "upstream":
+            # The columns below will be copies of this one, and not of the one that the text came from.
+            return Value(written, column.node, column.name, rule, parent=text)
         return text.passed(written, column.node, column.name, rule) if written else None
 
     def _matching(self, own: str, column: ResolvedColumn, texts: Candidates) -> tuple[Value, InheritanceRule] | None:
@@ -211,6 +221,10 @@ class DescriptionRules(Struct, frozen=True):
             if meaning == self.wording.meaning(text.value, text.node) or own == self.wording.adapted(text, column.node):
                 return text, rule
         return None
+
+
+def _is_passed_by_name(inputs: Sequence[Input], by_name: bool) -> bool:
+    return by_name or any(one.kind <= Kind.PICKED and one.keeps_name and one.column.passed_text for one in inputs)
 
 
 def _is_constant_or_picked(traced: Column) -> bool:

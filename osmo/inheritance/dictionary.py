@@ -15,7 +15,7 @@ from osmo.files import MAX_BYTES
 from osmo.graph.graph import Graph
 from osmo.graph.selection import names_of
 from osmo.progress import Warn
-from osmo.project.doc_blocks import escaped
+from osmo.project.doc_blocks import DOC_CALL, escaped
 from osmo.project.project import Project
 from osmo.project.spelling import name_key, words
 from osmo.project.yaml_columns import is_placeholder, tag_fact, text_fact
@@ -41,7 +41,7 @@ class DictionaryRow(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        return f"{self.model}.{self.column}" if self.model else self.column
+        return ".".join(filter(None, (self.model, self.column)))
 
 
 class Dictionary(Struct, frozen=True):
@@ -49,6 +49,8 @@ class Dictionary(Struct, frozen=True):
     file: str = ""
     # The key is the node id ("" for any node) and the column name in lower case.
     rows: dict[tuple[str, str], DictionaryRow] = {}
+    # The rows that have no column, and so describe a model, by its id.
+    models: dict[str, DictionaryRow] = {}
 
     def find(self, node: str, names: Sequence[str]) -> DictionaryRow | None:
         return next((self.rows[node, name_key(name)] for name in names if (node, name_key(name)) in self.rows), None)
@@ -77,7 +79,18 @@ def read_dictionary(graph: Graph, project: Project, warn: Warn) -> Dictionary:
         line, model = unmatched[0].line, unmatched[0].model
         more = f" The same goes for {counted(len(unmatched) - 1, 'more row')}." if len(unmatched) > 1 else ""
         warn(f"{file}:{line}: there is no model '{model}'.{suggestion(model, named)}{more}")
-    return Dictionary(file, rows)
+    models = {node: rows.pop((node, column)) for node, column in list(rows) if not column}
+    return Dictionary(file, rows, models)
+
+
+def as_jinja(description: str, project: Project) -> str:
+    """Escape a row's description, apart from its `doc()` calls of blocks that exist."""
+    parts, done = [], 0
+    for call in DOC_CALL.finditer(description):
+        if project.blocks.text(call[2], project.name, call[1]) is not None:
+            parts += [escaped(description[done : call.start()]), call[0]]
+            done = call.end()
+    return "".join(parts) + escaped(description[done:])
 
 
 def former_facts(project: Project) -> set[str]:
@@ -86,7 +99,7 @@ def former_facts(project: Project) -> set[str]:
     for blob in (step[path] for step in project.history.steps if step.get(path)):
         with suppress(OsmoError):
             for row in read_rows(project.history.text(blob), path):
-                facts |= {text_fact(escaped(row.description)), *(tag_fact(escaped(tag)) for tag in row.tags)}
+                facts |= {text_fact(as_jinja(row.description, project)), *(tag_fact(escaped(tag)) for tag in row.tags)}
     return facts
 
 
@@ -118,8 +131,7 @@ def read_rows(text: str, file: str) -> list[DictionaryRow]:
         if row.description or row.tags:
             if not column and not model:
                 raise OsmoError(f"{file}:{line}: the row has no column name.")
-            if column:
-                rows.append(row)
+            rows.append(row)
     return rows
 
 

@@ -13,6 +13,7 @@ from osmo.lineage.branches import Branches
 from osmo.lineage.trace import Kind
 from osmo.progress import Warn
 from osmo.project.doc_blocks import escaped
+from osmo.project.snapshot_columns import stock_texts
 from osmo.project.spelling import name_key, stored_name
 from osmo.project.tool_keys import marks_sensitive
 from osmo.project.yaml_columns import YamlColumn, is_placeholder, meta_fact, tag_fact, text_fact
@@ -35,12 +36,14 @@ class NodePass:
         for node in nodes:
             columns, trace = self._columns(node), self.lineage.traces[node]
             self._sensitive.follow(node, columns)
-            table = self.lineage.table(node)
+            table, stock = self.lineage.table(node), stock_texts(self.graph.nodes[node])
             comments = {name_key(name): comment for name, comment in table.comments.items()} if table else {}
             for column in columns.values():
                 if scope and not scope.includes(column):
                     column.is_resolved = False
                     continue
+                if self._rules.below and (marked := self._rules.below.sensitive.get((node, column.name))):
+                    column.sensitive_inputs += tuple((one, "upstream") for one in marked.values())
                 if column.settings.inherit and (column.traced or not trace.complete):
                     self._inherit(column)
                     if column.listed and column.listed.shared and self._rules.copies:
@@ -49,6 +52,8 @@ class NodePass:
                     self._tags_meta.label(column, (), None)
                     if column.listed and column.listed.description:
                         column.description = Value(column.listed.description, node, column.name)
+                if stock and not column.description and (text := stock.get(name_key(column.name))):
+                    column.description = Value(text, node, column.name, "stock")
                 if not column.description and not column.outdated and (self._drafts or comments):
                     column.description = self._comment_or_draft(column, comments)
             self.by_node[node] = columns

@@ -18,6 +18,7 @@ from osmo.inheritance.node_pass import Drafts, NodePass
 from osmo.inheritance.scope import OutOfScope, Scope, has_column_settings
 from osmo.inheritance.sensitive import CyclicInputs, cyclic_inputs_of
 from osmo.inheritance.status import ColumnStatus
+from osmo.inheritance.upstream import FromBelow
 from osmo.inheritance.values import Columns, ColumnsByNode, Value
 from osmo.inheritance.wording import Wording
 from osmo.knowledge.names import Names
@@ -55,13 +56,18 @@ class Inheritance:
 
     def origin_name(self, value: Value) -> str:
         """Return the `model.column` where a description, tag or meta value was first written."""
-        return f"{self.graph.label(value.origin.node)}.{value.origin.column}"
+        return f"{self.graph.label(value.author.node)}.{value.author.column}"
 
     def resolved_with(
-        self, *, glossary: bool = False, drafts: Drafts | None = None, miscopied: Collection[tuple[str, str]] = ()
+        self,
+        *,
+        glossary: bool = False,
+        upstream: bool = False,
+        drafts: Drafts | None = None,
+        miscopied: Collection[tuple[str, str]] = (),
     ) -> "Inheritance":
-        """Resolve again with the glossary, with drafts for blank columns, or with more miscopied descriptions."""
-        return self._resolver.resolve(glossary, drafts or {}, self.miscopied.union(miscopied))
+        """Resolve again with one more setting, with drafts for blank columns, or with more miscopied descriptions."""
+        return self._resolver.resolve(drafts or {}, self.miscopied.union(miscopied), glossary, upstream)
 
 
 def inherit(
@@ -72,7 +78,7 @@ def inherit(
     only: Collection[str] | None = None,
 ) -> Inheritance:
     """Resolve every traced node or, for a plan, `only` these nodes and the columns that they inherit from."""
-    return _Resolver(lineage, only, project, plugins, warn).resolve(False, {}, frozenset())
+    return _Resolver(lineage, only, project, plugins, warn).resolve({}, frozenset())
 
 
 class _Resolver:
@@ -95,22 +101,30 @@ class _Resolver:
         self._former, self._plain = cache(self._start_former), cache(lambda miscopied: self._pass(None, {}, miscopied))
         self._warn_of_unmatched_rows()
 
-    def resolve(self, with_glossary: bool, drafts: Drafts, miscopied: Miscopied) -> Inheritance:
+    def resolve(
+        self, drafts: Drafts, miscopied: Miscopied, with_glossary: bool = False, upstream: bool = False
+    ) -> Inheritance:
         is_set, glossary = self._project.settings.glossary, None
         if is_set or with_glossary:
             # A run that only counts what the glossary would fill skips the search for its stale copies.
             copies = self._copies if is_set else None
             glossary = Glossary(self._lineage, self._plain(miscopied), self._matcher, self._wording, copies)
-        columns = self._pass(glossary, drafts, miscopied) if glossary or drafts else self._plain(miscopied)
+        below = None
+        if upstream or self._project.settings.upstream:
+            below = FromBelow(self._lineage, self._plain(miscopied), self._matcher, self._wording)
+        is_plain = not (glossary or drafts or below)
+        columns = self._plain(miscopied) if is_plain else self._pass(glossary, drafts, miscopied, below)
         shared = self._wording, self._dictionary, self._copies
         return Inheritance(self._lineage, self._project, self._plugins, columns, *shared, miscopied, self)
 
-    def _pass(self, glossary: Glossary | None, drafts: Drafts, miscopied: Miscopied) -> ColumnsByNode:
+    def _pass(
+        self, glossary: Glossary | None, drafts: Drafts, miscopied: Miscopied, below: FromBelow | None = None
+    ) -> ColumnsByNode:
         """Resolve all nodes. Sensitive data can flow around a cycle, so repeat until it reaches no more columns."""
         cyclic: CyclicInputs = {}
         while True:
             rules = self._rules(self._wording, self._lineage, self._dictionary, glossary)
-            rules = replace(rules, copies=self._copies, miscopied=miscopied)
+            rules = replace(rules, copies=self._copies, miscopied=miscopied, below=below)
             node_pass = NodePass(rules, self._lineage.branches, drafts, cyclic, self._warn)
             try:
                 node_pass.add(self._order, self._scope)

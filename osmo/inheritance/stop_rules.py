@@ -20,12 +20,20 @@ _ABOUT_ROWS = re.compile(
     rf"|(?:{_ROW}|id|identifier|key) (?:in|of|for) the (?:table|model))\b",
     re.IGNORECASE,
 )
+_ABOUT_ROLE = re.compile(r"\b(?:foreign[ _-]?key|fk)\b", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1 << 14)
 def is_about_rows(meaning: str) -> bool:
     """Return whether a description is about the rows of its own table, as "the primary key" and "each row" are."""
     return bool(_ABOUT_ROWS.search(meaning))
+
+
+def stays_below(meaning: str, model: str) -> bool:
+    """Return whether a description is true only of its own model, and so not of the column that it comes from."""
+    # A name of one word, such as `orders`, is mostly just that word.
+    name = rf"\b{re.escape(model)}\b" if "_" in model else rf"\b{re.escape(model)}`? (?:model|table|mart|view)\b"
+    return is_about_rows(meaning) or bool(_ABOUT_ROLE.search(meaning) or re.search(name, meaning, re.IGNORECASE))
 
 
 def stops_text(traced: Column, source: ResolvedColumn, keeps_name: bool, meaning: str, lineage: Lineage) -> bool:

@@ -15,7 +15,19 @@ from osmo.settings.declarations import Settings
 
 # How a value was inherited: along an edge of that kind, or by one of the rules that need no edge.
 InheritanceRule = Literal[
-    "own", "same", "picked", "derived", "namesake", "glossary", "name", "named", "dictionary", "comment", "draft"
+    "own",
+    "same",
+    "picked",
+    "derived",
+    "upstream",
+    "namesake",
+    "glossary",
+    "name",
+    "named",
+    "dictionary",
+    "comment",
+    "stock",
+    "draft",
 ]
 EDGE_RULES: dict[Kind, InheritanceRule] = {Kind.SAME: "same", Kind.PICKED: "picked", Kind.DERIVED: "derived"}
 # The mark is part of the description, so that every copy shows it until someone has reviewed the origin.
@@ -41,6 +53,12 @@ class Value(Struct, frozen=True, eq=False):
     @property
     def origin(self) -> "Value":
         return self.first or self
+
+    @property
+    def author(self) -> "Value":
+        """Return where the value is written now. That is its origin, unless it has yet to be written upstream."""
+        origin = self.origin
+        return origin.parent.author if origin.parent else origin
 
     def passed(self, value: Any, node: str, column: str, rule: InheritanceRule) -> "Value":
         return Value(value, node, column, rule, self, self.first or self, self.distance + 1)

@@ -7,6 +7,7 @@ from functools import cached_property
 from osmo.lineage.build import CurrentLineage
 from osmo.lineage.lineage import Lineage
 from osmo.lineage.trace import Column, Kind
+from osmo.project.orphans import code_lines
 from osmo.project.spelling import name_key, words
 from osmo.project.tool_keys import marks_sensitive
 from osmo.settings.places import is_setting
@@ -14,8 +15,10 @@ from osmo.settings.places import is_setting
 _CONFIG_CALL = re.compile(r"\bconfig\s*\(.*?\}\}", re.DOTALL)
 
 
-def reached_nodes(lineage: CurrentLineage, touched: Collection[str], *, any_name: bool = False) -> set[str]:
-    """Return the touched nodes, and the traced ones below them for which a column may now inherit something else.
+def reached_columns(
+    lineage: CurrentLineage, touched: Collection[str], *, any_name: bool = False
+) -> dict[str, set[str]]:
+    """Return the columns that may now inherit something else, for each traced node below the touched ones.
 
     With `any_name`, any two names may count as the same, as a plugin may decide.
     """
@@ -23,12 +26,14 @@ def reached_nodes(lineage: CurrentLineage, touched: Collection[str], *, any_name
     below = graph.descendants(touched)
     for node in lineage.order:
         if node in touched:
-            reach.add(node, _changed_since_commit(lineage, node))
+            reach.add(node, _changed_since_commit(lineage, node, reach.has_sensitive_data))
         if node in below:
             reach.follow(node)
     # In a cycle, a change also arrives from a parent that comes later.
     has_cycle = any(graph.rank[parent] > graph.rank[node] for node in below for parent in graph.parents[node])
-    return {*touched, *(below if has_cycle else reach.changed)}
+    for node in below if has_cycle else ():
+        reach.add(node, _columns(lineage, node))
+    return {node: names for node, names in reach.changed.items() if node not in touched}
 
 
 class _Reach:
@@ -55,7 +60,7 @@ class _Reach:
         found = [name for name in named if _likeness(_key(name)) in self._names or (is_loose and self._names)]
         found += [column.name for column in lineage.listed[node] if self._names and any(map(is_setting, column.meta))]
         if read:
-            others = lineage.branches.reading(node, read, self._untraced(node))[0] if self._has_sensitive_data else []
+            others = lineage.branches.reading(node, read, self._untraced(node))[0] if self.has_sensitive_data else []
             found += [column.name for one in (trace, *others) for column in one.columns if self._reads_changed(column)]
             # The summary must tell of sensitive data that reaches SQL which could not be traced.
             if trace.problem or trace.unnamed or any(column.problem for column in trace.columns):
@@ -74,7 +79,7 @@ class _Reach:
         )
 
     @cached_property
-    def _has_sensitive_data(self) -> bool:
+    def has_sensitive_data(self) -> bool:
         """Only sensitive tags and meta follow the Jinja branches that this run does not take."""
         return any(
             project.settings.dictionary
@@ -86,7 +91,7 @@ class _Reach:
         )
 
 
-def _changed_since_commit(lineage: CurrentLineage, node: str) -> set[str]:
+def _changed_since_commit(lineage: CurrentLineage, node: str, has_sensitive_data: bool) -> set[str]:
     """Return the names of a node's columns that differ from the last commit's, or all if that cannot be told."""
     project, now = lineage.graph.project_of[node], _columns(lineage, node)
     revision = lineage.past.at(project, project.history.head) if project.history.steps else None
@@ -96,7 +101,10 @@ def _changed_since_commit(lineage: CurrentLineage, node: str) -> set[str]:
     then, is_edited = _columns(revision.lineage, node), revision.is_edited(node)
     changed = {name for name in then.keys() | now.keys() if then.get(name) != now.get(name)}
     shared = [[name for name in one if name in other] for one, other in ((then, now), (now, then))]
-    is_unsure = is_edited and (node in revision.inexact or lineage.graph.nodes[node].may_branch)
+    old, new = revision.graph.nodes[node], lineage.graph.nodes[node]
+    # Only sensitive tags follow a branch that is not taken, and a comment changes no branch.
+    is_unsure = is_edited and (node in revision.inexact or (new.may_branch and has_sensitive_data))
+    is_unsure &= code_lines(old.raw_code) != code_lines(new.raw_code) or old.raw_code == new.raw_code
     # A file with no change was passed on purpose, as by `pre-commit run --all-files`.
     is_unchanged = not changed and not is_edited
     # A union takes columns by their position.

@@ -18,10 +18,9 @@ from osmo.project.catalog import Table
 from osmo.project.manifest import Node
 from osmo.project.project import Project
 from osmo.project.redaction import Redactor
+from osmo.project.snapshot_columns import added_columns
 from osmo.project.spelling import name_key, stored_name, uppercases_names
 from osmo.project.yaml_columns import listed_columns
-
-_SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 
 
 class Walk:
@@ -149,10 +148,8 @@ class Walk:
         extra = []
         if node.kind == "snapshot":
             self._lineage.selected[node.id] = trace
-            renamed = node.config.get("snapshot_meta_column_names", {})
-            wanted = (*_SNAPSHOT_COLUMNS, *["dbt_is_deleted"] * (node.config.get("hard_deletes") == "new_record"))
             adapter = self._graph.project_of[node.id].manifest.adapter
-            extra = [Column(stored_name(renamed.get(name) or name, adapter)) for name in wanted]
+            extra = [Column(stored_name(name, adapter)) for name in added_columns(node)]
             # A snapshot never drops a column, so only its table has the full list.
             extra += [Column(name) for name in split_fields(table.types if table else ())[0]]
             trace = replace(trace, complete=trace.complete and bool(table))

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
@@ -21,6 +21,8 @@ from osmo.settings.declarations import Settings
 _SAMPLE_SIZE = 20_000
 PROGENITOR = "osmosis_progenitor"
 _NOTHING: dict[Any, Any] = {}
+# The `doc()` call that takes the place of each column's description.
+Calls = Mapping[ResolvedColumn, str]
 
 
 class ColumnChange(Struct, frozen=True, gc=False):
@@ -36,6 +38,8 @@ class ColumnChange(Struct, frozen=True, gc=False):
     dropped_meta: tuple[Any, ...] = ()
     extras: dict[str, Any] = {}
     drops_description: bool = False
+    # Whether the description only becomes a call of a doc block with the same text.
+    is_folded: bool = False
 
 
 class LetterCase(Struct, frozen=True):
@@ -65,7 +69,10 @@ def project_letter_case(project: Project) -> LetterCase:
 
 
 class ColumnComparer:
-    def __init__(self, node: Node, inheritance: Inheritance, letter_case: LetterCase, steps: Steps) -> None:
+    def __init__(
+        self, node: Node, inheritance: Inheritance, letter_case: LetterCase, steps: Steps, calls: Calls
+    ) -> None:
+        self._calls = calls
         project = inheritance.graph.project_of[node.id]
         self._columns, self._status = inheritance.columns[node.id], inheritance.status
         self._adapter, self._letter_case, self._steps = project.manifest.adapter, letter_case, steps
@@ -83,6 +90,9 @@ class ColumnComparer:
                 description = None if self._status.description_obstacle(column) else text.value
             elif settings.scaffold_empty_configs and not (listed and "description" in listed.data):
                 description = ""
+        is_folded = description is None and column in self._calls and column.is_documented and not column.outdated
+        if is_folded or description:
+            description = self._calls.get(column, description)
         tags: tuple[str, ...] = ()
         dropped_tags = tags
         if (column.tags or column.removed_tags) and not settings.skip_add_tags:
@@ -102,6 +112,7 @@ class ColumnComparer:
             if column.extras
             else _NOTHING,
             column.outdated and not column.description and not settings.skip_inherit_descriptions,
+            is_folded,
         )
 
     def _needs_quote(self, column: ResolvedColumn) -> bool:

@@ -1,6 +1,6 @@
 """Plan the edits that bring the columns of one schema file entry in step with the SQL."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.status import UNWANTED
 from osmo.inheritance.values import ResolvedColumn
-from osmo.plan.column_changes import ColumnChange, ColumnComparer, letter_case_of, project_letter_case
+from osmo.plan.column_changes import Calls, ColumnChange, ColumnComparer, letter_case_of, project_letter_case
 from osmo.plan.column_edits import item_edits, new_item
 from osmo.plan.column_list import ColumnList
 from osmo.plan.dropped import authored_in_column
@@ -16,14 +16,20 @@ from osmo.plan.log import PlanLog
 from osmo.plan.result import Steps
 from osmo.project.manifest import Node
 from osmo.project.project import Project
+from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import YamlColumn
 from osmo.yaml_edit.edits import Edit, Location
 
 _NO_CHANGE = ColumnChange()
+# For the nodes that are not planned whole, the columns that are, by `name_key`.
+OnlyColumns = Mapping[str, Collection[str]]
 
 
 class ColumnPlanner:
-    def __init__(self, inheritance: Inheritance, project: Project, steps: Steps, log: PlanLog) -> None:
+    def __init__(
+        self, inheritance: Inheritance, project: Project, steps: Steps, log: PlanLog, calls: Calls, only: OnlyColumns
+    ) -> None:
+        self._calls, self._only = calls, only
         self._inheritance, self._project, self._log = inheritance, project, log
         self._lineage, self.status = inheritance.lineage, inheritance.status
         self._steps = replace(steps, retype=steps.retype and self._lineage.catalogs[project].current)
@@ -44,12 +50,12 @@ class ColumnPlanner:
 
     def comparer(self, node: Node) -> ColumnComparer:
         letter_case = letter_case_of(column.data for column in self._lineage.listed[node.id]).over(self._letter_case)
-        return ColumnComparer(node, self._inheritance, letter_case, self._steps)
+        return ColumnComparer(node, self._inheritance, letter_case, self._steps, self._calls)
 
     def columns_to_plan(self, node: Node) -> list[ResolvedColumn]:
         """Return the managed columns, except for renamed ones whose YAML item must keep its old name."""
         columns = []
-        for column in self.status.managed(node.id):
+        for column in filter(self._is_planned, self.status.managed(node.id)):
             if not column.listed or not column.listed.is_renamed:
                 columns.append(column)
             elif reason := self.status.removal_obstacle(column):
@@ -60,6 +66,9 @@ class ColumnPlanner:
         return columns
 
     def may_add(self, column: ResolvedColumn) -> bool:
+        is_bare = column.node in self._only and not self._lineage.listed[column.node]
+        if (is_bare or column.settings.add_columns == "described") and not _inherits_something(column):
+            return False
         reason = self.status.adding_obstacle(column)
         if reason and reason != UNWANTED:
             self._log.note("not_added", column.node, column.name, reason)
@@ -117,9 +126,17 @@ class ColumnPlanner:
         is_known = lineage.traces[node.id].complete or (
             lineage.catalogs[self._project].current and lineage.table(node.id)
         )
-        if (order == "alphabetical" or (order and is_known)) and not node.has_fixed_columns:
+        if (
+            (order == "alphabetical" or (order and is_known))
+            and not node.has_fixed_columns
+            and node.id not in self._only
+        ):
             names = None if order == "alphabetical" else list(self._inheritance.columns[node.id])
             self._log.counts["lists_sorted"] += columns.sort(names)
+
+    def _is_planned(self, column: ResolvedColumn) -> bool:
+        only = self._only.get(column.node)
+        return only is None or name_key(column.name).partition(".")[0] in only
 
     def _reason_to_keep(self, column: ResolvedColumn, listed: YamlColumn) -> str:
         node = self._lineage.graph.nodes[column.node]
@@ -133,3 +150,10 @@ class ColumnPlanner:
             for name, values in inherited.items():
                 values += [other.data.get(name) for other in self._lineage.listed[ancestor]]
         return authored_in_column(self._inheritance, self._project, entry, key, listed, inherited)
+
+
+def _inherits_something(column: ResolvedColumn) -> bool:
+    settings = column.settings
+    has_text = column.description and not settings.skip_inherit_descriptions
+    has_labels = (column.tags and not settings.skip_add_tags) or (column.meta and not settings.skip_merge_meta)
+    return bool(has_text or has_labels or column.extras)

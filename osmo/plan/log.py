@@ -1,7 +1,7 @@
 """Collect the planner's decisions, from which the summary and the record of written values are made."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from osmo.inheritance.resolver import Inheritance
@@ -11,6 +11,9 @@ from osmo.plan.column_changes import ColumnChange, only_adds
 from osmo.plan.result import Count, NewDescription, Note, PlanSummary, Redefinition, Replacement, Steps, Topic
 from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import text_fact
+
+# For each setting that is off, the (node, column) of each blank column that it would describe.
+Gains = dict[str, set[tuple[str, str]]]
 
 
 class PlanLog:
@@ -59,7 +62,9 @@ class PlanLog:
         column, counts = versions[0], self.counts
         self.written |= dict.fromkeys(versions, change)
         data, meta = (column.listed.data, column.listed.meta) if column.listed else ({}, {})
-        if change.description:
+        if change.is_folded:
+            counts["descriptions_folded"] += 1
+        elif change.description:
             counts["descriptions_replaced" if column.outdated else "descriptions_inherited"] += 1
         elif change.drops_description:
             counts["descriptions_removed"] += 1
@@ -81,8 +86,15 @@ class PlanLog:
         """Yield the descriptions that the plan writes, parents first."""
         inheritance, meaning = self._inheritance, self._inheritance.wording.meaning
         for column in sorted(self.written, key=lambda column: inheritance.graph.rank[column.node]):
-            if self.written[column].description and (text := column.description):
-                origin = inheritance.origin_name(text) if text.parent else f"a {text.rule}"
+            change = self.written[column]
+            if change.description and not change.is_folded and (text := column.description):
+                origin = (
+                    inheritance.origin_name(text)
+                    if text.parent
+                    else "a stock text"
+                    if text.rule == "stock"
+                    else f"a {text.rule}"
+                )
                 replaces = meaning(column.listed.description, column.node) if column.listed else ""
                 yield NewDescription(
                     column.node,
@@ -93,14 +105,15 @@ class PlanLog:
                     replaces,
                 )
 
-    def summary(self, steps: Steps, by_glossary: Callable[[], Collection[tuple[str, str]]] | None) -> PlanSummary:
-        """`by_glossary` returns the (node, column) of each blank column that `--glossary` would describe."""
+    def summary(self, steps: Steps, gains: Callable[[], Gains] | None, *, is_whole: bool) -> PlanSummary:
         inheritance, unchanged = self._inheritance, ColumnChange()
         counted = inheritance.status.counted(self.nodes) if steps.document else []
         blank = [c for c in counted if not c.is_documented and not self.written.get(c, unchanged).description]
         erased = sum(change.drops_description for change in self.written.values())
-        gained = by_glossary() if by_glossary else ()
-        gain = sum(inheritance.status.can_write(column) for column in blank if (column.node, column.name) in gained)
+        gained = {
+            setting: sum(inheritance.status.can_write(one) for one in blank if (one.node, one.name) in columns)
+            for setting, columns in (gains() if gains else {}).items()
+        }
         return PlanSummary(
             counts=dict(+self.counts),
             notes=self._notes,
@@ -113,14 +126,17 @@ class PlanLog:
             without_text=[f"{self._label(c.node)}.{c.name}" for c in blank if not c.description and not c.conflicts],
             conflicting=sum(bool(column.conflicts and not column.description) for column in blank),
             not_written=sum(bool(column.description) for column in blank),
-            glossary_gain=gain,
+            glossary_gain=gained.get("glossary", 0),
+            upstream_gain=gained.get("upstream", 0),
+            is_whole=is_whole,
         )
 
 
 def _replaced(
     data: dict[str, Any], meta: dict[Any, Any], change: ColumnChange
 ) -> Iterator[tuple[str, str, str | None]]:
-    if (change.description or change.drops_description) and (old := str(data.get("description") or "").strip()):
+    is_changed = (change.description and not change.is_folded) or change.drops_description
+    if is_changed and (old := str(data.get("description") or "").strip()):
         yield "description", old, change.description
     if change.data_type and data.get("data_type"):
         yield "type", str(data["data_type"]), change.data_type

@@ -32,9 +32,9 @@ class Placer:
         self._new_sources: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._removed: dict[str, list[Location]] = defaultdict(list)
 
-    def create(self, node: Node, columns: list[dict[str, Any]]) -> None:
+    def create(self, node: Node, columns: list[dict[str, Any]], description: str) -> None:
         target = self._by_rule(node) or self._checked_target(node, self._default_paths.target(node))
-        entry: dict[str, Any] = {"name": node.name}
+        entry: dict[str, Any] = {"name": node.name} | ({"description": description} if description else {})
         if node.source:
             entry |= {"description": escaped(node.description)} if node.description else {}
             entry |= {"quoting": node.quoting} if node.quoting else {}

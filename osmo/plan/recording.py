@@ -64,12 +64,16 @@ def _record_column(
         entry.former_columns[name] = entry.former_columns.pop(old, old)
     earlier = entry.copies.pop(name, {}) if listed else {}
     values = {_digest(fact): (fact, value) for fact, value in values_of(column)}
+    # With doc blocks, what is written is a call, and not the text that was inherited.
+    if column.description and (written := next((fact for fact in facts if fact.startswith("text:")), "")):
+        values[_digest(written)] = written, column.description
     # Only the values that are still as osmo wrote them stay in the record.
     copies = {mark: copy for mark, copy in earlier.items() if mark in values}
     copies |= {
         mark: inheritance.copies.evidence(value)
         for mark, (fact, value) in values.items()
-        if fact in facts and value.parent
+        # A value that came up from below is the origin from now on.
+        if fact in facts and value.parent and value.rule != "upstream"
     }
     entry.copies[name] = copies
 

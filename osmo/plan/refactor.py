@@ -7,23 +7,28 @@ from functools import partial
 from msgspec.structs import replace
 
 from osmo.graph.graph import Graph
+from osmo.inheritance.dictionary import as_jinja
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.status import UNWANTED
 from osmo.parallel import in_background
-from osmo.plan.columns import ColumnPlanner
+from osmo.plan.column_changes import Calls
+from osmo.plan.columns import ColumnPlanner, OnlyColumns
 from osmo.plan.config_keys import add_remaining_edits
 from osmo.plan.dropped import authored_in_entry
 from osmo.plan.file_changes import file_changes
-from osmo.plan.log import PlanLog
+from osmo.plan.log import Gains, PlanLog
 from osmo.plan.placement import Placer
 from osmo.plan.recording import recorded
 from osmo.plan.result import ConfirmMoves, ProjectPlan, Steps
+from osmo.plan.shared_texts import SharedTexts
 from osmo.plan.versions import version_edits
 from osmo.progress import Progress
+from osmo.project.descriptions import written_description
 from osmo.project.manifest import Node
 from osmo.project.orphans import orphans
 from osmo.project.project import Project
 from osmo.project.schemas import Entry
+from osmo.project.yaml_columns import is_placeholder
 from osmo.yaml_edit.edits import Set
 
 _MANY_NODES = 300
@@ -37,6 +42,7 @@ def plan_project(
     progress: Progress,
     deleted: Collection[str] = (),
     confirm_moves: ConfirmMoves = None,
+    only: OnlyColumns | None = None,
 ) -> ProjectPlan:
     """With a selection, an entry whose model is gone is removed only if that model is in `deleted`."""
     own = [node for node, holder in inheritance.graph.project_of.items() if holder is project]
@@ -50,23 +56,25 @@ def plan_project(
         from osmo.inheritance.drafting import with_drafts
 
         inheritance = with_drafts(inheritance, [node for node in inheritance.lineage.order if node in chosen], progress)
-    by_glossary = None
     # This needs every description. Planning uses one core, so it is worked out on another meanwhile.
-    if is_whole and steps.document and not inheritance.project.settings.glossary:
-        by_glossary = in_background(partial(_described_by_glossary, inheritance), is_worthwhile=len(own) > _MANY_NODES)
+    is_large, is_full = len(own) > _MANY_NODES, is_whole and steps.document
+    gains = in_background(partial(_gains, inheritance), is_worthwhile=is_large) if is_full else None
     gone = [entry for entry in orphans(project) if is_whole or entry.data["name"] in deleted]
-    placer, log = _plan_entries(inheritance, project, chosen, gone, steps, is_whole)
+    shared = SharedTexts(inheritance, project, chosen) if project.settings.doc_blocks and steps.document else None
+    planning = partial(_plan_entries, inheritance, project, chosen, gone, shared.calls if shared else {}, only or {})
+    placer, log = planning(steps, is_whole)
     if is_declined := bool(placer.moved and confirm_moves and not confirm_moves(placer.moved)):
-        placer, log = _plan_entries(inheritance, project, chosen, gone, replace(steps, move=False), is_whole)
+        placer, log = planning(replace(steps, move=False), is_whole)
     descriptions = list(log.descriptions())
     for one in (one for one in descriptions if (one.id, one.column) in miscopied):
         log.note("repaired", one.id, one.column)
     files = file_changes(project, placer, steps, progress, inheritance.lineage.cache)
+    files += shared.files({change.description for change in log.written.values()}) if shared else []
     return ProjectPlan(
         name=project.name,
         root=project.root,
         nodes=log.nodes,
-        summary=log.summary(steps, by_glossary),
+        summary=log.summary(steps, gains, is_whole=is_whole),
         files=files,
         descriptions=descriptions,
         tagged=[(column.node, column.name) for column, change in log.written.items() if change.tags],
@@ -76,12 +84,15 @@ def plan_project(
     )
 
 
-def _described_by_glossary(inheritance: Inheritance) -> set[tuple[str, str]]:
-    blank = [
-        column for columns in inheritance.columns.values() for column in columns.values() if not column.description
-    ]
-    fuller = inheritance.resolved_with(glossary=True).columns if blank else {}
-    return {(column.node, column.name) for column in blank if fuller[column.node][column.name].description}
+def _gains(inheritance: Inheritance) -> Gains:
+    settings, gains = inheritance.project.settings, Gains()
+    blank = [one for columns in inheritance.columns.values() for one in columns.values() if not one.description]
+    for setting in (name for name in ("glossary", "upstream") if blank and not getattr(settings, name)):
+        fuller = inheritance.resolved_with(glossary=setting == "glossary", upstream=setting == "upstream").columns
+        gains[setting] = {
+            (column.node, column.name) for column in blank if fuller[column.node][column.name].description
+        }
+    return gains
 
 
 def _plan_entries(
@@ -89,12 +100,14 @@ def _plan_entries(
     project: Project,
     selected: Collection[str],
     orphans: Sequence[Entry],
+    calls: Calls,
+    only: OnlyColumns,
     steps: Steps,
     is_whole: bool,
 ) -> tuple[Placer, PlanLog]:
     """`orphans` are the entries whose models are gone, limited to those that this run is responsible for."""
     placer, log = Placer(project, moving=steps.move), PlanLog(inheritance)
-    planner = ColumnPlanner(inheritance, project, steps, log)
+    planner = ColumnPlanner(inheritance, project, steps, log, calls, only)
     tables: dict[object, list[tuple[Node, Entry]]] = defaultdict(list)
     missing = []
     for nodes in _sharing_entries(inheritance.graph, project, selected):
@@ -117,6 +130,11 @@ def _plan_entries(
             else:
                 listed = {column.at: column for version in nodes for column in inheritance.lineage.listed[version.id]}
                 edits += planner.relocations(listed.values())
+            if steps.document and (text := _model_text(inheritance, node)):
+                edits.append(Set((*entry.at, "description"), text, after=("name",)))
+                log.counts["models_described"] += 1
+            if node.id in only:
+                continue
             if node.source:
                 tables[entry.file, entry.at[:2]].append((node, entry))
             else:
@@ -128,7 +146,12 @@ def _plan_entries(
         placer.place_tables(sorted(together, key=lambda table: table[1].at))
     for node in missing:
         # A new source table is of no use without its columns.
-        placer.create(node, planner.planned(node, {}, ()).new_items if steps.document or node.source else [])
+        columns = planner.planned(node, {}, ()).new_items if steps.document or node.source else []
+        settings, text = project.settings_of(node), _model_text(inheritance, node) if steps.document else ""
+        is_sparing = settings.add_columns == "described" or (settings.skip_add_columns and steps.document)
+        if columns or text or node.source or not (is_sparing or node.id in only):
+            placer.create(node, columns, text)
+            log.counts.update({"entries_added": 1, "models_described": int(bool(text))})
     for entry in (entry for entry in orphans if steps.sync and project.is_writable(entry.file)):
         name = str(entry.data["name"])
         if project.schemas.repeats_key(entry.file, entry.at):
@@ -142,8 +165,14 @@ def _plan_entries(
     if steps.under_config:
         entries = filter(None, (project.entry(inheritance.graph.nodes[node]) for node in log.nodes))
         add_remaining_edits(project, placer.edits, None if is_whole else list(entries))
-    log.counts.update({"entries_added": len(missing), "entries_moved": len(placer.moved)})
+    log.counts["entries_moved"] = len(placer.moved)
     return placer, log
+
+
+def _model_text(inheritance: Inheritance, node: Node) -> str:
+    """Return the description that the dictionary has for a model that has none."""
+    row, project = inheritance.dictionary.models.get(node.id), inheritance.graph.project_of[node.id]
+    return as_jinja(row.description, project) if row and is_placeholder(written_description(project, node)) else ""
 
 
 def _sharing_entries(graph: Graph, project: Project, selected: Collection[str]) -> list[list[Node]]:

@@ -21,6 +21,8 @@ Count = Literal[
     "types_replaced",
     "descriptions_removed",
     "tags_or_meta_removed",
+    "descriptions_folded",
+    "models_described",
     "entries_moved",
     "lists_sorted",
 ]
@@ -132,8 +134,11 @@ class PlanSummary(Struct, frozen=True):
     without_text: list[str] = []
     conflicting: int = 0
     not_written: int = 0
-    # How many more columns `--glossary` would describe.
+    # How many more columns `--glossary` and `--upstream` would describe.
     glossary_gain: int = 0
+    upstream_gain: int = 0
+    # Whether these figures cover the whole project, and not only the planned nodes.
+    is_whole: bool = True
 
 
 class ProjectPlan(Struct, frozen=True):

@@ -49,6 +49,14 @@ class DocBlocks:
                 texts.setdefault(name, {})[self._listing.files[path].package] = text
         return texts
 
+    def names(self) -> set[str]:
+        return set(self._texts)
+
+    def own(self) -> dict[str, str]:
+        """Return the root project's blocks."""
+        root = self._manifest.project
+        return {name: texts[root] for name, texts in self._texts.items() if root in texts}
+
     def text(self, name: str, reader: str, package: str | None = None) -> str | None:
         """Return the unrendered block that `doc()` resolves to for a node in the package `reader`."""
         return self._texts.get(name, {}).get(package or self._owner(name, reader))

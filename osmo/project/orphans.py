@@ -116,8 +116,16 @@ def _kind_and_package(node: str) -> tuple[str, ...]:
 
 def _lines(project: Project, node: Node) -> tuple[str, ...]:
     is_seed = node.kind == "seed" and project.file(node) in project.listing.files
-    code = project.listing.text(project.file(node)) if is_seed else _COMMENT.sub(r"\1", node.raw_code)
-    return tuple(filter(None, (" ".join(line.replace('"', "'").split()) for line in code.splitlines())))
+    return _plain_lines(project.listing.text(project.file(node))) if is_seed else code_lines(node.raw_code)
+
+
+def code_lines(code: str) -> tuple[str, ...]:
+    """Return the lines of SQL without comments, and with one kind of quote and of space."""
+    return _plain_lines(_COMMENT.sub(r"\1", code))
+
+
+def _plain_lines(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, (" ".join(line.replace('"', "'").split()) for line in text.splitlines())))
 
 
 def _revisions_before_removal(project: Project, names: set[str]) -> list[int]:

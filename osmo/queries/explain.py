@@ -86,8 +86,8 @@ def explain(inheritance: Inheritance, resolved: ResolvedColumn) -> Explanation:
         conflicts=[
             InputColumn(name(conflict.origin), "", text(conflict)) for conflict in resolved.conflicts if not current
         ],
-        tags=[TagOrMeta(tag, None, name(item.origin)) for tag, item in resolved.tags.items()],
-        meta=[TagOrMeta(str(key), item.value, name(item.origin)) for key, item in resolved.meta.items()],
+        tags=[TagOrMeta(tag, None, name(item.author)) for tag, item in resolved.tags.items()],
+        meta=[TagOrMeta(str(key), item.value, name(item.author)) for key, item in resolved.meta.items()],
         why_blank=_why_blank(inheritance, resolved, name(blank), unlisted) if blank else "",
         edit=[str(place) for place in places],
     )

@@ -22,7 +22,7 @@ def column_place(inheritance: Inheritance, node: str, column: str, key: str = ""
 
 def text_places(inheritance: Inheritance, text: Value) -> list[Place]:
     """Return where to edit a description: its line at the origin, and any doc block that the line calls."""
-    origin, graph = text.origin, inheritance.graph
+    origin, graph = text.author, inheritance.graph
     if origin.node == DICTIONARY:
         row = next(row for row in inheritance.dictionary.rows.values() if row.key == origin.column)
         return [place_in(inheritance.project, inheritance.dictionary.file, row.line)]

@@ -1,20 +1,20 @@
 """Format the output of `osmo explain`, `osmo yaml todo` and `osmo diff schema`, and a model's columns."""
 
-import csv
-import io
 import json
 from collections.abc import Sequence
 
 from msgspec import to_builtins
+from msgspec.structs import astuple
 
 from osmo.queries.describe import ModelDescription
 from osmo.queries.explain import Explanation, TagOrMeta
 from osmo.queries.schema_diff import SchemaDifference
 from osmo.queries.todo import TodoItem
-from osmo.report.markup import code, table
+from osmo.report.markup import as_csv, code, table
 from osmo.text import aligned, counted, listing, shortened
 
 _RULES = {
+    "upstream": "the same value, further down",
     "namesake": "same name in an upstream model",
     "glossary": "glossary",
     "name": "matched by name",
@@ -61,20 +61,21 @@ def _section(heading: str, rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def todo_csv(rows: list[TodoItem]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(TodoItem.__struct_fields__)
-    writer.writerows([_inert(getattr(row, field)) for field in TodoItem.__struct_fields__] for row in rows)
-    return text.getvalue()
+    return as_csv(TodoItem.__struct_fields__, map(astuple, rows))
+
+
+def todo_totals(rows: list[TodoItem]) -> str:
+    columns = [row for row in rows if row.column]
+    text = f"Describing {counted(len(columns), 'column')} fills {sum(row.fills for row in columns):,}."
+    if given := sum(bool(row.upstream_gives) for row in columns):
+        text += f" --upstream would describe {given:,} of them, as their rows show."
+    if models := len(rows) - len(columns):
+        text += f" The list also has {counted(models, 'model')} with no description."
+    return text
 
 
 def todo_json(rows: list[TodoItem]) -> str:
     return json.dumps([fields | {"tags": []} for fields in to_builtins(rows)], indent=2, ensure_ascii=False) + "\n"
-
-
-def _inert(cell: object) -> object:
-    """Prefix a space so that a spreadsheet does not run the cell as a formula. The dictionary reader strips it."""
-    return f" {cell}" if str(cell).startswith(("=", "+", "-", "@")) else cell
 
 
 def schema_diff_text(found: list[SchemaDifference]) -> str:

@@ -7,28 +7,35 @@ from osmo.checks.findings import CheckResult, Finding, Severity, severity_rank
 from osmo.checks.rule import Rule
 from osmo.files import relative_path
 from osmo.report.markup import annotation
-from osmo.text import aligned, counted, percent
+from osmo.text import aligned, counted, listing, percent
 
-_SHOWN: dict[Severity, int] = {"error": 10, "warning": 3, "advice": 1}
+_SHOWN: dict[Severity, int] = {"error": 10, "warning": 3, "advice": 3}
 _LEVELS: dict[Severity, str] = {"error": "error", "warning": "warning", "advice": "notice"}
 
 
-def findings_text(findings: Sequence[Finding], rules: Sequence[Rule], *, verbose: bool) -> str:
+def findings_text(findings: Sequence[Finding], rules: Sequence[Rule], *, verbose: bool, advice: bool = False) -> str:
+    """Advice is only counted, unless `verbose` or `advice` is set."""
+    advised = Counter(one.rule for one in findings if one.severity == "advice" and not (verbose or advice))
+    findings = [one for one in findings if one.rule not in advised]
     by_rule = defaultdict(list)
     for finding in findings:
         by_rule[finding.rule].append(finding)
     lines, is_cut = [], False
-    for rule in sorted((rule for rule in rules if rule.name in by_rule), key=lambda rule: severity_rank(rule.severity)):
+    ran = (rule for rule in rules if rule.name in by_rule)
+    for rule in sorted(ran, key=lambda rule: severity_rank(by_rule[rule.name][0].severity)):
         found = by_rule[rule.name]
+        severity = found[0].severity
         # A short list is printed in full, which saves a second run with --verbose.
-        shown = found if verbose or len(findings) <= 20 else found[: _SHOWN[rule.severity]]
-        lines += [f"{rule.severity}: {rule.name} ({len(found):,})", f"  {rule.reason}"]
+        shown = found if verbose or len(findings) <= 20 else found[: _SHOWN[severity]]
+        lines += [f"{severity}: {rule.name} ({len(found):,})", f"  {rule.reason}"]
         lines += [f"    {one.file}:{one.line}: {one.sentence}" if one.file else f"    {one.sentence}" for one in shown]
         if left := len(found) - len(shown):
             lines.append(f"    and {left:,} more")
             is_cut = True
         lines.append("")
-    if is_cut:
+    if advised:
+        lines.append(f"Advice: {listing([f'{rule} ({count:,})' for rule, count in advised.most_common()], 5)}.")
+    if is_cut or advised:
         lines.append("Run with --verbose to list them all, or --only RULE for one rule.")
     return "\n".join(lines)
 

@@ -1,7 +1,9 @@
-"""Build Markdown and GitHub workflow commands in which the user's text is never read as markup."""
+"""Build Markdown, CSV and GitHub workflow commands in which the user's text is never read as markup."""
 
+import csv
+import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # GitHub's parser counts backticks only up to a limit, so a longer run could close any fence.
 _LONG_RUN = re.compile(r"`{40,}")
@@ -25,6 +27,17 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     cells = [[cell.replace("\\|", "\\ |").replace("|", "\\|") for cell in row] for row in rows]
     lines = [headings, ["---"] * len(headings), *cells]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines) if rows else ""
+
+
+def as_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([headings, *(map(_inert, row) for row in rows)])
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """Prefix a space so that a spreadsheet does not run the cell as a formula. The dictionary reader strips it."""
+    return f" {cell}" if str(cell).startswith(("=", "+", "-", "@", "\t", "\r")) else cell
 
 
 _IN_MESSAGES = {"%": "%25", "\r": "%0D", "\n": "%0A"}

@@ -8,14 +8,17 @@ SOURCE_DRIFT = "Source columns that differ from the model that builds the table"
 _SHOWN = 5
 # The number of items to show if the lines are long, or if the run changed nothing.
 _FEW = 3
-# These topics are never cut short, because something was removed from the YAML or renamed.
-_ALWAYS_IN_FULL = ("renamed", "repaired", "removed")
+# More of these are shown, because something was replaced, removed or renamed.
+_CHANGES = 20
+_CHANGING_TOPICS = ("renamed", "repaired", "removed")
 _HINT = "Run with --verbose to list them all, or `osmo explain MODEL.COLUMN` for one."
 _COUNTS: dict[str, dict[Count, str]] = {
     "Added": {"entries_added": "entry", "columns_added": "column", "types_added": "type"},
     "Inherited": {"descriptions_inherited": "description", "tags_inherited": "tag", "meta_inherited": "meta value"},
     "Replaced": {"descriptions_replaced": "description", "meta_replaced": "meta value", "types_replaced": "type"},
     "Removed": {"descriptions_removed": "description", "tags_or_meta_removed": "tag or meta value"},
+    "Described": {"models_described": "model"},
+    "Turned into doc() calls": {"descriptions_folded": "description"},
     "Moved": {"entries_moved": "entry"},
     "Sorted": {"lists_sorted": "column list"},
 }
@@ -37,15 +40,15 @@ _TOPICS: dict[Topic, tuple[str, str]] = {
 
 
 def summary_text(plan: ProjectPlan, *, written: bool, verbose: bool, left_out: Collection[Topic] = ()) -> str:
-    summary = plan.summary
+    summary, most = plan.summary, None if verbose else _SHOWN
     redefined = [
         f'{one.model}.{one.column}: "{shortened(one.description, 110)}" is now {shortened(one.expression, 110)}'
         for one in summary.redefined
     ]
-    lines = [_files(plan, written), *_changes(summary), *_coverage(summary), *_replacements(summary, verbose)]
-    lines += _section("The SQL changed and the description did not; check that it still holds", redefined)
+    lines = [_files(plan, written), *_changes(summary), *_coverage(plan), *_replacements(summary, verbose)]
+    lines += _section("The SQL changed and the description did not; check that it still holds", redefined, most)
     lines += _notes([note for note in summary.notes if note.topic not in left_out], verbose, bool(plan.files))
-    return "\n".join([*lines, *_section(SOURCE_DRIFT, summary.source_drift)])
+    return "\n".join([*lines, *_section(SOURCE_DRIFT, summary.source_drift, most)])
 
 
 def _files(plan: ProjectPlan, written: bool) -> str:
@@ -66,12 +69,14 @@ def _changes(summary: PlanSummary) -> list[str]:
     return [f"  {label}: {', '.join(listed)}" for label, listed in parts.items() if listed]
 
 
-def _coverage(summary: PlanSummary) -> list[str]:
+def _coverage(plan: ProjectPlan) -> list[str]:
+    summary = plan.summary
     if not summary.columns:
         return []
     before, after = (percent(count, summary.columns) for count in (summary.documented_before, summary.documented_after))
     change = f"{before} -> {after}" if summary.documented_before != summary.documented_after else after
-    lines = [f"  Documented: {change} ({summary.documented_after:,} of {counted(summary.columns, 'column')})"]
+    scope = "" if summary.is_whole else f" in the {counted(len(plan.nodes), 'node')} of this run"
+    lines = [f"  Documented: {change} ({summary.documented_after:,} of {counted(summary.columns, 'column')}{scope})"]
     names = f" ({', '.join(summary.without_text)})" if len(summary.without_text) <= _SHOWN else ""
     reasons = {
         f"with no text to inherit{names}": len(summary.without_text),
@@ -79,13 +84,14 @@ def _coverage(summary: PlanSummary) -> list[str]:
         "whose inherited text osmo is not allowed to write": summary.not_written,
     }
     if blank := ", ".join(f"{count:,} {reason}" for reason, count in reasons.items() if count):
-        glossary = f"; --glossary would fill {summary.glossary_gain:,}" if summary.glossary_gain else ""
-        lines.append(f"  Left blank: {blank}{glossary}")
+        gains = {"upstream": summary.upstream_gain, "glossary": summary.glossary_gain}
+        hints = "".join(f"; --{flag} would fill {gain:,}" for flag, gain in gains.items() if gain)
+        lines.append(f"  Left blank: {blank}{hints}")
     return lines
 
 
 def _replacements(summary: PlanSummary, verbose: bool) -> list[str]:
-    """List every replaced or removed value, however many there are. Columns with the same change share a line."""
+    """List the replaced and removed values. Columns with the same change share a line."""
     groups: dict[tuple[str, str, str | None], list[str]] = defaultdict(list)
     for one in summary.replaced:
         groups[one.what, one.old, one.new].append(f"{one.model}.{one.column}")
@@ -96,11 +102,15 @@ def _replacements(summary: PlanSummary, verbose: bool) -> list[str]:
     replaced, removed = [], []
     for (what, old, new), columns in groups.items():
         if new is None:
-            removed.append(f"{what} {quoted(old)}: {', '.join(columns)}")
+            removed.append(f"{what} {quoted(old)}: {listing(columns, len(columns) if verbose else _CHANGES)}")
         else:
             was, now = (old, new) if verbose else trim_common_start(old, new)
-            replaced.append(f"{what} {quoted(was)} -> {quoted(now)}: {', '.join(columns)}")
-    return [*_section("Replaced values", replaced), *_section("Removed copies that no input has any more", removed)]
+            replaced.append(
+                f"{what} {quoted(was)} -> {quoted(now)}: {listing(columns, len(columns) if verbose else _CHANGES)}"
+            )
+    most = None if verbose else _CHANGES
+    sections = {"Replaced values": replaced, "Removed copies that no input has any more": removed}
+    return [line for heading, rows in sections.items() for line in _section(heading, rows, most)]
 
 
 def _notes(notes: list[Note], verbose: bool, has_changes: bool) -> list[str]:
@@ -113,9 +123,9 @@ def _notes(notes: list[Note], verbose: bool, has_changes: bool) -> list[str]:
         ]
     lines, is_cut = [], False
     for topic, own in by_topic.items():
-        shown = own if verbose or topic in _ALWAYS_IN_FULL else own[: _FEW if topic == "conflict" else _SHOWN]
-        is_cut |= len(shown) < len(own)
-        lines += _section(_TOPICS[topic][0], [_line(note, verbose) for note in shown], len(own) - len(shown))
+        most = _CHANGES if topic in _CHANGING_TOPICS else _FEW if topic == "conflict" else _SHOWN
+        is_cut |= not verbose and most < len(own)
+        lines += _section(_TOPICS[topic][0], [_line(note, verbose) for note in own], None if verbose else most)
     return [*lines, _HINT] if is_cut else lines
 
 
@@ -128,7 +138,7 @@ def _line(note: Note, verbose: bool) -> str:
     return _TOPICS[note.topic][1].format(name=note.name, detail=detail, candidates=candidates)
 
 
-def _section(heading: str, shown: Sequence[str], more: int = 0) -> list[str]:
-    return (
-        [f"{heading}:", *(f"  {line}" for line in shown), *([f"  and {more:,} more"] if more else [])] if shown else []
-    )
+def _section(heading: str, rows: Sequence[str], most: int | None) -> list[str]:
+    shown = rows[:most]
+    more = [f"and {len(rows) - len(shown):,} more"] * (len(rows) > len(shown))
+    return [f"{heading}:", *(f"  {line}" for line in (*shown, *more))] if rows else []

@@ -61,6 +61,21 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
         bool,
         About("project", "Also inherit from same-named columns anywhere in the project, if they agree.", flag=True),
     ] = False
+    upstream: Annotated[
+        bool,
+        About(
+            "project", "Also carry descriptions and sensitive tags up to the columns that they come from.", flag=True
+        ),
+    ] = False
+    doc_blocks: Annotated[
+        bool, About("project", "Store each description that several columns share as one doc block.", flag=True)
+    ] = False
+    include: Annotated[Words, About("project", "Selectors for the only nodes that osmo writes and checks.")] = ()
+    exclude: Annotated[Words, About("project", "Selectors for nodes that osmo reads, but never writes or checks.")] = ()
+    add_columns: Annotated[
+        Literal["all", "described"],
+        About("node", "Add every missing column and entry, or only those with something to inherit.", flag=True),
+    ] = "all"
     dictionary: Annotated[
         str,
         About("project", "A CSV or JSON data dictionary to inherit from when no upstream column applies.", flag=True),
@@ -156,6 +171,11 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     out: Annotated[str, About("project", "The folder for the docs site.")] = ""
     layers: Annotated[Words, About("project", "Regular expressions on project names that order the site's lanes.")] = ()
     skip_rules: Annotated[Words, About("column", "Rules, or groups of rules, that `osmo check` skips.")] = ()
+    severity: Annotated[
+        dict[str, Literal["error", "warning", "advice"]],
+        About("project", "The severity of rules, or groups of rules, of `osmo check`."),
+    ] = field(default_factory=dict)
+    required_meta: Annotated[Words, About("node", "Meta keys that `osmo check` expects on every model.")] = ()
     layer_prefixes: Annotated[
         dict[str, Words], About("node", "Each layer's folder name, and the prefixes of its models' names.")
     ] = field(

@@ -99,4 +99,4 @@ class ColumnWriter:
 
 
 def _origin(value: Value) -> Origin | None:
-    return None if value.rule == "own" else Origin(value.origin.node, value.origin.column, value.rule)
+    return None if value.rule == "own" else Origin(value.author.node, value.author.column, value.rule)

@@ -5,7 +5,9 @@ from msgspec.structs import replace
 
 from osmo.errors import OsmoError
 from osmo.graph.changed_files import affected, hard_coded_readers, own_paths
-from osmo.lineage.reach import reached_nodes
+from osmo.inheritance.dictionary import Dictionary
+from osmo.lineage.reach import reached_columns
+from osmo.plan.columns import OnlyColumns
 from osmo.plan.config_keys import outside_config
 from osmo.plan.refactor import plan_project
 from osmo.plan.result import ConfirmMoves, Plan, Steps
@@ -16,7 +18,7 @@ from osmo.project.manifest import release_line
 from osmo.project.orphans import orphans
 from osmo.project.project import Project
 from osmo.references.commit import commit_breaks
-from osmo.text import listing
+from osmo.text import counted, listing
 from osmo.workspace import git
 from osmo.workspace.projects import OpenProjects
 
@@ -27,7 +29,9 @@ def make_plan(
     steps: Steps,
     confirm_moves: ConfirmMoves = None,
     deleted: Collection[str] = (),
+    only: OnlyColumns | None = None,
 ) -> Plan:
+    """`only` is given for a commit, and holds the columns to plan in the nodes below its own."""
     if not any(project.config.data for project in projects.writable):
         raise OsmoError(f"There is no {PROJECT_FILE} here, so there are no files to change. Pass --project-dir.")
     holders = {projects.graph.project_of[node] for node in selected}
@@ -36,11 +40,20 @@ def make_plan(
         # Finding a wrongly copied description needs all its other uses, so a repair reads every node.
         nodes = [node for node in selected if projects.graph.project_of[node] in projects.writable]
         inheritance = projects.inheritance(None if steps.repair else nodes, project, is_for_plan=not steps.synthesize)
-        plan = plan_project(inheritance, project, selected, steps, projects.progress, deleted, confirm_moves)
+        plan = plan_project(inheritance, project, selected, steps, projects.progress, deleted, confirm_moves, only)
+        if only is None and steps.document:
+            _note_unselected_rows(inheritance.dictionary, selected, projects.progress.notice)
         if not steps.under_config:
             _note_refused_keys(project, projects.progress.notice)
         plans.append(replace(plan, catalog=projects.loaded[project].loader.warehouse.answer_to_keep))
     return Plan(plans)
+
+
+def _note_unselected_rows(dictionary: Dictionary, selected: Collection[str], warn: Warn) -> None:
+    rows = [*((node, row) for (node, _), row in dictionary.rows.items() if node), *dictionary.models.items()]
+    if outside := {row for _, row in rows} - {row for node, row in rows if node in selected}:
+        models = listing(sorted({row.model for row in outside}), 3)
+        warn(f"{dictionary.file}: the selection leaves out {counted(len(outside), 'row')}, for {models}.")
 
 
 def _note_refused_keys(project: Project, warn: Warn) -> None:
@@ -67,9 +80,10 @@ def plan_for_files(projects: OpenProjects, changed: Collection[Path]) -> Plan:
     while candidates := hard_coded_readers(graph, reached) - reached - traced:
         traced |= candidates
         reached |= projects.lineage(traced).graph.descendants(reached)
-    reached = reached_nodes(projects.lineage(reached), touched, any_name=bool(installed_plugins()))
-    selected = {n for n in reached if graph.project_of[n] is project and project.file(graph.nodes[n]) not in untracked}
+    only = reached_columns(projects.lineage(reached), touched, any_name=bool(installed_plugins()))
+    planned = ({*touched, *only} - projects.excluded).intersection(project.manifest.nodes)
+    selected = {n for n in planned if graph.project_of[n] is project and project.file(graph.nodes[n]) not in untracked}
     has_work = selected or any(entry.data["name"] in deleted for entry in orphans(project))
-    plan = make_plan(projects, selected, Steps(), deleted=deleted) if has_work else Plan([])
+    plan = make_plan(projects, selected, Steps(), deleted=deleted, only=only) if has_work else Plan([])
     breaks = commit_breaks(projects.lineage, project, own_paths(project, changed), touched)
-    return replace(plan, broken=list(map(str, breaks)))
+    return replace(plan, broken=[str(one) for one in breaks if one.node not in projects.excluded])

@@ -12,7 +12,7 @@ from osmo.dbt.warehouse import Warehouse
 from osmo.errors import OsmoError
 from osmo.files import relative_path
 from osmo.graph.graph import build_graph
-from osmo.graph.selection import Selection, select
+from osmo.graph.selection import Selection, excluded_nodes, select
 from osmo.graph.source_links import stitched
 from osmo.lineage.build import CurrentLineage, needed_nodes, trace_graph
 from osmo.progress import Progress
@@ -69,7 +69,15 @@ class OpenProjects:
         return is_same and needs.details <= self.needs.details and (needs.models_only or not has_static)
 
     def select(self, selection: Selection) -> set[str]:
-        return select(self.graph, selection, self.loaded[self.main].loader.dbt.select)
+        return select(self.graph, selection, self.loaded[self.main].loader.dbt.select) - self.excluded
+
+    @cached_property
+    def excluded(self) -> set[str]:
+        """Return the nodes that their project's `include` and `exclude` leave out."""
+        found: set[str] = set()
+        for project in self.writable:
+            found |= excluded_nodes(self.graph, project, self.loaded[project].loader.dbt.select, self.progress.notice)
+        return found
 
     def select_own(self, selection: Selection) -> set[str]:
         """Select nodes, leaving out those of read-only projects unless every project is read-only."""
@@ -107,10 +115,11 @@ class OpenProjects:
         from osmo.plugins import installed_plugins
 
         project = project or self.main
-        key = project if project.settings.glossary or project.settings.dictionary else None
+        needs_all = project.settings.glossary or project.settings.upstream
+        key = project if needs_all or project.settings.dictionary else None
         if key in self._inheritances:
             return self._inheritances[key]
-        nodes = None if project.settings.glossary else nodes
+        nodes = None if needs_all else nodes
         # Finding the scope takes longer than it saves if most nodes are planned.
         only = nodes if is_for_plan and nodes is not None and 2 * len(nodes) < len(project.manifest.nodes) else None
         found = inherit(self.lineage(nodes), project, installed_plugins(), self.progress.notice, only)

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from osmo.queries.paths import CriticalPath, PathStep
     from osmo.queries.schema_diff import SchemaDifference
     from osmo.queries.search import SearchResult
+    from osmo.queries.sensitive import SensitiveRow
     from osmo.queries.todo import TodoItem
     from osmo.rename.result import Rename
     from osmo.review.changes import BranchChanges
@@ -75,6 +76,10 @@ class Workspace:
     @property
     def project_names(self) -> list[str]:
         return [project.name for project in (self._open or self._projects(models_only=True)).loaded]
+
+    @property
+    def adapter(self) -> str:
+        return (self._open or self._projects()).main.manifest.adapter
 
     def refresh(self) -> bool:
         """Pick up any change to the files, the environment or the commits, and return whether there was one.
@@ -187,7 +192,7 @@ class Workspace:
         """Run the rules. `skip` and `only` name rules or groups, and `only_new` leaves out the base's findings."""
         from msgspec.structs import replace
 
-        from osmo.checks.runner import all_rules, located, other_breaks, run_checks, skipped_rules
+        from osmo.checks.runner import all_rules, located, other_breaks, run_checks, skipped_rules, with_conventions
         from osmo.checks.survey import Survey
         from osmo.plugins import installed_plugins
         from osmo.review.breakage import new_breaks
@@ -207,8 +212,18 @@ class Workspace:
                 found = matching.new_findings(then.findings, found)
                 at_base = len(result.findings) - len(found)
             if _selection(select) == Selection():
-                found = [*found, *other_breaks(survey, new_breaks(matching, survey.dag), result.findings, skipped)]
-        return replace(result, findings=[located(survey.inheritance, one) for one in found], at_base=at_base)
+                breaks = [one for one in new_breaks(matching, survey.dag) if one.node not in projects.excluded]
+                found = [*found, *other_breaks(survey, breaks, result.findings, skipped)]
+        result = replace(result, findings=found, at_base=at_base)
+        result = result if only else with_conventions(result, projects.main.name)
+        return replace(result, findings=[located(survey.inheritance, one) for one in result.findings])
+
+    def sensitive(self, tag: str = "") -> list[SensitiveRow]:
+        """List where sensitive data is. This ignores `include` and `exclude`, since an audit must leave nothing out."""
+        from osmo.queries.sensitive import sensitive_rows
+
+        projects = self._projects(details=True)
+        return sensitive_rows(projects.inheritance(), tag)
 
     def schema_diff(
         self, select: Select = (), *, packages: bool = False, rename_likeness: float | None = 0

@@ -5,7 +5,16 @@ export type Kind =
 export type EdgeKind = "same" | "picked" | "derived" | "indirect";
 export type Inference = "stitched" | "forced" | "hard-coded" | "conditional";
 export type Way =
-  Exclude<EdgeKind, "indirect"> | "namesake" | "glossary" | "name" | "named" | "dictionary" | "comment" | "draft";
+  | Exclude<EdgeKind, "indirect">
+  | "upstream"
+  | "stock"
+  | "namesake"
+  | "glossary"
+  | "name"
+  | "named"
+  | "dictionary"
+  | "comment"
+  | "draft";
 export type Meta = Record<string, unknown>;
 
 export interface Point {

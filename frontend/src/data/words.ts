@@ -31,6 +31,8 @@ export const WAYS: Record<Way, string> = {
   picked: "Inherited from",
   derived: "Inherited from",
   namesake: "From its namesake",
+  upstream: "From further down, in",
+  stock: "A stock text for dbt's own column",
   glossary: "By the glossary, from",
   name: "Matched by name with",
   named: "From its named origin",
