@@ -78,18 +78,13 @@ def _with_upstream(survey: Survey) -> ColumnsByNode:
 def sensitive_in_sibling(survey: Survey, column: ResolvedColumn) -> Flaws:
     """Data that one model marks as sensitive is as sensitive in the other models that read it."""
     fuller = survey.once(_with_upstream)[column.node][column.name]
-    if not (fuller.tags or fuller.meta):
+    if not (fuller.tags or fuller.meta) or any(way == "upstream" for _, way in fuller.sensitive_inputs):
         return
     labels = [(tag.value, tag) for tag in fuller.sensitive_tags]
     labels += [(sensitive_label(key, held.value), held) for key, held in fuller.sensitive_meta.items()]
     for label, held in labels:
         # The models below this one get the label as soon as this one has it.
-        if (
-            label not in column.sensitive_labels
-            and held.rule != "upstream"
-            and held.parent
-            and held.parent.rule == "upstream"
-        ):
+        if label not in column.sensitive_labels and held.parent and held.parent.rule == "upstream":
             marked = survey.inheritance.origin_name(held)
             yield Flaw(f"reads data that is marked as {label} in {marked}; `--upstream` marks it here too", label)
 

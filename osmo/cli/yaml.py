@@ -85,6 +85,7 @@ def document(**flags: Any) -> int:
     "-n", "--limit", type=click.IntRange(min=0), default=100, show_default=True, help="Use 0 to list all columns."
 )
 @click.option("-o", "--out", type=click.Path(dir_okay=False, path_type=Path), help="Write the list to this new file.")
+@click.option("--only-models", is_flag=True, help="List only the models that have no description.")
 @options.formats("csv", "json")
 @options.project(offline=True)
 @options.settings(*options.INHERITANCE_SETTINGS)
@@ -99,14 +100,15 @@ def todo(**flags: Any) -> None:
     if out and out.exists():
         raise OsmoError(f"{out} already exists, and may hold descriptions that someone wrote. Name another file.")
     with options.workspace_from(flags) as workspace:
-        rows = workspace.todo(options.selection_from(flags))[: flags["limit"] or None]
+        every = workspace.todo(options.selection_from(flags))
+    rows = [row for row in every if not (flags["only_models"] and row.column)][: flags["limit"] or None]
     text = todo_json(rows) if flags["form"] == "json" or (out and out.suffix.lower() == ".json") else todo_csv(rows)
     if out:
         # Without a BOM, Excel reads a CSV in the system's default encoding.
         out.write_text(text, encoding="utf-8-sig" if out.suffix.lower() == ".csv" else "utf-8", newline="")
     else:
         emit(text)
-    click.echo(todo_totals(rows), err=True)
+    click.echo(todo_totals(rows, every), err=True)
 
 
 def _run(flags: options.Flags, steps: Steps) -> int:

@@ -1,6 +1,7 @@
 """Stop a description from propagating where it would become false."""
 
 import re
+from collections.abc import Set
 from functools import lru_cache
 
 from osmo.inheritance.values import ResolvedColumn
@@ -20,7 +21,12 @@ _ABOUT_ROWS = re.compile(
     rf"|(?:{_ROW}|id|identifier|key) (?:in|of|for) the (?:table|model))\b",
     re.IGNORECASE,
 )
-_ABOUT_ROLE = re.compile(r"\b(?:foreign[ _-]?key|fk)\b", re.IGNORECASE)
+_ABOUT_ROLE = re.compile(
+    r"\b(?:foreign[ _-]?key|fk|(?:joined|looked up|carried) (?:in )?from"
+    r"|from (?:the |a )?(?:dimension|lookup) table)\b",
+    re.IGNORECASE,
+)
+_SNAKE_CASE = re.compile(r"\w+_\w+")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -29,11 +35,18 @@ def is_about_rows(meaning: str) -> bool:
     return bool(_ABOUT_ROWS.search(meaning))
 
 
-def stays_below(meaning: str, model: str) -> bool:
-    """Return whether a description is true only of its own model, and so not of the column that it comes from."""
+def stays_below(meaning: str, model: str, models: Set[str]) -> bool:
+    """Return whether a description is true only of its own model, and so not of the column that it comes from.
+
+    A text that names any of the `models` tells where its own model takes the value from, or what it is joined to.
+    """
     # A name of one word, such as `orders`, is mostly just that word.
-    name = rf"\b{re.escape(model)}\b" if "_" in model else rf"\b{re.escape(model)}`? (?:model|table|mart|view)\b"
-    return is_about_rows(meaning) or bool(_ABOUT_ROLE.search(meaning) or re.search(name, meaning, re.IGNORECASE))
+    own_name = rf"\b{re.escape(model)}`? (?:model|table|mart|view)\b"
+    return (
+        is_about_rows(meaning)
+        or bool(_ABOUT_ROLE.search(meaning) or re.search(own_name, meaning, re.IGNORECASE))
+        or not models.isdisjoint(_SNAKE_CASE.findall(meaning.lower()))
+    )
 
 
 def stops_text(traced: Column, source: ResolvedColumn, keeps_name: bool, meaning: str, lineage: Lineage) -> bool:

@@ -17,6 +17,7 @@ class FromBelow:
     def __init__(self, lineage: Lineage, by_node: ColumnsByNode, matcher: Matcher, wording: Wording) -> None:
         """`by_node` is resolved without this rule, so that its values with no parent are the authors'."""
         self._lineage, self._wording = lineage, wording
+        self._models = {node.name.lower() for node in lineage.graph.nodes.values() if node.kind == "model"}
         # For each column, the nearest descriptions below it, and the columns below it that authors marked as sensitive.
         self._texts: dict[Place, dict[Place, Value]] = defaultdict(dict)
         self.sensitive: dict[Place, dict[Place, ResolvedColumn]] = defaultdict(dict)
@@ -49,7 +50,7 @@ class FromBelow:
         if not text or text.parent or is_draft(text.value):
             return []
         model = self._lineage.graph.nodes[column.node].name
-        return [] if stays_below(self._wording.meaning(text.value, text.node), model) else [text]
+        return [] if stays_below(self._wording.meaning(text.value, text.node), model, self._models) else [text]
 
     def _add(self, known: dict[Place, Value], texts: list[Value]) -> None:
         for text in texts:

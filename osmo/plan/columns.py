@@ -38,8 +38,13 @@ class ColumnPlanner:
 
     def planned(self, node: Node, holder: dict[str, Any], at: Location) -> ColumnList:
         columns, comparer = ColumnList(holder, at), self.comparer(node)
-        for column in self.columns_to_plan(node):
-            if self.status.is_gone(column):
+        wanted = set(self.columns_to_plan(node))
+        for column in self.status.managed(node.id):
+            if column not in wanted:
+                # A new column still goes after the one before it.
+                if column.listed and column.traced and node.id in self._only:
+                    columns.passed(column.listed, None)
+            elif self.status.is_gone(column):
                 self.drop(columns, column)
             elif column.listed:
                 self.change(columns, [column], comparer.change(column))
@@ -126,11 +131,7 @@ class ColumnPlanner:
         is_known = lineage.traces[node.id].complete or (
             lineage.catalogs[self._project].current and lineage.table(node.id)
         )
-        if (
-            (order == "alphabetical" or (order and is_known))
-            and not node.has_fixed_columns
-            and node.id not in self._only
-        ):
+        if (order == "alphabetical" or (order and is_known)) and not node.has_fixed_columns:
             names = None if order == "alphabetical" else list(self._inheritance.columns[node.id])
             self._log.counts["lists_sorted"] += columns.sort(names)
 

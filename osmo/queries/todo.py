@@ -80,10 +80,10 @@ def blank_columns(inheritance: Inheritance, selected: Collection[str]) -> list[T
         if column.traced
     ]
     rows += [
-        TodoItem("", label(node.id), "", "", 1, "", _parents(inheritance, node))
+        TodoItem("", label(node.id), "", "", 0, "", _parents(inheritance, node))
         for node in _blank_models(inheritance, selected)
     ]
-    return sorted(rows, key=lambda row: (-row.fills, bool(row.column), row.model, row.column))
+    return sorted(rows, key=lambda row: (-row.fills, row.model, row.column))
 
 
 def _inputs(inheritance: Inheritance, column: Column) -> str:

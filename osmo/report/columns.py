@@ -64,13 +64,13 @@ def todo_csv(rows: list[TodoItem]) -> str:
     return as_csv(TodoItem.__struct_fields__, map(astuple, rows))
 
 
-def todo_totals(rows: list[TodoItem]) -> str:
+def todo_totals(rows: list[TodoItem], every: list[TodoItem]) -> str:
     columns = [row for row in rows if row.column]
     text = f"Describing {counted(len(columns), 'column')} fills {sum(row.fills for row in columns):,}."
     if given := sum(bool(row.upstream_gives) for row in columns):
         text += f" --upstream would describe {given:,} of them, as their rows show."
-    if models := len(rows) - len(columns):
-        text += f" The list also has {counted(models, 'model')} with no description."
+    if models := sum(not row.column for row in every):
+        text += f" Blank models: {models:,}. They come last, or alone with --only-models."
     return text
 
 

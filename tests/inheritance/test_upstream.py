@@ -69,6 +69,21 @@ def test_what_travels_up(shop, column, text):
     assert shop.description(column) == text
 
 
+@pytest.mark.parametrize(
+    ("text", "travels"),
+    [
+        ("Taken from the `fct_orders` row that was in effect.", False),
+        ("The channel, from the dimension table.", False),
+        ("Looked up from the store's record.", False),
+        ("One of `web_shop` and `pop_up`, as the sales team calls them.", True),
+    ],
+)
+def test_a_text_about_where_its_model_takes_the_value_stays_there(text, travels):
+    project = project_with({"sales": {"channel": text}})
+    project.refactor(upstream=True)
+    assert project.description("store.channel") == (text if travels else None)
+
+
 def test_the_summary_s_promise_is_kept_and_a_second_run_changes_nothing(shop):
     assert shop.promise == shop.gain > 0
     assert shop.is_settled(upstream=True) and shop.is_settled()

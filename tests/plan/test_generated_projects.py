@@ -8,7 +8,7 @@ import yaml
 from artifacts import ref
 from memory import Memory
 
-from osmo.lineage.reach import reached_nodes
+from osmo.lineage.reach import reached_columns
 from osmo.plan.refactor import plan_project
 from osmo.plan.result import Steps
 from osmo.progress import Progress
@@ -117,7 +117,7 @@ def edit_yaml(draw, project, name):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_an_edit_changes_no_node_that_it_is_not_found_to_reach(seed):
+def test_an_edit_changes_no_column_that_it_is_not_found_to_reach(seed):
     draw, spared = random.Random(seed), 0
     settled = Memory(drawn_files(draw))
     settled.refactor()
@@ -129,8 +129,11 @@ def test_an_edit_changes_no_node_that_it_is_not_found_to_reach(seed):
         )
         lineage = project.inheritance().lineage
         touched = {node.id for node in lineage.graph.nodes.values() if node.name == name}
-        reached = reached_nodes(lineage, touched)
-        assert project.plan(*map(lineage.graph.label, reached)).files == project.plan().files
+        only = reached_columns(lineage, touched)
+        reached = {*touched, *only}
+        inheritance = project.inheritance(*map(lineage.graph.label, reached))
+        plan = plan_project(inheritance, inheritance.project, reached, Steps(), Progress(), only=only)
+        assert plan.files == project.plan().files
         spared += len(lineage.graph.descendants(touched) - reached)
     assert spared
 
@@ -145,7 +148,7 @@ def test_sensitive_data_in_a_new_branch_reaches_past_a_star():
     }
     project = Memory(files)
     project.replace("models/staged.sql", "id", "id {% if var('wide', false) %}, email{% endif %}")
-    assert "model.shop.further" in reached_nodes(project.inheritance().lineage, {"model.shop.staged"})
+    assert "model.shop.further" in reached_columns(project.inheritance().lineage, {"model.shop.staged"})
 
 
 @pytest.mark.parametrize("seed", range(10))
