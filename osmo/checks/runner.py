@@ -83,8 +83,12 @@ def with_severities(rules: Iterable[Rule], severities: Mapping[str, Severity]) -
 
 
 def with_conventions(result: CheckResult, project: str) -> CheckResult:
-    """Turn the advice of each rule that nearly everything breaks into one finding, since the project has other ways."""
-    counts = Counter(one.rule for one in result.findings if one.severity == "advice")
+    """Turn the findings of each convention that nearly everything breaks into one, since the project has other ways."""
+    counts = Counter(
+        one.rule
+        for one in result.findings
+        if one.severity == "advice" or (one.severity == "warning" and one.group in ("testing", "documentation"))
+    )
     ignored = {name for name, count in counts.items() if count >= max(_FEWEST, _SHARE * result.checked.get(name, 0))}
     findings = []
     for one in result.findings:

@@ -42,6 +42,11 @@ class Lacking:
         is_absent = bool(trace and trace.complete) and name_key(name).partition(".")[0] not in names
         return is_absent or self.lacks(node, name)
 
+    def has_lost(self, node: str, name: str) -> bool:
+        """Return whether a node, or one that it selects all columns from, had a column at the base."""
+        nodes = {node, *reachable([node], self._lineage.branches.starred_parents)} if node in self._graph.nodes else ()
+        return any(self._had(one, name_key(name).partition(".")[0]) for one in nodes)
+
     def _is_absent(self, node: str, name: str) -> bool:
         lineage = self._lineage
         if node not in lineage.traces or not lineage.traces[node].complete or name in lineage.columns(node):

@@ -35,13 +35,19 @@ class SqlBreaks:
         for other in self._references.traces(self._references.query(node.id)) if self._may_read_more(node) else ():
             # Conditions are forced one by one, so a CTE may lack a column in a way that no run would.
             found = self._missing(node, other)
-            missing += [(parent, name) for parent, name in found if parent or not self._is_declared(node, name)]
+            found = ((parent, name) for parent, name in found if parent or not self._is_declared(node, name))
+            missing += [one for one in found if self._is_column(node, *one)]
         if missing:
             yield from self._breaks(self._references.query(node.id), missing, "missing-input")
 
     def in_query(self, query: Query) -> Iterator[Break]:
         missing = (one for trace in self._references.traces(query) for one in self._missing(query.node, trace))
-        return self._breaks(query, missing, "broken-reference")
+        return self._breaks(query, (one for one in missing if self._is_column(query.node, *one)), "broken-reference")
+
+    def _is_column(self, reader: Node, parent: str, name: str) -> bool:
+        """Another warehouse's keywords read as columns here, so in such code only a name that the base had counts."""
+        parents = [parent] if parent else self._graph.parents.get(reader.id, reader.parents)
+        return "adapter_type" not in reader.uses or any(self._lacking.has_lost(one, name) for one in parents)
 
     def _may_read_more(self, node: Node) -> bool:
         """Return whether a model has a branch for incremental runs, or a word in its text that this run's SQL lacks."""

@@ -38,6 +38,13 @@ CASES = {
         {"models/one.sql": f"select id {{% if var('more', false) %}}, tax{{% endif %}} from {STG}"},
         [f"models/one.sql:1: one {READS}"],
     ),
+    "another warehouse's branch, with its keywords": (
+        {
+            "models/one.sql": "select {% if target.type == 'bigquery' %}tax + date_diff(id, id, DAY)"
+            f"{{% else %}}id{{% endif %}} as paid from {STG}"
+        },
+        [f"models/one.sql:1: one {READS}"],
+    ),
     "a singular test and an analysis": (
         {"tests/t.sql": f"-- tax\nselect * from {STG} where tax < 0", "analyses/a.sql": f"select tax from {STG}"},
         [f"tests/t.sql:2: test t {READS}", f"analyses/a.sql:1: analysis a {READS}"],

@@ -7,6 +7,8 @@ import yaml
 from artifacts import Parsed, ref
 from memory import Memory
 
+from osmo.checks.runner import with_conventions
+
 FILES = {
     "models/staging/web.sql": "select 1 as id, 2 as amount, 3 as note\n",
     "models/staging/store.sql": "select 1 as id\n",
@@ -101,3 +103,11 @@ def test_check_counts_advice_and_takes_severities_and_required_meta(shop):
     shop.write({"osmo.yml": "severity: {missing-meta: error, testing: advice}\nrequired-meta: [owner]\n"})
     said = shop.osmo("check", status=1).out
     assert "error: missing-meta (16)" in said and "warning: no-primary-key-test" not in said
+
+
+def test_a_convention_that_the_project_does_not_follow_is_one_finding():
+    project = Memory({f"models/one_{number}.sql": "select 1 as id" for number in range(12)})
+    findings = with_conventions(project.check(), "shop").findings
+    for rule in ("no-primary-key-test", "undocumented-model", "undocumented-column"):
+        (finding,) = (one for one in findings if one.rule == rule)
+        assert finding.message.startswith("does not follow this convention: 12 findings")
