@@ -43,7 +43,8 @@ def test_a_generated_project_settles_in_one_run_and_loses_nothing(generated, cap
 
 def test_dbt_builds_a_generated_project_after_renames(generated, capsys):
     renames.main([str(generated.root), "--columns", "4", "--models", "1"], standalone_mode=False)
-    assert "| Columns | 4 |" in capsys.readouterr().out
+    # The fourth column has its new name from an earlier rename.
+    assert "| Columns | 3 | 0 | 0 | 1 |" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -214,13 +214,18 @@ class DescriptionRules(Struct, frozen=True):
         return text.passed(written, column.node, column.name, rule) if written else None
 
     def _matching(self, own: str, column: ResolvedColumn, texts: Candidates) -> tuple[Value, InheritanceRule] | None:
+        wording, matches = self.wording, []
         for text, rule in texts:
             if "{" not in own and own == text.value:
                 return text, rule
-            meaning = self.wording.meaning(own, column.node)
-            if meaning == self.wording.meaning(text.value, text.node) or own == self.wording.adapted(text, column.node):
-                return text, rule
-        return None
+            meaning = wording.meaning(own, column.node)
+            if meaning == wording.meaning(text.value, text.node) or own == wording.adapted(text, column.node):
+                matches.append((text, rule))
+        if len(matches) > 1:
+            # Of texts that differ only in their line breaks, this one is a copy of the one that breaks as it does.
+            shown = wording.rendered(own, column.node).strip()
+            matches.sort(key=lambda match: wording.rendered(match[0].value, match[0].node).strip() != shown)
+        return matches[0] if matches else None
 
 
 def _is_passed_by_name(inputs: Sequence[Input], by_name: bool) -> bool:

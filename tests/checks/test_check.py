@@ -3,6 +3,8 @@ import json
 import pytest
 from harness import Project
 
+from osmo.checks.runner import GROUPS
+
 
 def select(*parents, columns="1 as id", config=""):
     calls = [f"source('raw', '{name[4:]}')" if name.startswith("raw.") else f"ref('{name}')" for name in parents]
@@ -149,7 +151,8 @@ def project(original, tmp_path):
 
 @pytest.fixture(scope="module")
 def report(original):
-    return checked(Project(original.root / "dbt, here"))
+    # Naming the groups keeps the conventions that this project ignores from being summed up.
+    return checked(Project(original.root / "dbt, here"), *(f"--only={group}" for group in GROUPS))
 
 
 def checked(project, *arguments, status=None, **options):
@@ -183,7 +186,8 @@ def test_text_puts_errors_first_and_shows_a_few_of_each(project):
     brief, full = project.osmo("check", status=1).out, project.osmo("check", "-v", status=1).out
     assert brief.startswith("error: untagged-sensitive-column (1)")
     assert "fct_mail.address holds pii data from raw.people.email, but lacks the tag" in brief
-    assert "    and 7 more" in brief and "    and 7 more" not in full
+    assert "Advice: undocumented-column" in brief and "advice: undocumented-column" in full
+    assert "shop does not follow this convention: 10 findings" in brief
     assert brief.splitlines()[-1].startswith("5 errors, ")
 
 

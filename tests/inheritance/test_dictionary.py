@@ -95,7 +95,8 @@ def test_each_row_of_the_todo_list_fills_what_it_promised(tmp_path, name):
     shop.write({name: json.dumps(rows) if name.endswith("json") else filled.getvalue()})
     shop.refactor("--dictionary", name)
     written = b"".join(shop.schemas().values()).decode()
-    assert [written.count(row["description"]) for row in rows] == [int(row["fills"]) for row in rows]
+    promised = [int(row["fills"]) if row["column"] else 1 for row in rows]
+    assert [written.count(row["description"]) for row in rows] == promised
     assert json.loads(shop.osmo("yaml", "todo", "--format", "json").out) == []
 
 

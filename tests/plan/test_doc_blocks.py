@@ -1,4 +1,5 @@
 import pytest
+import yaml
 from artifacts import ref
 from memory import Memory
 
@@ -80,3 +81,20 @@ def test_the_dictionary_calls_a_block_that_exists_and_describes_models():
     assert project.description("web.alone").startswith("{% raw %}")
     assert project.find("refunds")[1]["description"] == "Money paid back."
     assert project.is_settled(dictionary="words.csv")
+
+
+@pytest.mark.parametrize("texts", [("Paid in\ncents.", "Paid in cents.\n"), ("Paid in cents.\n", "Paid in\ncents.")])
+def test_a_copy_goes_with_the_input_whose_lines_break_as_its_own_do(texts):
+    described = zip(("web", "store", "sales"), (*texts, "Paid in cents."), strict=True)
+    entries = [{"name": name, "columns": [{"name": "amount", "description": text}]} for name, text in described]
+    project = Memory(
+        {
+            "models/web.sql": "select 1 as amount",
+            "models/store.sql": "select 2 as amount",
+            "models/sales.sql": f"select amount from {ref('web')} union all select amount from {ref('store')}",
+            "models/_schema.yml": yaml.safe_dump({"models": entries}),
+        }
+    )
+    project.refactor(doc_blocks=True)
+    assert list(blocks_in(project.text("models/_docs.md")).values()) == ["Paid in cents."]
+    assert "doc(" in project.description("sales.amount") and project.is_settled(doc_blocks=True)
