@@ -1,4 +1,4 @@
-"""Drive a built site in the Chromium on the PATH."""
+"""Drive a built site in the Chromium or the Firefox on the PATH."""
 
 import shutil
 import statistics
@@ -11,6 +11,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from benchmarks.commands import BenchmarkError
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+FIREFOX = next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
 _FLAGS = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 _PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
@@ -53,6 +54,15 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
 
 
+@contextmanager
+def firefox() -> Iterator[Browser]:
+    if not FIREFOX:
+        raise BenchmarkError("Firefox is not on the PATH.")
+    with sync_playwright() as playwright:
+        # This channel drives an ordinary Firefox, and not Playwright's own build.
+        yield playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+
+
 def figures(site: Path, repeat: int) -> Iterator[tuple[str, list[float]]]:
     """Each case, with the milliseconds of each of its samples."""
     with chromium() as browser:
@@ -71,9 +81,9 @@ def figures(site: Path, repeat: int) -> Iterator[tuple[str, list[float]]]:
             return time
 
         yield "First page", [first_page("overview") for _ in range(repeat)]
-        yield "First page, on the whole graph", [first_page("dag?select=*") for _ in range(repeat)]
+        yield "First page, on the whole graph", [first_page("dag?all=1") for _ in range(repeat)]
         yield "Search, for each key", _keys(opened("overview")[0])
-        page, _ = opened("dag?select=*")
+        page, _ = opened("dag?all=1")
         yield "Panning the whole graph, for each frame", page.locator("canvas").evaluate(_DRAG)
         page.locator("canvas").press("ArrowRight")
         page.keyboard.press("Escape")

@@ -5,6 +5,23 @@ export interface Route {
   page: string;
   parts: string[];
   query: URLSearchParams;
+  visit: Visit;
+}
+
+/** What Back should bring back of one entry in the browser's history. */
+interface Visit {
+  scroll?: number;
+  /** How many rows each list shows. */
+  limits: Map<string, number>;
+}
+
+const visits = new Map<number, Visit>();
+
+export function currentVisit(): Visit {
+  if (!history.state) history.replaceState(Math.random(), "");
+  const visit = visits.get(history.state) ?? { limits: new Map() };
+  visits.set(history.state, visit);
+  return visit;
 }
 
 /** An empty or missing value leaves its key out. */
@@ -21,7 +38,12 @@ function decoded(part: string): string {
 function current(): Route {
   const [path = "", ...query] = location.hash.replace(/^#!?\/?/, "").split("?");
   const [page, ...parts] = path.split("/").map(decoded);
-  return { page: page || shell.dataset.home || "overview", parts, query: new URLSearchParams(query.join("?")) };
+  return {
+    page: page || shell.dataset.home || "overview",
+    parts,
+    query: new URLSearchParams(query.join("?")),
+    visit: currentVisit(),
+  };
 }
 
 export function useRoute(): Route {
@@ -50,4 +72,10 @@ export const amended = (route: Route, changes: Query): string =>
 
 export function go(target: string): void {
   location.hash = target;
+}
+
+/** Changes the link without adding to the history, as a filter should while it is typed. */
+export function adjust(route: Route, changes: Query): void {
+  history.replaceState(history.state, "", amended(route, changes));
+  dispatchEvent(new Event("hashchange"));
 }

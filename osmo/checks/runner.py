@@ -82,14 +82,22 @@ def with_severities(rules: Iterable[Rule], severities: Mapping[str, Severity]) -
     return [replace(one, severity=severities.get(one.name, severities.get(one.group, one.severity))) for one in rules]
 
 
-def with_conventions(result: CheckResult, project: str) -> CheckResult:
-    """Turn the findings of each convention that nearly everything breaks into one, since the project has other ways."""
+def other_conventions(result: CheckResult) -> dict[str, int]:
+    """Return the conventions that nearly everything breaks, each with its number of findings."""
     counts = Counter(
         one.rule
         for one in result.findings
         if one.severity == "advice" or (one.severity == "warning" and one.group in ("testing", "documentation"))
     )
-    ignored = {name for name, count in counts.items() if count >= max(_FEWEST, _SHARE * result.checked.get(name, 0))}
+    return {
+        name: count for name, count in counts.items() if count >= max(_FEWEST, _SHARE * result.checked.get(name, 0))
+    }
+
+
+def with_conventions(result: CheckResult, project: str) -> CheckResult:
+    """Turn the findings of each convention that the project does not follow into one."""
+    counts = other_conventions(result)
+    ignored = set(counts)
     findings = []
     for one in result.findings:
         if one.rule not in ignored:

@@ -28,7 +28,8 @@ class Survey:
         chosen = (self.graph.nodes[node] for node in inheritance.lineage.order if selected is None or node in selected)
         # The nodes of installed packages are not the user's to fix.
         self.nodes = [node for node in chosen if node.package == self.graph.project_of[node.id].name]
-        self._selected = selected
+        self.selected: Collection[str] = self.lineage.order if selected is None else selected
+        self._is_all = selected is None
         self._computed: dict[object, object] = {}
 
     @cached_property
@@ -42,7 +43,7 @@ class Survey:
     def breaks(self) -> list[Break]:
         """Return what dbt would refuse in the selected nodes and in what reads them."""
         is_all = all(map(self.is_whole, projects(self)))
-        found = self.dag.breaks if is_all else self.dag.broken.find(self._selected)
+        found = self.dag.breaks if is_all else self.dag.broken.find(self.selected)
         # A test is the user's to fix if it is in their files, whichever node it reads.
         packages = [
             place_in(one, prefix).file
@@ -54,12 +55,12 @@ class Survey:
 
     @property
     def coverage(self) -> Coverage:
-        return self.inheritance.status.coverage(self.lineage.order if self._selected is None else self._selected)
+        return self.inheritance.status.coverage(self.selected)
 
     def is_whole(self, project: Project) -> bool:
         """Return whether the selection includes every node of the project."""
         own = (node for node in self.graph.nodes if self.graph.project_of[node] is project)
-        return self._selected is None or all(node in self._selected for node in own)
+        return self._is_all or all(node in self.selected for node in own)
 
     def once(self, compute: "Callable[[Survey], T]") -> T:
         """Compute a value once and reuse it, for a rule that needs an index of the whole graph."""

@@ -5,6 +5,8 @@ from typing import Any
 import click
 
 from osmo.cli import options
+from osmo.errors import OsmoError
+from osmo.files import relative_path
 from osmo.site.build import BuiltSite
 from osmo.site.folder import LEDGER
 
@@ -38,7 +40,7 @@ def build(**flags: Any) -> None:
 @docs.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="0 picks a free port.")
 @click.option("--open", "opens", is_flag=True, help="Open the site in a browser.")
-@click.option("--no-build", is_flag=True, help="Serve the site in --out without rebuilding it.")
+@click.option("--no-build", is_flag=True, help="Serve the site without rebuilding it.")
 @_site_options
 def serve(**flags: Any) -> None:
     """Build the docs site, and serve it on localhost until you press Ctrl-C."""
@@ -50,8 +52,11 @@ def serve(**flags: Any) -> None:
     if not flags["no_build"]:
         click.echo(site := _build(flags), err=True)
         out = site.folder
-    elif not out or not (out / LEDGER).is_file():
-        raise click.UsageError("With --no-build, --out must name a folder that `osmo docs build` wrote.")
+    elif not out:
+        with options.workspace_from(flags) as workspace:
+            out = workspace.docs_folder()
+    if not (out / LEDGER).is_file():
+        raise OsmoError(f"{relative_path(out)} holds no site. Run `osmo docs build`, or name its folder with --out.")
     with open_server(out, flags["port"]) as server, contextlib.suppress(KeyboardInterrupt):
         address = f"http://{HOST}:{server.server_port}/"
         click.echo(f"Serving {address} (Ctrl-C stops)")

@@ -8,7 +8,7 @@ on a value that osmo does not have, such as a query's result, are found in the s
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from jinja2 import nodes
+from jinja2 import nodes, pass_context
 from jinja2.runtime import Context
 from jinja2.visitor import NodeTransformer
 
@@ -20,6 +20,8 @@ RUN_INPUTS = frozenset(
 )
 # The name of a condition starts with this if a macro tests it for each of a relation's columns.
 PER_COLUMN = "per column "
+# No template can name a filter with a space in its name.
+_FILTER = "conditions"
 _OPPOSITES = {"ne": "eq", "notin": "in"}
 
 
@@ -71,6 +73,15 @@ class Conditions:
 
 class WatchingEnvironment(DbtEnvironment):
     conditions: Conditions
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Jinja calls a filter directly, where the sandbox would take several times as long over a method.
+        self.filters |= {
+            f"{_FILTER} {name}": pass_context(lambda _, *args, method=method: method(self.conditions, *args))
+            for name, method in vars(Conditions).items()
+            if name in ("begin", "test", "assign", "pass_on", "argument")
+        }
 
     def call(self, context: Context, callee: Any, /, *args: Any, **options: Any) -> Any:
         parameters = parameters_of(callee)
@@ -171,6 +182,5 @@ def _names_in(node: nodes.Node) -> tuple[str, ...]:
     return tuple(one.name for one in (node, *node.find_all(nodes.Name)) if isinstance(one, nodes.Name | nodes.NSRef))
 
 
-def _call(method: str, *arguments: nodes.Expr) -> nodes.Call:
-    callee = nodes.Getattr(nodes.EnvironmentAttribute("conditions"), method, "load")
-    return nodes.Call(callee, list(arguments), [], None, None)
+def _call(method: str, first: nodes.Expr, *more: nodes.Expr) -> nodes.Filter:
+    return nodes.Filter(first, f"{_FILTER} {method}", list(more), [], None, None)

@@ -32,12 +32,19 @@ class DbtEnvironment(SandboxedEnvironment):
         # In a model's SQL, these filters only mark a value and do not convert it.
         self.filters.update(dict.fromkeys(("as_bool", "as_text", "as_number", "as_native"), lambda value: value))
         self.filters["is_list"] = lambda value: isinstance(value, list)
+        self._safe: dict[tuple[type, str], bool] = {}
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # Macros loop over every node of the graph, and the sandbox's checks would take most of that time.
         if type(obj) is Fields and dict.__contains__(obj, attribute):
             return obj[attribute]
         return super().getattr(obj, attribute)
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # The sandbox's answer depends only on these two, and takes long to find.
+        if (key := (type(obj), attr)) not in self._safe:
+            self._safe[key] = super().is_safe_attribute(obj, attr, value)
+        return self._safe[key]
 
     def prepare(self, tree: nodes.Template) -> None:
         """Change a template's syntax tree before it is compiled."""

@@ -6,7 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -167,7 +167,7 @@ class _Finder:
         found = self._named.get(name) or self._named.get(re.sub(r"\.(sql|py|csv)$", "", name))
         if found:
             return set(found)
-        pattern = re.compile(re.escape(name).replace(r"\*", ".*").replace(r"\?", ".") + r"(\..*)?")
+        pattern = re.compile(f"{translate(name)}|{translate(f'{name}.*')}")
         return {
             node.id
             for node in self._graph.nodes.values()

@@ -51,6 +51,8 @@ class Dictionary(Struct, frozen=True):
     rows: dict[tuple[str, str], DictionaryRow] = {}
     # The rows that have no column, and so describe a model, by its id.
     models: dict[str, DictionaryRow] = {}
+    # The line of each row, by its key.
+    lines: dict[str, int] = {}
 
     def find(self, node: str, names: Sequence[str]) -> DictionaryRow | None:
         return next((self.rows[node, name_key(name)] for name in names if (node, name_key(name)) in self.rows), None)
@@ -80,7 +82,7 @@ def read_dictionary(graph: Graph, project: Project, warn: Warn) -> Dictionary:
         more = f" The same goes for {counted(len(unmatched) - 1, 'more row')}." if len(unmatched) > 1 else ""
         warn(f"{file}:{line}: there is no model '{model}'.{suggestion(model, named)}{more}")
     models = {node: rows.pop((node, column)) for node, column in list(rows) if not column}
-    return Dictionary(file, rows, models)
+    return Dictionary(file, rows, models, {row.key: row.line for row in rows.values()})
 
 
 def as_jinja(description: str, project: Project) -> str:

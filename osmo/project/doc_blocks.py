@@ -63,12 +63,17 @@ class DocBlocks:
 
     def place(self, name: str, reader: str, package: str | None = None) -> tuple[str, int] | None:
         """Return the file and line of the block that `doc()` resolves to."""
+        return self._places.get((package or self._owner(name, reader), name))
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, str], tuple[str, int]]:
+        places: dict[tuple[str, str], tuple[str, int]] = {}
         for path in self._listing.having("docs"):
-            if self._listing.files[path].package == (package or self._owner(name, reader)):
-                text = self._listing.text(path)
-                for block in (block for block in _BLOCK.finditer(text) if block[1] == name):
-                    return path, text.count("\n", 0, block.start()) + 1
-        return None
+            text, line, start = self._listing.text(path), 1, 0
+            for block in _BLOCK.finditer(text):
+                line, start = line + text.count("\n", start, block.start()), block.start()
+                places.setdefault((self._listing.files[path].package, block[1]), (path, line))
+        return places
 
     def _owner(self, name: str, reader: str) -> str:
         found = self._texts.get(name, {})

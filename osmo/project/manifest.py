@@ -134,6 +134,7 @@ class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     package: str
     path: str = ""
+    fqn: tuple[str, ...] = ()
     parents: tuple[str, ...] = ()
     description: str = ""
     tags: tuple[str, ...] = ()
@@ -143,6 +144,8 @@ class Consumer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     arguments: dict[str, Any] = field(default_factory=dict)
     attached: str = ""
     column: str = ""
+    # Whether a `where` limits the test to some of the rows.
+    is_filtered: bool = False
     # Other properties of this kind of resource, such as an exposure's type, owner and url.
     facts: dict[str, Any] = field(default_factory=dict)
     # For a metric or saved query: the words that may name a measure, dimension, entity or column, in lower case.

@@ -41,8 +41,9 @@ class _DependsOn(Struct):
     macros: list[str] | None = None
 
 
-class _Enabled(Struct):
+class _TestConfig(Struct):
     enabled: bool = True
+    where: Any = None
 
 
 class _Resource(Struct):
@@ -215,9 +216,12 @@ def _has_lost_tests(artifact: _Artifact, built: list[_Resource], disabled: list[
     return any((needed := needs(test)) and needed <= present for test in dropped)
 
 
+def _test_config(resource: _Resource) -> _TestConfig:
+    return msgspec.json.decode(resource.config, type=_TestConfig | None) or _TestConfig()
+
+
 def _is_disabled(resource: _Resource) -> bool:
-    config = msgspec.json.decode(resource.config, type=_Enabled | None)
-    return bool(config and not config.enabled)
+    return not _test_config(resource).enabled
 
 
 def _node(resource: _Resource, macros: MacroIndex) -> Node:
@@ -300,6 +304,7 @@ def _consumer(resource: _Resource) -> Consumer:
         name=resource.name,
         package=resource.package_name,
         path=resource.path,
+        fqn=resource.fqn,
         parents=parents,
         description=resource.description or "",
         tags=resource.tags or (),
@@ -308,6 +313,7 @@ def _consumer(resource: _Resource) -> Consumer:
         arguments={key: value for key, value in (test.get("kwargs") or {}).items() if key != "model"},
         attached=resource.attached_node or (_tested_source(test, parents) if test else ""),
         column=resource.column_name or "",
+        is_filtered=bool(test and _test_config(resource).where),
         facts={key: value for key in _FACTS if (value := getattr(resource, key))},
         semantic_names=sorted(
             set(_words_in([resource.type_params, resource.filter, resource.query_params, resource.defaults]))

@@ -12,7 +12,7 @@ from osmo.project.doc_blocks import DocBlocks
 from osmo.project.history import History
 from osmo.project.listing import Listing
 from osmo.project.macros import MacroIndex
-from osmo.project.manifest import MacroSources, Manifest, Node
+from osmo.project.manifest import Details, MacroSources, Manifest, Node
 from osmo.project.record import Record
 from osmo.project.schemas import Entry, Schemas
 from osmo.project.snapshot import Fingerprint, Snapshot
@@ -58,6 +58,10 @@ class Project:
     @property
     def history(self) -> History:
         return self.snapshot.history
+
+    @cached_property
+    def details(self) -> Details:
+        return self.manifest.details()
 
     @cached_property
     def macros(self) -> MacroIndex:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -45,7 +46,7 @@ def affected_tests(
     found = {}
     for node in sorted(whole | names.keys(), key=dag.graph.rank.__getitem__):
         for test in dag.consumers_by_parent.get(node, ()):
-            if test.is_test and (node in whole or _is_tested_by(test, node, names[node])):
+            if test.is_test and (node in whole or tested_columns(test, node, names[node])):
                 found[test.id] = test, dag.name(ColumnRef(node))
     found |= {key: (dag.consumers[key], macro) for key, macro in calling.items() if dag.consumers[key].is_test}
     return [
@@ -66,18 +67,15 @@ def affected_consumers(
     found = {
         one.id: AffectedConsumer(one.id, one.kind, one.name, calling[one.id]) for one in callers if not one.is_test
     }
-    readers = {parent: list(own) for parent, own in dag.consumers_by_parent.items()}
-    semantic = [one for one in dag.consumers.values() if one.kind == "metric"]
-    for query in (query for details in dag.details for query in details.saved_queries):
-        semantic.append(query)
-        for parent in query.parents:
-            readers.setdefault(parent, []).append(query)
+    semantic = dag.metrics_and_saved_queries
     # A metric depends on a semantic model, and an exposure or saved query may depend on either.
     waiting = sorted(whole | names.keys(), key=lambda one: (dag.graph.rank.get(one, -1), one))
     # The semantic models of which only some parts are affected.
     parts: dict[str, _Parts] = {}
     for parent in waiting:
-        candidates = semantic if parent in parts else readers.get(parent, [])
+        candidates = semantic if parent in parts else dag.consumers_by_parent.get(parent, [])
+        if parent in found and parent not in parts:
+            candidates = [*candidates, *(one for one in semantic if one.kind != "metric" and parent in one.parents)]
         for reader in (one for one in candidates if not one.is_test and one.id not in found):
             if reader.kind == "semantic_model" and parent not in whole and not _is_unparted(reader):
                 parts[reader.id] = _Parts(reader, names[parent])
@@ -129,23 +127,37 @@ def _is_unparted(model: Consumer) -> bool:
     return model.facts.keys().isdisjoint(("entities", "dimensions", "measures"))
 
 
-def _is_tested_by(test: Consumer, node: str, columns: list[str]) -> bool:
+def tested_columns(test: Consumer, node: str, columns: list[str]) -> list[str]:
+    """Return those of a node's columns that a test reads."""
     if test.kind == "unit_test":
-        return True
-    if not test.test:
-        return mentions(test.raw_code, columns)
-    # A relationships test names one column of its own node and one of the other.
-    own = test.attached == node
-    keys = list(test.arguments)
-    if "field" in keys and len(test.parents) > 1:
-        keys = [key for key in keys if key not in ("to", "field")] if own else ["field"]
-    texts = [test.column if own else "", *(str(test.arguments[key]) for key in keys if key != "values")]
-    return mentions(" ".join(texts), columns)
+        return columns
+    text = test.raw_code
+    if test.test:
+        # A relationships test names one column of its own node and one of the other.
+        own = test.attached == node
+        keys = list(test.arguments)
+        if "field" in keys and len(test.parents) > 1:
+            keys = [key for key in keys if key not in ("to", "field")] if own else ["field"]
+        text = " ".join([test.column if own else "", *(str(test.arguments[key]) for key in keys if key != "values")])
+    return _mentioned(text, columns)
 
 
 def mentions(text: str, columns: Iterable[str]) -> bool:
-    words = set(_WORD.findall(text.lower()))
-    return any(set(_WORD.findall(name_key(column))) <= words for column in columns)
+    return bool(_mentioned(text, columns))
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.lower()))
+
+
+def _mentioned(text: str, columns: Iterable[str]) -> list[str]:
+    words = words_in(text)
+    return [column for column in columns if _column_words(column) <= words]
+
+
+@lru_cache(maxsize=1 << 14)
+def _column_words(column: str) -> frozenset[str]:
+    return words_in(name_key(column))
 
 
 def _may_use(reader: Consumer, columns: list[str]) -> bool:

@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from osmo.inheritance.resolver import Inheritance
 from osmo.inheritance.values import ResolvedColumn, Value
 from osmo.lineage.trace import Edge, Kind
-from osmo.queries.places import column_place, text_places
+from osmo.queries.places import blank_origin, edit_places, unlisted_input
 
 
 class InheritanceStep(Struct, frozen=True):
@@ -66,12 +66,7 @@ def explain(inheritance: Inheritance, resolved: ResolvedColumn) -> Explanation:
                 text(source.description) if source else "",
             )
         )
-    blank = None if current else _blank_origin(resolved)
-    places = text_places(inheritance, current) if current else []
-    unlisted = _unlisted_input(inheritance, blank) if blank else None
-    start = (unlisted.node, unlisted.column) if unlisted else blank and (blank.node, blank.name)
-    if start and (place := column_place(inheritance, *start)):
-        places.append(place)
+    blank = None if current else blank_origin(resolved)
     return Explanation(
         column=name(resolved),
         node=resolved.node,
@@ -88,23 +83,9 @@ def explain(inheritance: Inheritance, resolved: ResolvedColumn) -> Explanation:
         ],
         tags=[TagOrMeta(tag, None, name(item.author)) for tag, item in resolved.tags.items()],
         meta=[TagOrMeta(str(key), item.value, name(item.author)) for key, item in resolved.meta.items()],
-        why_blank=_why_blank(inheritance, resolved, name(blank), unlisted) if blank else "",
-        edit=[str(place) for place in places],
+        why_blank=_why_blank(inheritance, resolved, name(blank), unlisted_input(inheritance, blank)) if blank else "",
+        edit=[str(place) for place in edit_places(inheritance, resolved)],
     )
-
-
-def _blank_origin(column: ResolvedColumn) -> ResolvedColumn:
-    """Return the farthest upstream column whose description would propagate to this one."""
-    while column.inherits_from and not column.conflicts and not column.inherits_from[0].description:
-        column = column.inherits_from[0]
-    return column
-
-
-def _unlisted_input(inheritance: Inheritance, column: ResolvedColumn) -> Edge | None:
-    """Return the input of a passthrough column if its node does not list it, as with a source that has no columns."""
-    edges = column.traced.inputs if column.traced else []
-    is_passthrough = all(edge.kind == Kind.SAME for edge in edges)
-    return next((e for e in edges if is_passthrough and not inheritance.columns[e.node].find(e.column)), None)
 
 
 def _why_blank(inheritance: Inheritance, column: ResolvedColumn, origin: str, unlisted: Edge | None) -> str:

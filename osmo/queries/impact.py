@@ -7,9 +7,9 @@ from osmo.errors import OsmoError
 from osmo.graph.selection import find_subject
 from osmo.graph.traversal import reachable
 from osmo.lineage.trace import Kind
-from osmo.project.spelling import name_key
 from osmo.queries.consumers import AffectedConsumer, affected_consumers, affected_tests, macro_callers, mentions
-from osmo.queries.lineage_graph import ColumnRef, LineageGraph, NoSuchColumnError, overlaps
+from osmo.queries.lineage_graph import ColumnRef, LineageGraph, NoSuchColumnError
+from osmo.queries.other_readers import OtherReaders
 
 
 class AffectedNode(Struct, frozen=True, omit_defaults=True):
@@ -100,7 +100,7 @@ def impact(dag: LineageGraph, subjects: Collection[ColumnRef]) -> Impact:
     flowing = _with_downstream(dag, columns, values_only=True)
     touched = _with_downstream(dag, flowing, values_only=False)
     names = _by_node(touched)
-    filters, untraced = _other_readers(dag, names) if names else ({}, {})
+    filters, untraced = _other_readers(dag, touched)
     below_filters = graph.descendants(filters) - filters.keys()
     below_untraced = graph.descendants(untraced) - untraced.keys() - names.keys()
     untraced |= dict.fromkeys(below_untraced, "it lies past a model that could not be traced")
@@ -151,20 +151,11 @@ def _by_node(refs: Iterable[ColumnRef]) -> dict[str, list[str]]:
     return names
 
 
-def _other_readers(dag: LineageGraph, names: dict[str, list[str]]) -> tuple[dict[str, str], dict[str, str]]:
+def _other_readers(dag: LineageGraph, columns: Iterable[ColumnRef]) -> tuple[dict[str, str], dict[str, str]]:
     """Return the children whose rows depend on these columns, and the untraceable children that may read them."""
-    filters, untraced = {}, {}
-    for child in {child for node in names for child in dag.graph.children[node]}:
-        trace = dag.lineage.traces[child]
-        used = [
-            dag.name(ColumnRef(edge.node, edge.column))
-            for edge in trace.row_dependencies
-            if any(overlaps(name_key(edge.column), name_key(name)) for name in names.get(edge.node, ()))
-        ]
-        if used:
-            filters[child] = ", ".join(dict.fromkeys(used))
-        inputs = [name for parent in dag.graph.parents[child] for name in names.get(parent, ())]
-        doubtful = next((column.problem for column in trace.columns if column.problem), "")
-        if trace.problem or (doubtful and mentions(dag.lineage.sql.get(child, ""), inputs)):
-            untraced[child] = "dbt cannot parse its project" if dag.is_static(child) else trace.problem or doubtful
-    return filters, untraced
+    readers, used, untraced = OtherReaders(dag), dict[str, dict[str, None]](), dict[str, str]()
+    for ref in sorted(columns):
+        untraced |= readers.untraced(ref)
+        for child, read in readers.filtering(ref):
+            used.setdefault(child, {})[dag.name(read)] = None
+    return {child: ", ".join(names) for child, names in used.items()}, untraced

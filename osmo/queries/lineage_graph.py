@@ -48,11 +48,12 @@ class LineageGraph:
     def __init__(self, lineage: CurrentLineage) -> None:
         self.graph, self.lineage, self.columns = lineage.graph, lineage, lineage.columns
         self._readers: dict[str, dict[str, dict[ColumnRef, Kind]]] = {}
+        self._read_fields = cache(lambda node: [name for name in self.readers(node) if "." in name])
 
     @cached_property
     def details(self) -> list[Details]:
         """Return each project's details. The first project comes last, so that it overrides the others."""
-        return [project.manifest.details() for project in reversed(self.graph.projects)]
+        return [project.details for project in reversed(self.graph.projects)]
 
     @cached_property
     def consumers(self) -> dict[str, Consumer]:
@@ -65,6 +66,11 @@ class LineageGraph:
             for parent in consumer.parents:
                 readers.setdefault(parent, []).append(consumer)
         return readers
+
+    @cached_property
+    def metrics_and_saved_queries(self) -> list[Consumer]:
+        metrics = (one for one in self.consumers.values() if one.kind == "metric")
+        return [*metrics, *(query for details in self.details for query in details.saved_queries)]
 
     @cached_property
     def references(self) -> "References":
@@ -156,8 +162,8 @@ class LineageGraph:
             ]
         readers, name = self.readers(ref.node), name_key(ref.column)
         kinds = dict(readers.get(name, {}))
-        for read in readers:
-            if ("." not in name and "." not in read) or read == name or not overlaps(read, name):
+        for read in readers if "." in name else self._read_fields(ref.node):
+            if read == name or not overlaps(read, name):
                 continue
             for to, kind in readers[read].items():
                 # A passthrough of a whole struct has this field too, even if nothing lists it.

@@ -1,6 +1,6 @@
 """List the columns that hold sensitive data, as an auditor asks for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,26 +23,42 @@ class SensitiveRow(Struct, frozen=True):
     # The column where someone marked the data, and the columns from there to this one.
     origin: str = ""
     path: list[str] = []
-    # The exposures that read the model.
+    # The exposures that read the model or, if the status is "unknown", anything below it too.
     exposures: list[str] = []
     note: str = ""
     project: str = ""
 
 
-def sensitive_rows(inheritance: Inheritance, tag: str = "") -> list[SensitiveRow]:
-    dag, graph, rows = LineageGraph(inheritance.lineage), inheritance.graph, []
+def rows_by_node(inheritance: Inheritance) -> dict[str, list[SensitiveRow]]:
+    dag, graph, rows = LineageGraph(inheritance.lineage), inheritance.graph, {}
+
+    def exposures(nodes: Iterable[str]) -> list[str]:
+        readers = (reader for node in nodes for reader in dag.consumers_by_parent.get(node, ()))
+        return sorted({reader.name for reader in readers if reader.kind == "exposure"})
+
     for node in map(graph.nodes.__getitem__, inheritance.lineage.order):
         columns, settings = inheritance.columns[node.id], graph.project_of[node.id].settings
         own = [SensitiveRow(node.label, "", one, "tagged") for one in node.tags if settings.is_sensitive(one)]
         for column in (one for one in columns.values() if one.tags or one.meta or one.sensitive_inputs):
-            own += _column_rows(inheritance, column) if not inheritance.status.is_gone(column) else ()
+            if (found := list(_column_rows(inheritance, column))) and not inheritance.status.is_gone(column):
+                own += found
+        own = [replace(row, exposures=exposures([node.id])) for row in own]
         reason, reads = columns.untraced_data or ("", [])
+        # The data may be in any column of this model, and so in anything below it.
+        below = exposures({node.id, *graph.descendants([node.id])}) if reads else []
         for read in reads:
             source = f"{graph.label(read.node)}.{read.name}"
-            own += [SensitiveRow(node.label, "", one, "unknown", source, note=reason) for one in read.sensitive_labels]
-        readers = dag.consumers_by_parent.get(node.id, ()) if own else ()
-        exposures = sorted(reader.name for reader in readers if reader.kind == "exposure")
-        rows += [replace(row, exposures=exposures, project=graph.project_name(node.id)) for row in own]
+            own += [
+                SensitiveRow(node.label, "", one, "unknown", source, exposures=below, note=reason)
+                for one in read.sensitive_labels
+            ]
+        if own:
+            rows[node.id] = [replace(row, project=graph.project_name(node.id)) for row in own]
+    return rows
+
+
+def sensitive_rows(inheritance: Inheritance, tag: str = "") -> list[SensitiveRow]:
+    graph, rows = inheritance.graph, [row for own in rows_by_node(inheritance).values() for row in own]
     known = {
         name.lower() for one in graph.projects for name in (*one.settings.sensitive_tags, *one.settings.sensitive_meta)
     }

@@ -1,21 +1,22 @@
 """Find all that dbt would refuse. `check`, the pull request report and the hook all report this one list."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 
 from msgspec.structs import replace
 
 from osmo.cache import digest
-from osmo.project.manifest import Consumer, Details, Node
+from osmo.project.manifest import Consumer, Node
 from osmo.project.project import Project
 from osmo.project.spelling import name_key
 from osmo.project.yaml_columns import unquoted
 from osmo.references.breaks import Break, Rule, break_of
 from osmo.references.contracts import contract_breaks
 from osmo.references.index import References
-from osmo.references.jinja_text import split
+from osmo.references.jinja_text import split, without_prose
 from osmo.references.lacking import Lacking
-from osmo.references.mention import Mention
+from osmo.references.mention import Mention, strings_at
 from osmo.references.mention_words import names_in
 from osmo.references.model_calls import calls_in
 from osmo.references.owners import Owner, Place
@@ -28,7 +29,8 @@ class Broken:
         self._references, self._lineage, self._graph = references, references.lineage, references.graph
         self._lacking = Lacking(references.lineage)
         self._sql = SqlBreaks(references, self._lacking)
-        self._details = cache(lambda project: project.manifest.details())
+        # For each custom test and setting of its switches, the arguments that do not end up as SQL.
+        self._plain_arguments: dict[tuple[Project, str, str], set[str]] = {}
 
     def find(self, nodes: Collection[str] | None = None, *, unbuilt: bool = True) -> list[Break]:
         """Check these nodes, or all, and the YAML that names them. `unbuilt` adds their singular tests and analyses."""
@@ -38,7 +40,7 @@ class Broken:
             found += self._sql.in_node(node) if node.kind in ("model", "snapshot") else ()
             found += contract_breaks(self._lineage, node.id)
             found += (*self._in_mentions(references.written_in(node.id)), *self._in_test_calls(node))
-            found += (one for query in references.custom_tests(node.id) for one in self._in_query(query))
+            found += (one for query in references.custom_tests(node.id) for one in self._in_custom_test(query))
         found += self._in_mentions(one for one in references.outside_entries if one.node in chosen)
         for query in references.unbuilt if unbuilt else ():
             if nodes is None or any(parent in chosen for parent in query.node.parents):
@@ -65,6 +67,21 @@ class Broken:
 
     def is_stale(self, node: str, name: str) -> bool:
         return name_key(name) in self._lacking.stale.get(node, ())
+
+    def _in_custom_test(self, query: Query) -> Iterable[Break]:
+        """Rendering is slow, and a project may use one test hundreds of times with only types or patterns as text."""
+        switches = repr([(key, value) for key, value in query.arguments.items() if isinstance(value, bool)])
+        words = {key: _words(text for _, text in strings_at(value, ())) for key, value in query.arguments.items()}
+        key, named = (query.project, query.owner.test, switches), {name for name in words if words[name]}
+        if key in self._plain_arguments and named <= self._plain_arguments[key]:
+            return ()
+        branches = self._references.branches(query)
+        if branches.sql and branches.complete:
+            in_sql = _words(branches.sql)
+            self._plain_arguments.setdefault(key, set()).update(
+                name for name in named if words[name].isdisjoint(in_sql)
+            )
+        return self._in_query(query)
 
     def _in_query(self, query: Query) -> Iterator[Break]:
         yield from self._if_enabled(self._sql.in_query(query), query.owner, query.project)
@@ -111,11 +128,16 @@ class Broken:
             if one.id == owner.node:
                 yield one
                 continue
-            details: Details = self._details(project)
+            details = project.details
             disabled = {consumer.id for consumer in details.disabled if _is_owner(consumer, owner)}
             enabled = [key for key, consumer in details.consumers.items() if _is_owner(consumer, owner)]
             if (ids := [key for key in enabled if key not in disabled]) or not disabled:
                 yield replace(one, id=ids[0]) if len(ids) == 1 else one
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    """Return the words that may be names, if these texts are SQL."""
+    return {word for text in texts for word in re.findall(r"[^\W\d]\w*", without_prose(text).lower())}
 
 
 def _is_owner(consumer: Consumer, owner: Owner) -> bool:

@@ -86,7 +86,7 @@ class References:
             entry = project.entry(node)
             assert entry
             made_up = made_up_node(project, f"{node_id} test {number}", entry.package, code, self.finder)
-            yield Query(made_up, owner, project, entry.file, lines=lines)
+            yield Query(made_up, owner, project, entry.file, lines=lines, arguments=arguments)
 
     def relations(self, query: Query) -> Sequence[Relation]:
         if query.node.id in self.graph.nodes:

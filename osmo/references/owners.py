@@ -1,5 +1,8 @@
 """Name the thing that holds a reference, and its place."""
 
+import os
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from osmo.files import relative_path
@@ -32,4 +35,9 @@ class Place(NamedTuple):
 
 
 def place_in(project: Project, path: str, line: int = 0) -> Place:
-    return Place(relative_path(project.root / path), line)
+    return Place(_relative(project.root, path, os.getcwd()), line)  # noqa: PTH109 - pathlib is slow in a loop
+
+
+@lru_cache(maxsize=1 << 14)
+def _relative(root: Path, path: str, start: str) -> str:
+    return relative_path(root / path, start)

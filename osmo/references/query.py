@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,6 +29,8 @@ class Query(Struct, frozen=True, eq=False):
     start: int | None = None
     # For a generic test, the location in the file that each line of the code comes from.
     lines: list[Location] = []
+    # For such a test, its arguments other than the column that it is declared on.
+    arguments: dict[str, Any] = {}
 
     def place(self, offset: int = 0) -> Place:
         line = self.node.raw_code.count("\n", 0, offset)
@@ -67,7 +70,7 @@ def unbuilt_queries(project: Project, finder: NodeFinder) -> Iterator[Query]:
         for path in project.listing.in_folders(kind)
         if path.lower().endswith(".sql") and not is_fixture(path) and "/generic/" not in path
     ]
-    consumers = project.manifest.details().consumers.values() if files else ()
+    consumers = project.details.consumers.values() if files else ()
     # dbt also knows the parents whose names Jinja builds.
     parents = {(one.package, one.path): one.parents for one in consumers if one.raw_code}
     for kind, path in files:

@@ -41,8 +41,13 @@ class SqlBreaks:
             yield from self._breaks(self._references.query(node.id), missing, "missing-input")
 
     def in_query(self, query: Query) -> Iterator[Break]:
-        missing = (one for trace in self._references.traces(query) for one in self._missing(query.node, trace))
-        return self._breaks(query, (one for one in missing if self._is_column(query.node, *one)), "broken-reference")
+        missing = (
+            one
+            for number, trace in enumerate(self._references.traces(query))
+            for one in self._missing(query.node, trace)
+            if not number or self._is_column(query.node, *one)
+        )
+        return self._breaks(query, missing, "broken-reference")
 
     def _is_column(self, reader: Node, parent: str, name: str) -> bool:
         """Another warehouse's keywords read as columns here, so in such code only a name that the base had counts."""
@@ -52,6 +57,8 @@ class SqlBreaks:
     def _may_read_more(self, node: Node) -> bool:
         """Return whether a model has a branch for incremental runs, or a word in its text that this run's SQL lacks."""
         if not node.may_branch or "data" in node.uses or node.id not in self._lineage.sql:
+            return False
+        if "adapter_type" in node.uses and not self._lineage.past.may_have_other_code(node.id):
             return False
         if "incremental" in node.uses or not _CONDITION.search(node.raw_code):
             return "incremental" in node.uses

@@ -169,6 +169,11 @@ class Settings(Struct, frozen=True, kw_only=True, rename="kebab"):
     ] = ()
     title: Annotated[str, About("project", "The title of the docs site.")] = ""
     out: Annotated[str, About("project", "The folder for the docs site.")] = ""
+    file_url: Annotated[
+        str,
+        Meta(pattern=r"^(|none|https?://.*\{path\}.*)$"),
+        About("project", "The address of a file on the web, with `{path}` and `{line}`, or `none` for no links."),
+    ] = ""
     layers: Annotated[Words, About("project", "Regular expressions on project names that order the site's lanes.")] = ()
     skip_rules: Annotated[Words, About("column", "Rules, or groups of rules, that `osmo check` skips.")] = ()
     severity: Annotated[

@@ -3,7 +3,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from osmo.files import relative_path
-from osmo.site.api.files import api_files
+from osmo.site.api.files import api_files, api_health
 from osmo.site.chunks import split_into_chunks
 from osmo.site.contents import Contents
 from osmo.site.folder import Files, check_destination, labels_with, synchronize, version_index_files
@@ -31,7 +31,8 @@ def build(contents: Contents, out: Path, version: str = "", *, api: bool = True)
     if version:
         labels = labels_with(out, version)
         synchronize(out, version_index_files(labels, contents.title), labels)
-    size = synchronize(out / version, {**_pages(contents, version), **(api_files(contents) if api else {})})
+    files = (api_files(contents) if api else {}) | _pages(contents, version)
+    size = synchronize(out / version, files | (api_health(contents) if api else {}))
     pages = [one.page for one in contents.node_pages.values()]
     columns, untraced = sum(len(page.columns) for page in pages), sum(bool(page.problem) for page in pages)
     return BuiltSite(out, out / version / "index.html", len(pages), columns, size, untraced)
@@ -44,7 +45,7 @@ def _pages(contents: Contents, version: str) -> Files:
         scripts.insert(0, "../versions.js")
     head = ['<link rel="stylesheet" href="assets/app.css">', *(f'<script defer src="{s}"></script>' for s in scripts)]
     return {
-        **{chunk.path: chunk.script for chunk in chunks},
+        **{chunk.path: chunk.script() for chunk in chunks},
         **{f"assets/{name}": (ASSETS / name).read_bytes() for name in ("app.js", "app.css", "LICENSES.txt")},
         "index.html": html_page(contents.title, "\n".join(head), mount(chunks[0].name, version=version)).encode(),
     }
@@ -57,7 +58,7 @@ def graph_page(contents: Contents) -> str:
     script = asset("app.js").replace("</script", r"<\/script").replace("<!--", r"\x3C!--")
     body = [
         mount(chunks[0].name, home="dag"),
-        *(f'<script type="text/plain" id="{chunk.name}">{chunk.packed()}</script>' for chunk in chunks),
+        *(f'<script type="text/plain" id="{chunk.name}">{chunk.packed}</script>' for chunk in chunks),
         f"<script>{script}</script>",
         f'<script type="text/plain" id="licences">\n{asset("LICENSES.txt")}</script>',
     ]

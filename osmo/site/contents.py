@@ -1,25 +1,27 @@
 """Collect the content of the site, before it is split into files."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
-from osmo.checks.runner import all_rules, run_checks
 from osmo.checks.survey import Survey
 from osmo.errors import OsmoError
 from osmo.files import read_text
 from osmo.graph.graph import Graph
-from osmo.inheritance.resolver import Inheritance
-from osmo.inheritance.status import Coverage
 from osmo.progress import Warn
 from osmo.project.doc_blocks import unescaped
 from osmo.project.project import Project
 from osmo.settings.declarations import Settings
 from osmo.site.erd import Diagram, diagram
+from osmo.site.health import Health
+from osmo.site.indexes import Selectable, selection_index
+from osmo.site.last_run import LastRun, last_run_of
 from osmo.site.pages import node_pages_of
+from osmo.site.places import FileLines
 from osmo.site.project_renderer import ProjectRenderer
-from osmo.site.shapes import NodePage, Test
+from osmo.site.sensitive import Holder, holders_by_tag
+from osmo.site.shapes import NodePage
 
 
 class ProjectSection(Struct):
@@ -28,10 +30,18 @@ class ProjectSection(Struct):
     adapter: str
     # Markdown.
     overview: str
+    # The address of one of its files on the web, with `{path}` and `{line}` to fill in, or "" if there is none.
+    file_url: str
+    # The folders that hold its packages, which are not in its repository.
+    packages: list[str]
 
 
 def sections(
-    graph: Graph, renderers: Mapping[Project, ProjectRenderer], labels: Mapping[Project, str], layers: tuple[str, ...]
+    graph: Graph,
+    renderers: Mapping[Project, ProjectRenderer],
+    labels: Mapping[Project, str],
+    file_urls: Mapping[Project, str],
+    layers: tuple[str, ...],
 ) -> list[ProjectSection]:
     """Sort the projects by the first pattern in `layers` that matches their name, and then upstream first."""
 
@@ -41,7 +51,12 @@ def sections(
 
     return [
         ProjectSection(
-            project.name, labels.get(project, project.name), project.manifest.adapter, _overview(renderers[project])
+            project.name,
+            labels.get(project, project.name),
+            project.manifest.adapter,
+            _overview(renderers[project]),
+            file_urls[project],
+            sorted(filter(None, project.listing.prefixes.values())),
         )
         for project in sorted(graph.projects, key=place)
     ]
@@ -72,74 +87,43 @@ def _readme(project: Project, warn: Warn) -> str:
         return ""
 
 
-class SiteFinding(Struct, array_like=True, gc=False):
-    # Empty for a finding about a whole project.
-    node: str
-    column: str
-    message: str
-
-
-class RuleResult(Struct):
-    rule: str
-    group: str
-    severity: str
-    reason: str
-    checked: int
-    findings: list[SiteFinding]
-
-
-def health(inheritance: Inheritance, renderers: Mapping[Project, ProjectRenderer]) -> list[RuleResult]:
-    rules = all_rules(inheritance.plugins)
-    report = run_checks(Survey(inheritance), rules, renderers[inheritance.project].warn)
-    results = {
-        rule.name: RuleResult(rule.name, rule.group, rule.severity, rule.reason, report.checked[rule.name], [])
-        for rule in rules
-        if rule.name in report.checked
-    }
-    graph = inheritance.graph
-    for found in report.findings:
-        redactor = renderers[graph.project_of.get(found.node, inheritance.project)].redactor
-        message = found.message if found.node else f"{found.about} {found.message}"
-        results[found.rule].findings.append(SiteFinding(found.node, found.column, redactor.text(message)))
-    return list(results.values())
-
-
 class Contents(Struct, frozen=True):
     title: str
     graph: Graph
     sections: list[ProjectSection]
     node_pages: dict[str, NodePage]
+    selectable: list[Selectable]
     diagram: Diagram
-    health: list[RuleResult]
-    # Each test appears once, however many nodes it reads.
-    tests: list[Test]
+    # Another process may still be working on this, so ask for it last.
+    health: Callable[[], Health]
+    run: LastRun
     # In lower case.
     sensitive_tags: list[str]
-    # `coverage` counts the descriptions in the YAML. `described` also counts those that can be inherited.
-    coverage: Coverage
-    described: int
+    sensitive: dict[str, list[Holder]]
     sql: bool
 
 
 def site_contents(
-    inheritance: Inheritance,
+    survey: Survey,
     renderers: Mapping[Project, ProjectRenderer],
     settings: Settings,
-    labels: Mapping[Project, str],
+    ordered: list[ProjectSection],
+    health: Callable[[], Health],
 ) -> Contents:
-    graph, counted = inheritance.graph, inheritance.status.counted(inheritance.graph.nodes)
-    ordered = sections(graph, renderers, labels, settings.layers)
+    graph, lines, run = survey.graph, FileLines(renderers), last_run_of(renderers.values())
     names = ", ".join(section.label for section in ordered[:3])
+    node_pages = node_pages_of(survey, renderers, lines, {key: number for number, key in enumerate(run.tests)})
+    marks = (one.settings for one in graph.projects)
     return Contents(
         title=settings.title or (f"{names} and more" if len(ordered) > 3 else names),
         graph=graph,
         sections=ordered,
-        node_pages=node_pages_of(inheritance, renderers),
+        node_pages=node_pages,
+        selectable=selection_index(graph, node_pages, renderers),
         diagram=diagram(graph, renderers),
-        health=health(inheritance, renderers),
-        tests=list({key: test for renderer in renderers.values() for key, test in renderer.tests.items()}.values()),
-        sensitive_tags=sorted({tag.lower() for project in graph.projects for tag in project.settings.sensitive_tags}),
-        coverage=inheritance.status.coverage(graph.nodes),
-        described=sum(bool(column.description) for column in counted),
-        sql=renderers[inheritance.project].sql,
+        health=health,
+        run=run,
+        sensitive_tags=sorted({tag.lower() for one in marks for tag in one.sensitive_tags}),
+        sensitive=holders_by_tag(survey.inheritance, renderers),
+        sql=renderers[survey.inheritance.project].sql,
     )

@@ -26,6 +26,8 @@ class Relation(Struct):
     # Whether a parent has at most one child, and whether each child has a parent.
     unique: bool
     required: bool
+    # Whether the fields are only part of a key of the parent, so that a child may match many of its rows.
+    partial: bool = False
 
 
 class Keys(Struct):
@@ -57,6 +59,9 @@ def diagram(graph: Graph, renderers: Mapping[Project, ProjectRenderer]) -> Diagr
                 is_required = set(columns) <= set(own.required)
                 found = Relation(node.id, columns, parent, fields, rule["declared"], is_unique, is_required)
                 relations.setdefault((node.id, columns, parent), found)
+    for relation in relations.values():
+        named, whole = set(relation.fields), [set(key) for key in keys[relation.parent].unique]
+        relation.partial = any(named and named < key for key in whole) and not any(key <= named for key in whole)
     related = sorted({end for relation in relations.values() for end in (relation.child, relation.parent)})
     return Diagram(list(relations.values()), {node: keys[node] for node in related})
 
@@ -65,6 +70,9 @@ def _constraints(node: Node, renderer: ProjectRenderer) -> Iterator[dict[str, An
     on_columns = [
         rule | {"columns": column.get("name")} for column in node.columns for rule in column.get("constraints", ())
     ]
+    # Several columns that are each marked as the primary key are one key together.
+    if len(primary := [rule["columns"] for rule in on_columns if rule.get("type") == "primary_key"]) > 1:
+        on_columns = [rule | {"columns": primary} if rule.get("type") == "primary_key" else rule for rule in on_columns]
     for rule in (*renderer.details.constraints.get(node.id, ()), *on_columns):
         yield rule | {"type": rule.get("type"), "columns": _names(rule.get("columns")), "declared": "constraint"}
 
@@ -73,6 +81,9 @@ def _tests(node: Node, renderer: ProjectRenderer) -> Iterator[dict[str, Any]]:
     """Yield the node's tests as the equivalent constraints."""
     for test in renderer.tests_by_node.get(node.id, ()):
         columns = _names(test.tested_column or None)
+        if test.is_filtered and not test.test.startswith("relationships"):
+            # What holds for some of the rows makes no key.
+            continue
         if test.test in ("unique", "not_null"):
             yield {"type": test.test, "columns": columns}
         elif test.test == "unique_combination_of_columns":

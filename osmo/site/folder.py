@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -16,8 +16,7 @@ from osmo.site.shell import csp_hash, html_page
 LEDGER = ".osmo-site.json"
 # The size of a file that is missing or is still being written.
 _NO_SIZE = -1
-# Content is given as a function if it is slow to build and the file's name already identifies it.
-Files = Mapping[str, bytes | Callable[[], bytes]]
+Files = dict[str, bytes]
 _LABEL = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _TAKEN = ("api", "assets", "data", "index.html", "llms.txt", "versions.js", "versions.json")
 
@@ -49,13 +48,14 @@ def read_ledger(folder: Path) -> Ledger:
 def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int:
     """Write the files, remove those left from an earlier build, and return the total size."""
     before = read_ledger(folder).files
-    for inner in {path.rpartition("/")[0] for path in files}:
+    folders = {path.rpartition("/")[0] for path in files}
+    for inner in folders:
         if not _stays_inside(folder, inner):
             raise OsmoError(f"{relative_path(folder / inner)} is a link, which osmo does not write through.")
         for step in (folder / inner, *(folder / parent for parent in PurePosixPath(inner).parents)):
             if step.is_file():
                 raise _in_the_way(step)
-        (folder / inner).mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for path in sorted(files.keys() - before.keys()):
         if os.path.lexists(f"{folder}/{path}") and not any(path.lower() == own.lower() for own in before):
             raise _in_the_way(folder / path)
@@ -63,15 +63,10 @@ def synchronize(folder: Path, files: Files, versions: Iterable[str] = ()) -> int
     _record(folder, Ledger(dict.fromkeys(files, _NO_SIZE) | before, list(versions)))
     for path in before.keys() - files.keys():
         _remove(folder, path)
-    sizes = {}
-    for path, content in files.items():
-        file = folder / path
-        if isinstance(content, bytes):
-            sizes[path] = _write(file, content)
-        elif before.get(path, _NO_SIZE) != _NO_SIZE and before[path] == _size(file):
-            sizes[path] = before[path]
-        else:
-            sizes[path] = _write(file, content())
+    # Removing a folder's last file removes the folder too.
+    for inner in folders:
+        (folder / inner).mkdir(parents=True, exist_ok=True)
+    sizes = {path: _write(folder / path, content) for path, content in files.items()}
     _record(folder, Ledger(sizes, list(versions)))
     return sum(sizes.values())
 

@@ -42,11 +42,22 @@ class Filter(Shape):
     column: str
 
 
+class FileLine(Struct, array_like=True, frozen=True, gc=False):
+    project: str
+    # The path is relative to the project's root. A line of 0 stands for the whole file.
+    path: str
+    line: int
+
+
 class Test(Shape):
+    # The generic test, or else the test's own name.
     name: str
+    own_name: str = ""
     column: str = ""
     # Empty if the last run did not include it.
     status: str = ""
+    # Whether the test, or a model that it reads, may have changed since it ran.
+    stale: bool = False
     failures: int = 0
     description: str = ""
     arguments: dict[str, Any] = {}
@@ -68,6 +79,13 @@ class PageColumn(Shape):
     readers: list[Link] = []
     # The nodes that filter, join, group or sort on this column.
     filters_of: list[str] = field(default_factory=list, name="steers")
+    # The nodes that may read this column where osmo cannot trace them.
+    untraced: list[str] = []
+    # The tests that read it, by their place in the list of all tests, and the other consumers that may.
+    tests: list[int] = []
+    consumers: list[str] = []
+    # Where to edit or write its description.
+    edit: list[FileLine] = []
     tags: dict[str, Origin | None] = {}
     meta: dict[str, Any] = {}
 
@@ -78,10 +96,21 @@ class Page(Shape):
     facts: dict[str, str] = {}
     meta: dict[str, Any] = {}
     columns: list[PageColumn] = []
+    # The fields of structs that have no row, but that an edge leads to.
+    fields: list[PageColumn] = []
     filters: list[Filter] = []
+    # The consumers that are affected if the node's rows change.
+    consumers: list[str] = []
     tests: list[Test] = []
     # Why the model could not be traced.
     problem: str = ""
+    # Why it failed in the last run.
+    error: str = ""
+    # Its own file and its entry in a schema file.
+    file: FileLine | None = None
+    entry: FileLine | None = None
+    # Whether `osmo check` leaves it out.
+    unchecked: bool = False
     macros: list[str] = []
     callers: list[str] = []
     arguments: list[PageColumn] = []
@@ -109,6 +138,11 @@ class NodeSummary(Struct, gc=False):
     schema: str = ""
     community: str = ""
     materialized: str = ""
+    # How many columns count for coverage, how many have a description in the YAML, and how many with inheritance.
+    coverage: tuple[int, int, int] = (0, 0, 0)
+    # What the last run says of it, as a word and as a phrase.
+    status: str = ""
+    outcome: str = ""
 
 
 class NodePage(Struct):

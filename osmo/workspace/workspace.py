@@ -304,17 +304,26 @@ class Workspace:
         """Write the docs site. With a `version`, it is kept beside the builds of other versions."""
         from osmo.site.build import build
         from osmo.site.folder import check_destination
-        from osmo.workspace.publishing import contents_of, site_folder
+        from osmo.workspace.publishing import contents_of
 
-        out = out or site_folder(self._inputs())
+        out = out or self.docs_folder()
         check_destination(out, version)
-        return build(contents_of(self._projects(details=True), sql=sql), out, version, api=api)
+        return build(contents_of(self._projects(details=True), self._save_caches, sql=sql), out, version, api=api)
+
+    def docs_folder(self) -> Path:
+        """Return the folder that the docs site is written to by default."""
+        from osmo.workspace.publishing import site_folder
+
+        return site_folder(self._inputs())
 
     def export(self, out: Path | None = None, *, instructions: Path | None = None, columns: bool = False) -> list[Path]:
         """Write the graph for agents and graphify, and return the paths of the files."""
-        from osmo.workspace.publishing import export
+        from osmo.workspace.publishing import contents_of, export
 
-        return export(self._projects(details=True, models_only=True), self._options, out, instructions, columns)
+        projects = self._projects(details=True, models_only=True)
+        return export(
+            projects, contents_of(projects, self._save_caches, sql=True), self._options, out, instructions, columns
+        )
 
     def _find(self, warn: Warn) -> Inputs:
         return find_inputs(self._options, lambda root: self._caches.setdefault(root, Cache.at(root)), warn)
@@ -370,6 +379,9 @@ class Workspace:
     def _unload(self) -> None:
         self._end_processes()
         self._found = None
+        self._save_caches()
+
+    def _save_caches(self) -> None:
         for cache in self._caches.values():
             cache.save()
 

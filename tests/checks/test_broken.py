@@ -59,6 +59,17 @@ CASES = {
         | {"macros/t.sql": "{% test above(model, low) %}select * from {{ model }} where {{ low }} < 0{% endtest %}"},
         [f"models/_schema.yml:3: test above on stg {READS}"],
     ),
+    "a custom test that was first used with a text or a number": (
+        entry(
+            "tests: [{equals: {value: paid}}, {equals: {value: '0', quote: false}},"
+            " {equals: {value: tax, quote: false}}]"
+        )
+        | {
+            "macros/t.sql": "{% test equals(model, value, quote=true) %}select * from {{ model }} where id = "
+            "{% if quote %}'{{ value }}'{% else %}{{ value }}{% endif %}{% endtest %}"
+        },
+        [f"models/_schema.yml:3: test equals on stg {READS}"],
+    ),
     "another model's relationships test": (
         {"models/_s.yml": "models: [{name: rates, tests: [{relationships: {to: ref('stg'), field: tax}}]}]"},
         [f"models/_s.yml:1: test relationships on rates names stg.tax in field, {NAMES}"],

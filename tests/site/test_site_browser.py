@@ -1,8 +1,6 @@
-"""The site in Chromium. Every test also fails on an error in the page, or a request that leaves the site."""
+"""Reading the site in a browser: search, keys, links, themes and hostile text."""
 
-import os
 import shutil
-import threading
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,17 +10,7 @@ from harness import Project
 from playwright.sync_api import expect
 from site_projects import ENV, HOSTILE, build_oddities
 
-from benchmarks.browser import CHROMIUM, chromium
-from osmo.site.server import HOST, open_server
-
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH")
 MESH = Path(__file__).parents[2] / "sample_projects/mesh"
-expect.set_options(timeout=15_000)
-
-
-@pytest.fixture(scope="module")
-def top(tmp_path_factory):
-    return tmp_path_factory.mktemp("sites")
 
 
 @pytest.fixture(scope="module")
@@ -46,41 +34,6 @@ def odd(top):
     return (top / "odd/site/v1/index.html").as_uri()
 
 
-@pytest.fixture(scope="module")
-def server(top):
-    with open_server(top, 0) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://{HOST}:{server.server_port}"
-        server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, top, server):
-    page = browser.new_page(viewport={"width": 1280, "height": 800})
-    faults = []
-
-    def admit(route):
-        if route.request.url.startswith((top.as_uri(), f"{server}/")):
-            route.continue_()
-        else:
-            faults.append(route.request.url)
-            route.abort()
-
-    page.route("**/*", admit)
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    yield page
-    assert page.evaluate("window.attacked") is None
-    page.close()
-    assert not faults
-
-
 def edges(page):
     """The drawing's edges, as a screen reader has them."""
     return page.locator("canvas")
@@ -101,7 +54,7 @@ def test_search_leads_to_a_column_by_keyboard(page, mesh):
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text("contacts")
-    expect(page.locator(".column[data-open=true] .column-name")).to_contain_text("customer_id")
+    expect(page.locator(".column[data-open=true] .column-name")).to_contain_text("contact_address")
 
 
 def test_a_columns_trail_crosses_two_seams_under_a_sub_path(page, mesh, server):
@@ -160,15 +113,65 @@ def test_the_graph_takes_selectors_clicks_and_saves_an_image(page, mesh):
     page.locator("canvas").click()
     page.get_by_role("button", name="+1 upstream").click()
     expect(edges(page)).to_contain_text("finance.billing_accounts → contacts")
-    with page.expect_download() as saving:
-        page.get_by_label("Save as an image").click()
-    assert saving.value.path().read_bytes().startswith(b"\x89PNG")
+    # Firefox saves the file too, but does not tell Playwright.
+    if page.context.browser.browser_type.name == "chromium":
+        with page.expect_download() as saving:
+            page.get_by_label("Save as an image").click()
+        assert saving.value.path().read_bytes().startswith(b"\x89PNG")
+
+
+NOTE_TEXTS = """
+const write = CanvasRenderingContext2D.prototype.fillText;
+window.painted = new Map();
+CanvasRenderingContext2D.prototype.fillText = function (text, x, y) {
+  const { a, e } = this.getTransform();
+  painted.set(text, { right: a * (x + this.measureText(text).width) + e, scale: a });
+  write.call(this, text, x, y);
+};
+"""
+
+
+def painted(page):
+    """Each text on a canvas, with where it last ended and how large it was."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    return page.evaluate("Object.fromEntries(painted)")
+
+
+def test_names_are_whole_and_an_image_has_its_title_and_legend(page, mesh):
+    page.add_init_script(NOTE_TEXTS)
+    page.goto(f"{mesh}#/dag?select=%2Bcontacts&inferred=1&columns=1")
+    page.get_by_label("Save as an image").click()
+    texts = painted(page)
+    assert {"raw_customers", "Lineage of +contacts", "Derived"} <= texts.keys()
+    assert [text for text in texts if "…" in text] == []
+
+
+def test_the_chosen_node_stays_clear_of_its_panel_and_keys_pan(page, mesh):
+    page.add_init_script(NOTE_TEXTS)
+    page.goto(f"{mesh}#/dag?select=%2Bad_audience&inferred=1")
+    for _ in range(9):
+        page.locator("canvas").press("ArrowRight")
+    panel = page.get_by_label("The chosen node")
+    expect(panel).to_contain_text("ad_audience")
+    right = painted(page)["ad_audience"]["right"]
+    assert 0 < right < panel.bounding_box()["x"] - page.locator("canvas").bounding_box()["x"]
+    page.keyboard.press("Shift+ArrowRight")
+    assert painted(page)["ad_audience"]["right"] == pytest.approx(right - 120)
+
+
+@pytest.mark.parametrize("route", ["dag?all=1", "sensitive/pii", "overview"])
+def test_a_diagram_opens_at_reading_size_on_a_phone(page, mesh, route):
+    page.add_init_script(NOTE_TEXTS)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(f"{mesh}#/{route}")
+    expect(page.locator("canvas")).to_be_visible()
+    assert min(text["scale"] for text in painted(page).values()) > 0.6
 
 
 def test_edges_say_how_they_are_known(page, mesh, odd, bakery):
-    page.goto(f"{mesh}#/dag?select=*")
+    page.goto(f"{mesh}#/dag?all=1")
     expect(edges(page)).to_contain_text("dim_customers → core.customers Inferred")
-    page.goto(f"{odd}#/dag?select=*")
+    page.goto(f"{odd}#/dag?all=1")
     expect(edges(page)).to_contain_text("base → reader Declared by a ref to another project")
     page.goto(f"{bakery}#/dag?node=model.bakery.orders&columns=1")
     expect(edges(page)).to_contain_text("raw.sales.cents → orders Only steers")
@@ -189,6 +192,9 @@ def test_the_erd_comes_from_tests_and_constraints(page, bakery):
     [
         ("overview", "Fresh daily."),
         ("health?rule=undocumented-model", "orders has no description"),
+        ("run", "unique_orders_customer_id"),
+        ("sensitive", "customers"),
+        ("dag?node=model.bakery.orders&column=order_id", "refunds"),
         ("untraced", "Every model was traced"),
         ("browse/database/warehouse/raw", "raw.people"),
         ("node/model.bakery.orders?tab=tests", "fail: 1 row"),

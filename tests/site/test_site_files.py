@@ -12,8 +12,11 @@ import zlib
 import jsonschema
 import pytest
 import site_projects
-from harness import BIN, ENVIRONMENT
+from harness import BIN, ENVIRONMENT, Project
 from site_projects import ENV, REGION, build_oddities
+
+from osmo.site.results import error_text
+from osmo.workspace.remote import file_url
 
 
 def files(folder):
@@ -154,6 +157,14 @@ def test_a_rebuild_mends_and_removes_only_its_own_files(odd):
     assert odd.text("precious") == "1"
 
 
+def test_a_site_of_which_no_data_file_stays_is_rebuilt(odd):
+    earlier = {"index.html": 1, "data/index.0123456789ab.js": 1}
+    odd.write({f"site/{name}": b"1" for name in earlier} | {"site/.osmo-site.json": json.dumps({"files": earlier})})
+    build_oddities(odd)
+    assert "data/index.0123456789ab.js" not in files(odd.root / "site")
+    assert "model.down.reader" in readable(odd.root / "site")
+
+
 def test_a_foreign_folder_is_refused(odd):
     odd.write({"site/index.html": b"mine"})
     assert "osmo did not write" in build_oddities(odd, status=2).err
@@ -178,6 +189,7 @@ def test_versions_stand_side_by_side(odd):
 
 
 def test_serve_gives_the_site_and_nothing_else(odd):
+    assert "site holds no site" in odd.osmo("docs", "serve", "--no-build", "--out", "site", status=2).err
     build_oddities(odd)
     (odd.root / "site/outside").symlink_to(odd.root / "up/manifest.json")
     command = [BIN / "osmo", "docs", "serve", "--no-build", "--out", "site", "--port", "0"]
@@ -201,3 +213,47 @@ def test_a_foreign_file_where_a_folder_belongs_is_named(odd):
     build_oddities(odd, "--no-api")
     odd.write({"site/api": "Mine."})
     assert "api is in the site's way" in build_oddities(odd, status=2).err
+
+
+def test_serve_finds_the_default_folder(bakery):
+    bakery.osmo("docs", "build", env=ENV)
+    command = [BIN / "osmo", "docs", "serve", "--no-build", "--port", "0"]
+    with subprocess.Popen(command, cwd=bakery.root / "models", env=ENVIRONMENT, stdout=subprocess.PIPE) as server:
+        said = server.stdout.readline()
+        server.terminate()
+    assert said.startswith(b"Serving")
+
+
+@pytest.mark.parametrize(
+    ("remote", "address"),
+    [
+        ("git@github.com:acme/shop.git", "https://github.com/acme/shop/blob/main/dbt%20here/{path}#L{line}"),
+        ("git@github.com-work:acme/shop", "https://github.com/acme/shop/blob/main/"),
+        ("https://me:p@ss@gitlab.acme.io/a/b/shop.git/", "https://gitlab.acme.io/a/b/shop/-/blob/main/"),
+        ("ssh://git@gitlab.acme.io:2222/a/shop.git", "https://gitlab.acme.io/a/shop/-/blob/main/"),
+        ("https://me@bitbucket.org/acme/shop.git", "https://bitbucket.org/acme/shop/src/main/"),
+        ("git@github:acme/shop.git", ""),
+        ("https://git.acme.io/shop.git", ""),
+        ("/srv/github/shop.git", ""),
+    ],
+)
+def test_a_remote_gives_the_address_of_a_file_without_its_login(tmp_path, remote, address):
+    project = Project.create(tmp_path, {"dbt here/empty": ""})
+    project.run("git", "remote", "add", "origin", remote)
+    found = file_url(tmp_path / "dbt here")
+    assert found.startswith(address) and bool(found) == bool(address)
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ('Database Error in model a (a.sql)\n  column "tax" does not exist\n  LINE 3', 'column "tax" does not exist'),
+        ('Database Error in model a (a.sql)\n  invalid input syntax for type integer: "ann"', "dbt's log has"),
+        ("Database Error in model a (a.sql)\n  Numeric value 'invalid identifier ann' is not recognized", "dbt's log"),
+        ("could not connect as ann", "dbt's log has"),
+    ],
+)
+def test_an_error_is_quoted_only_if_it_is_about_code(message, shown):
+    assert shown in error_text(message, may_quote_code=True)
+    assert "ann" not in error_text(message, may_quote_code=True)
+    assert "tax" not in error_text(message, may_quote_code=False)

@@ -1,4 +1,5 @@
-import { append } from "./collections";
+import { append, sum } from "./collections";
+import type { Coverage } from "./shapes";
 import { isMesh, type Node, nodes, projectOf } from "./site";
 import { KINDS } from "./words";
 
@@ -63,4 +64,11 @@ function grouped(path: string[], placed: Placed[], by: Grouping): Group {
 
 export function groupAt(by: Grouping, path: string[]): Group | undefined {
   return path.reduce<Group | undefined>((group, name) => group?.groups.find((one) => one.name === name), treeOf(by));
+}
+
+export const allGroups = (group: Group): Group[] => group.groups.flatMap((inner) => [inner, ...allGroups(inner)]);
+
+export function coverageOf(list: Node[]): Coverage {
+  const total = (at: 0 | 1 | 2) => sum(list, (node) => node.coverage[at]);
+  return [total(0), total(1), total(2)];
 }

@@ -30,10 +30,15 @@ export interface Origin extends Point {
   way: Way;
 }
 
+/** A path from a project's root. A line of 0 stands for the whole file. */
+export type FileLine = [project: string, path: string, line: number];
+
 export interface Test {
   name: string;
+  own_name?: string;
   column?: string;
   status?: string;
+  stale?: boolean;
   failures?: number;
   description?: string;
   arguments?: Meta;
@@ -52,6 +57,11 @@ export interface Column {
   inputs?: Link[];
   readers?: Link[];
   steers?: string[];
+  untraced?: string[];
+  /** Places in the list of the last run. */
+  tests?: number[];
+  consumers?: string[];
+  edit?: FileLine[];
   tags?: Record<string, Origin | null>;
   meta?: Meta;
 }
@@ -62,9 +72,15 @@ export interface Page {
   facts?: Record<string, string>;
   meta?: Meta;
   columns?: Column[];
+  fields?: Column[];
   filters?: Point[];
+  consumers?: string[];
   tests?: Test[];
   problem?: string;
+  error?: string;
+  file?: FileLine;
+  entry?: FileLine;
+  unchecked?: boolean;
   macros?: string[];
   callers?: string[];
   arguments?: Column[];
@@ -81,6 +97,8 @@ export interface Project {
   label: string;
   adapter: string;
   overview: string;
+  file_url: string;
+  packages: string[];
 }
 
 export type Row = [
@@ -98,10 +116,25 @@ export type Row = [
   materialized: string,
   summary: string,
   columns: number,
-  described: number,
+  coverage: Coverage,
   tests: number,
   status: string,
+  outcome: string,
 ];
+
+export type Coverage = [counted: number, inYaml: number, withInheritance: number];
+export type ResultGroup = "error" | "failing" | "skipped" | "warning" | "stale" | "not-run" | "passed" | "disabled";
+
+export interface Figures {
+  totals: string;
+  findings: number;
+  columns: number;
+  documented: number;
+  described: number;
+  models: number;
+  described_models: number;
+  tested_models: number;
+}
 
 export interface Index {
   title: string;
@@ -110,11 +143,11 @@ export interface Index {
   rows: Row[];
   inferred: [parent: number, child: number, why: Inference][];
   untraced: [node: number, problem: string][];
-  coverage: { columns: number; documented: number; described: number };
+  figures: Figures;
   sensitiveTags: string[];
-  sensitiveColumns: number;
-  findings: number;
-  testResults: Record<string, number>;
+  sensitivePlaces: number;
+  runs: { project: string; command: string; time: string | null }[];
+  results: Partial<Record<ResultGroup, number>>;
   chunkSize: number;
   chunks: Record<string, string>;
 }
@@ -127,6 +160,7 @@ export interface Relation {
   declared: "test" | "constraint";
   unique: boolean;
   required: boolean;
+  partial: boolean;
 }
 
 export interface Verdict {
@@ -135,15 +169,51 @@ export interface Verdict {
   severity: "error" | "warning" | "advice";
   reason: string;
   checked: number;
-  findings: [node: string, column: string, message: string][];
+  findings: [node: string, column: string, message: string, place: FileLine | null][];
+  ignored: boolean;
 }
 
-export type Carrier = [node: string, column: string, starts: boolean];
+export interface Result {
+  name: string;
+  kind: string;
+  group: ResultGroup;
+  nodes?: string[];
+  column?: string;
+  failures?: number;
+  error?: string;
+}
+
+export interface Selectable {
+  fqn?: string[];
+  patch?: string;
+  group?: string;
+  access?: string;
+  versioned?: boolean;
+  kind?: string;
+  pack?: string;
+  path?: string;
+  tags?: string[];
+  parents?: number[];
+}
+
+export type Holder = [
+  node: string,
+  column: string,
+  status: "tagged" | "not tagged" | "waived" | "unknown",
+  origin: string,
+];
 
 /** The chunks that a site has one of. */
 export interface Parts {
-  search: { columns: [name: string, nodes: number[]][]; texts: [text: string, node: number, column: string][] };
+  /** `pairs` has a node's number and then a column name's, again and again. */
+  search: {
+    columns: [name: string, nodes: number[]][];
+    texts: [text: string, pairs: number[]][];
+    tags: [tag: string, pairs: number[]][];
+  };
+  selection: Selectable[];
   erd: { relations: Relation[]; keys: Record<string, { primary: string[]; unique: string[][] }> };
   health: Verdict[];
-  flows: Record<string, Carrier[]>;
+  run: Result[];
+  sensitive: Record<string, Holder[]>;
 }

@@ -1,4 +1,5 @@
 import { loadChunk } from "./chunks";
+import { reach } from "./collections";
 import type { Code, Column, Index, Inference, Page, Parts, Row } from "./shapes";
 
 export interface Node extends ReturnType<typeof fieldsOf> {
@@ -18,25 +19,8 @@ export const nodes: Node[] = [];
 export const byId = new Map<string, Node>();
 
 function fieldsOf(row: Row) {
-  const [
-    id,
-    kind,
-    label,
-    project,
-    pack,
-    path,
-    ,
-    tags,
-    database,
-    schema,
-    community,
-    materialized,
-    summary,
-    columns,
-    described,
-    tests,
-    status,
-  ] = row;
+  const [id, kind, label, project, pack, path, , tags, database, schema, community, materialized, summary] = row;
+  const [columns, coverage, tests, status, outcome] = [row[13], row[14], row[15], row[16], row[17]];
   return {
     id,
     kind,
@@ -51,9 +35,10 @@ function fieldsOf(row: Row) {
     materialized,
     summary,
     columns,
-    described,
+    coverage,
     tests,
     status,
+    outcome,
   };
 }
 
@@ -89,6 +74,9 @@ export const isMesh = (): boolean => site.projects.length > 1;
 export const isTable = (node: Node): boolean => ["model", "source", "seed", "snapshot"].includes(node.kind);
 export const isSensitive = (tag: string): boolean => site.sensitiveTags.includes(tag.toLowerCase());
 
+/** The tables downstream of some nodes, and those nodes. */
+export const tablesBelow = (start: Iterable<Node>): Set<Node> => reach(start, (node) => node.children.filter(isTable));
+
 export function loadPart<Name extends keyof Parts>(name: Name): Promise<Parts[Name]> {
   return loadChunk(site.chunks[name] ?? name);
 }
@@ -106,10 +94,18 @@ export async function loadPages(wanted: Iterable<Node>): Promise<Map<string, Pag
   return new Map(pages.map((page) => [page.id, page]));
 }
 
-/** A struct's field that has no row of its own goes by the struct's. */
+const columnsByName = new WeakMap<Page, Map<string, Column>>();
+
 export function columnOf(page: Page | undefined, name: string): Column | undefined {
-  const named = (wanted?: string) => page?.columns?.find((column) => column.name === wanted);
-  return named(name) ?? page?.columns?.find((column) => sameName(column.name, name)) ?? named(name.split(".")[0]);
+  if (!page) return undefined;
+  let named = columnsByName.get(page);
+  if (!named) {
+    const all = [...(page.columns ?? []), ...(page.fields ?? [])].reverse();
+    named = new Map(all.map((column) => [column.name.toLowerCase(), column]));
+    for (const column of all) named.set(column.name, column);
+    columnsByName.set(page, named);
+  }
+  return named.get(name) ?? named.get(name.toLowerCase());
 }
 
 export function sameName(first: string, second: string): boolean {

@@ -1,5 +1,5 @@
 import type { Column, Link, Point } from "./shapes";
-import { byId, columnOf, loadPage } from "./site";
+import { byId, columnOf, known, loadPage, loadPages, type Node } from "./site";
 
 export interface Stop {
   link: Link;
@@ -11,7 +11,6 @@ export interface Stop {
 
 export interface Trail {
   start: Stop;
-  stops: Stop[];
   isCut: boolean;
 }
 
@@ -19,27 +18,49 @@ const MOST_STOPS = 600;
 
 export const keyOf = (node: string, column = ""): string => `${node}\n${column}`;
 
-/** Every column that a value comes from or goes to. An edge that only steers is listed and not followed. */
-export async function follow(point: Point, direction: "inputs" | "readers"): Promise<Trail> {
+/** The columns upstream of one, as a tree. */
+export async function trailTo(point: Point): Promise<Trail> {
   const start: Stop = { link: { ...point, kind: "same" }, next: [], isRepeat: false };
-  const stops = [start];
   const seen = new Set([keyOf(point.node, point.column)]);
   let level = [start];
   while (level.length) {
     await Promise.all(level.map(load));
-    const open = level.filter((stop) => !stop.isRepeat && stop.link.kind !== "indirect");
-    if (stops.length > MOST_STOPS) return { start, stops, isCut: open.some((stop) => stop.column?.[direction]) };
+    const open = level.filter((stop) => !stop.isRepeat);
+    if (seen.size > MOST_STOPS) return { start, isCut: open.some((stop) => stop.column?.inputs) };
     for (const stop of open) {
-      for (const link of stop.column?.[direction] ?? []) {
+      for (const link of stop.column?.inputs ?? []) {
         const key = keyOf(link.node, link.column);
         stop.next.push({ link, next: [], isRepeat: seen.has(key) });
-        if (link.kind !== "indirect") seen.add(key);
+        seen.add(key);
       }
     }
     level = open.flatMap((stop) => stop.next);
-    stops.push(...level);
   }
-  return { start, stops, isCut: false };
+  return { start, isCut: false };
+}
+
+/** Each column with its node, the nearest first. */
+export type Reached = Map<Column, Node>;
+
+/** The start, and all the columns that edges lead to from there. */
+export async function reachColumns(
+  start: Reached,
+  direction: "inputs" | "readers",
+  valuesOnly: boolean,
+): Promise<Reached> {
+  const reached = new Map(start);
+  let level = [...start.keys()];
+  while (level.length) {
+    const links = level
+      .flatMap((column) => column[direction] ?? [])
+      .filter(({ kind }) => !valuesOnly || kind !== "indirect");
+    const pages = await loadPages(known(new Set(links.map((link) => link.node))));
+    level = links.flatMap((link) => {
+      const [node, column] = [byId.get(link.node), columnOf(pages.get(link.node), link.column)];
+      return node && column && !reached.has(column) && reached.set(column, node) ? column : [];
+    });
+  }
+  return reached;
 }
 
 async function load(stop: Stop): Promise<void> {

@@ -45,5 +45,6 @@ export const number = (count: number): string => count.toLocaleString("en");
 export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const spaced = (name: string): string => name.replace(/[-_]/g, " ");
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-/** Rounded down, so that 100% means all. */
-export const percent = (part: number, whole: number): string => (whole ? `${Math.floor((100 * part) / whole)}%` : "–");
+/** Rounded down, so that 100% means all, and with one decimal as `osmo check` has it. */
+export const percent = (part: number, whole: number): string =>
+  whole ? `${Math.floor((1000 * part) / whole) / 10}%` : "–";

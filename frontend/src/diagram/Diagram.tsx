@@ -1,18 +1,23 @@
+import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { counted } from "../data/words";
 import { IconButton } from "../ui/Icon";
 import { Atlas, type Target } from "./atlas";
+import { saveImage } from "./image";
 import { type Key, Legend } from "./Legend";
 import { layOut } from "./layout";
-import { saveImage } from "./paint";
 import type { Box, Layout, Row, Scene, Side, Spot } from "./scene";
 import { Viewport } from "./viewport";
 
 interface Props {
   name: string;
+  /** The heading of a saved image. */
+  title: string;
   scene: Scene;
   legend: Key[];
   isInline?: boolean;
+  /** It lies over the drawing, which moves so that the chosen box stays in view. */
+  panel?: ComponentChildren;
   onOpen: (box: Box, row?: Row) => void;
   /** Without it, a click opens a box. */
   onChoose?: (box?: Box) => void;
@@ -21,26 +26,32 @@ interface Props {
 
 const ARROWS: Record<string, Spot> = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const USUAL_WIDTH = 1000;
+const PAN_STEP = 120;
 const ZOOM_STEP = 1.4;
 const MOST_DESCRIBED = 200;
 
 function tipOf({ placed, row, side, routed }: Target): string | undefined {
   if (side) return `Show ${placed?.box.hidden?.[side]} more ${side}stream`;
-  return row ? row.tip : (placed?.box.tip ?? routed?.wire.tip());
+  return (row ?? placed?.box ?? routed?.wire)?.tip();
 }
 
-/** As high as the drawing is once it fits the page's width, with room for the legend. */
-function inlineShape({ width, height }: Layout): string {
+/** As high as the drawing is once it fits the page's width or, on a phone, at reading size. The rest is the legend's. */
+function inlineShape({ width, height }: Layout): Record<string, string> {
   const scale = Math.min(1, USUAL_WIDTH / width);
-  return `${USUAL_WIDTH} / ${Math.round(height * scale) + 90}`;
+  return {
+    "--shape": `${USUAL_WIDTH} / ${Math.round(height * scale) + 90}`,
+    "--height": `${Math.round(height * 0.8) + 70}px`,
+  };
 }
 
-export function Diagram({ name, scene, legend, isInline = false, onOpen, onChoose, onGrow }: Props) {
+export function Diagram({ name, title, scene, legend, isInline = false, panel, onOpen, onChoose, onGrow }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const viewport = useRef<Viewport>(undefined);
   const atlas = useMemo(() => new Atlas(layOut(scene)), [scene]);
   const [chosenId, setChosenId] = useState<string>();
   const [tip, setTip] = useState<{ text: string; left: number; top: number }>();
+  const [message, setMessage] = useState("");
+  const cover = useRef<HTMLDivElement>(null);
   const chosen = atlas.byId.get(chosenId ?? "") ?? atlas.byId.get(scene.focus ?? "");
 
   useLayoutEffect(() => {
@@ -50,8 +61,17 @@ export function Diagram({ name, scene, legend, isInline = false, onOpen, onChoos
   useLayoutEffect(() => {
     viewport.current?.show(atlas, chosen?.box.id);
     setTip(undefined);
+    setMessage("");
   }, [atlas]);
   useLayoutEffect(() => viewport.current?.choose(chosen?.box.id), [chosen]);
+  useLayoutEffect(() => {
+    if (!chosen || !cover.current || !canvas.current) return;
+    const { offsetLeft, offsetTop } = cover.current;
+    const { clientWidth, clientHeight } = canvas.current;
+    // The panel is on the right or, on a phone, at the bottom.
+    if (offsetTop < clientHeight / 4) viewport.current?.uncover(chosen, offsetLeft, clientHeight);
+    else viewport.current?.uncover(chosen, clientWidth, offsetTop);
+  }, [chosen, Boolean(panel)]);
 
   function choose(box?: Box) {
     setChosenId(box?.id);
@@ -85,6 +105,8 @@ export function Diagram({ name, scene, legend, isInline = false, onOpen, onChoos
     if (next) viewport.current?.reveal(next);
   }
 
+  const pan = ([dx, dy]: Spot) => viewport.current?.panBy(-dx * PAN_STEP, -dy * PAN_STEP);
+
   const actions: Record<string, () => void> = {
     "+": () => viewport.current?.zoomBy(ZOOM_STEP),
     "=": () => viewport.current?.zoomBy(ZOOM_STEP),
@@ -98,21 +120,18 @@ export function Diagram({ name, scene, legend, isInline = false, onOpen, onChoos
 
   function onKeyDown(event: KeyboardEvent) {
     const direction = ARROWS[event.key];
-    const action = direction ? () => step(direction) : actions[event.key];
+    const action = direction ? () => (event.shiftKey ? pan(direction) : step(direction)) : actions[event.key];
     if (!action || event.metaKey || event.ctrlKey !== event.altKey || (direction && event.altKey)) return;
     event.preventDefault();
     action();
   }
 
   return (
-    <div
-      class={isInline ? "diagram card inline" : "diagram"}
-      style={isInline ? { aspectRatio: inlineShape(atlas.layout) } : undefined}
-    >
+    <div class={isInline ? "diagram card inline" : "diagram"} style={isInline ? inlineShape(atlas.layout) : undefined}>
       <canvas
         ref={canvas}
         tabIndex={0}
-        aria-label={`${name}, ${counted(scene.boxes.length, "node")}. Arrow keys move between them, and Enter opens one.`}
+        aria-label={`${name}, ${counted(scene.boxes.length, "node")}. Arrow keys move between them, Enter opens one, and Shift with an arrow pans.`}
         onClick={onClick}
         onPointerMove={point}
         onPointerLeave={() => point()}
@@ -126,6 +145,16 @@ export function Diagram({ name, scene, legend, isInline = false, onOpen, onChoos
           {tip.text}
         </div>
       )}
+      {message && (
+        <button type="button" class="notice saved" onClick={() => setMessage("")}>
+          <span role="status">{message}</span>
+        </button>
+      )}
+      {panel && (
+        <div class="panel" ref={cover}>
+          {panel}
+        </div>
+      )}
       <div class="diagram-foot">
         {legend.length > 0 && <Legend keys={legend} />}
         <div class="zoom">
@@ -135,7 +164,7 @@ export function Diagram({ name, scene, legend, isInline = false, onOpen, onChoos
           <IconButton
             icon="download"
             label="Save as an image"
-            onClick={() => saveImage(atlas, name.toLowerCase().replaceAll(" ", "-"))}
+            onClick={() => saveImage(atlas, name.toLowerCase().replaceAll(" ", "-"), title, legend).then(setMessage)}
           />
         </div>
       </div>
@@ -145,14 +174,23 @@ export function Diagram({ name, scene, legend, isInline = false, onOpen, onChoos
 
 /** What a screen reader gets of the drawing. */
 function InWords({ scene }: { scene: Scene }) {
-  const tips = useMemo(() => scene.wires.slice(0, MOST_DESCRIBED).map((wire) => wire.tip()), [scene]);
+  const tips = useMemo(() => [...new Set(scene.wires.slice(0, MOST_DESCRIBED).map((wire) => wire.tip()))], [scene]);
   return useMemo(
     () => (
-      <ul>
-        {tips.map((tip, at) => (
-          <li key={at}>{tip}</li>
-        ))}
-      </ul>
+      <>
+        <ul aria-label="Nodes">
+          {scene.boxes.slice(0, MOST_DESCRIBED).map(({ id, title, rows }) => (
+            <li key={id}>
+              <b>{title}</b> {rows.map(({ label, note }) => (note ? `${label} (${note})` : label)).join(", ")}
+            </li>
+          ))}
+        </ul>
+        <ul aria-label="Edges">
+          {tips.map((tip, at) => (
+            <li key={at}>{tip}</li>
+          ))}
+        </ul>
+      </>
     ),
     [tips],
   );

@@ -75,7 +75,7 @@ export class Atlas {
       const ofRow = (id: string, key?: string) =>
         this.wiresOf(id, side).filter(({ wire }) => (side === "up" ? wire.toRow : wire.fromRow) === key);
       const onward = ({ wire }: Routed) =>
-        wire.tone === "indirect" ? [] : side === "up" ? ofRow(wire.from, wire.fromRow) : ofRow(wire.to, wire.toRow);
+        side === "up" ? ofRow(wire.from, wire.fromRow) : ofRow(wire.to, wire.toRow);
       return row ? [...reach(ofRow(placed.box.id, row.key), onward)] : this.wiresOf(placed.box.id, side);
     });
   }

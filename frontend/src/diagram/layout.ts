@@ -1,4 +1,5 @@
 import { greatest, groupBy, sum } from "../data/collections";
+import { boxWidth } from "./paintBoxes";
 import { assignRanks } from "./ranks";
 import {
   type Band,
@@ -42,7 +43,7 @@ export function layOut(scene: Scene): Layout {
   const items = scene.boxes.map((box) => itemOf(box, scene.lanes ? box.lane : 0));
   const bundles = bundlesOf(scene.wires, items);
   assignRanks(items, scene.roomyHeight ?? 1800);
-  const hasPasses = sum(bundles, ({ from, to }) => Math.max(0, to.rank - from.rank - 1)) <= MOST_PASSES;
+  const hasPasses = sum(bundles, ({ from, to }) => Math.max(0, Math.abs(to.rank - from.rank) - 1)) <= MOST_PASSES;
   for (const bundle of bundles) thread(bundle, hasPasses);
   const slots = [...items, ...bundles.flatMap((bundle) => bundle.passes)];
   stack(slots);
@@ -55,10 +56,7 @@ export function layOut(scene: Scene): Layout {
 }
 
 function itemOf(box: Box, band: number): Item {
-  const rows = greatest(box.rows, (row) => 44 + 7 * row.label.length + 6.2 * Math.min(row.note?.length ?? 0, 14));
-  const width = Math.round(
-    Math.min(380, Math.max(110, 56 + 7.3 * box.title.length, 52 + 6 * box.subtitle.length, rows)),
-  );
+  const width = boxWidth(box);
   const height = HEAD + (box.rows.length && box.rows.length * ROW + 6);
   return {
     box,
@@ -92,14 +90,18 @@ function bundlesOf(wires: Wire[], items: Item[]): Bundle[] {
   return bundles;
 }
 
+/** On a cycle, some wire leads to the left. */
+const leftFirst = ({ from, to }: Bundle): [Item, Item] => (from.rank > to.rank ? [to, from] : [from, to]);
+
 /** Keeps room in each rank that a bundle skips, so that it runs behind no box. */
-function thread({ from, to, wires, passes }: Bundle, hasPasses: boolean): void {
+function thread(bundle: Bundle, hasPasses: boolean): void {
+  const [{ wires, passes }, [left, right]] = [bundle, leftFirst(bundle)];
   const height = Math.min(wires.length - 1, 16) * 4;
-  for (let rank = from.rank + 1; hasPasses && rank < to.rank; rank++) {
-    passes.push({ band: from.band, rank, x: 0, y: 0, width: 0, height, anchor: height / 2, before: [], after: [] });
+  for (let rank = left.rank + 1; hasPasses && rank < right.rank; rank++) {
+    passes.push({ band: left.band, rank, x: 0, y: 0, width: 0, height, anchor: height / 2, before: [], after: [] });
   }
-  let last: Slot = from;
-  for (const slot of from.rank < to.rank ? [...passes, to] : []) {
+  let last: Slot = left;
+  for (const slot of left.rank < right.rank ? [...passes, right] : []) {
     last.after.push(slot);
     slot.before.push(last);
     last = slot;
@@ -129,8 +131,13 @@ function placeBands(slots: Slot[], labels?: string[]): Band[] {
   return bands;
 }
 
-function routed({ from, to, wires, passes }: Bundle): Routed[] {
-  const ends = wires.map((wire) => ({ wire, start: levelOf(from, wire.fromRow), end: levelOf(to, wire.toRow) }));
+function routed(bundle: Bundle): Routed[] {
+  const [{ from, to, wires, passes }, [left, right]] = [bundle, leftFirst(bundle)];
+  const heading = from.rank === to.rank ? "around" : left === from ? "right" : "left";
+  const ends = wires.map((wire) => {
+    const [leaves, arrives] = [levelOf(from, wire.fromRow), levelOf(to, wire.toRow)];
+    return heading === "left" ? { wire, start: arrives, end: leaves } : { wire, start: leaves, end: arrives };
+  });
   ends.sort((a, b) => a.start - b.start || a.end - b.end);
   return ends.map(({ wire, start, end }, at) => {
     const through = passes.flatMap((pass): Spot[] => {
@@ -140,7 +147,8 @@ function routed({ from, to, wires, passes }: Bundle): Routed[] {
         [pass.x + pass.width, y],
       ];
     });
-    return { wire, spots: [[from.x + from.width, start], ...through, [from === to ? to.x + to.width : to.x, end]] };
+    const last: Spot = [heading === "around" ? right.x + right.width : right.x, end];
+    return { wire, heading, spots: [[left.x + left.width, start], ...through, last] };
   });
 }
 

@@ -1,7 +1,7 @@
 import { type Atlas, rowsOn, type Target } from "./atlas";
 import { paintBox, paintPatches } from "./paintBoxes";
 import { paintThreads, paintWires } from "./paintWires";
-import { laneTone, Pen } from "./pen";
+import { laneTone, type Pen } from "./pen";
 import type { Bounds, Placed, Routed } from "./scene";
 
 export interface View {
@@ -20,7 +20,6 @@ const FAR = 0.22;
 const MIDDLE = 0.33;
 const MOST_CURVES = 700;
 const MOST_CURVES_MOVING = 250;
-const LARGEST_IMAGE = 8000;
 
 export function paint(pen: Pen, atlas: Atlas, { x, y, k, ratio, isMoving, chosen, hovered }: View): void {
   const { context } = pen;
@@ -66,22 +65,4 @@ function paintBands(pen: Pen, { layout }: Atlas, [left]: Bounds, k: number): voi
     const size = Math.round(Math.max(12, 10 / k));
     pen.write(label, Math.max(0, left) + 14, y + 6 + size, { size: `600 ${size}px`, colour: laneTone(lane) });
   }
-}
-
-/** Saves the whole diagram, whatever part of it is in view. */
-export function saveImage(atlas: Atlas, name: string): void {
-  const [width, height] = [atlas.layout.width + 32, atlas.layout.height + 32];
-  const k = Math.min(2, LARGEST_IMAGE / Math.max(width, height));
-  const canvas = Object.assign(document.createElement("canvas"), { width: width * k, height: height * k });
-  const context = canvas.getContext("2d");
-  if (context) paint(new Pen(context), atlas, { x: 16 * k, y: 16 * k, k, ratio: 1 });
-  canvas.toBlob((image) => {
-    if (!image) return;
-    const link = Object.assign(document.createElement("a"), {
-      href: URL.createObjectURL(image),
-      download: `${name}.png`,
-    });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  });
 }

@@ -1,8 +1,24 @@
-import { groupBy } from "../data/collections";
+import { greatest, groupBy } from "../data/collections";
 import { keyOf } from "../data/trail";
 import { ICONS } from "../ui/icons";
+import { FONTS, widthOf } from "./fonts";
 import { laneTone, type Pen } from "./pen";
-import { HEAD, knobAt, type Placed, ROW, type Row, rowMiddle } from "./scene";
+import { type Box, HEAD, knobAt, type Placed, ROW, type Row, rowMiddle } from "./scene";
+
+const AROUND_TITLE = 49;
+const AROUND_ROW = 42;
+const WIDEST_NOTE = 170;
+const WIDEST_BOX = 760;
+
+const fontOf = (row: Row) => (row.isAside ? FONTS.aside : FONTS.column);
+
+/** How wide a box must be for its texts. */
+export function boxWidth({ title, subtitle, rows }: Box): number {
+  const head = AROUND_TITLE + Math.max(widthOf(title, FONTS.title), widthOf(subtitle, FONTS.subtitle));
+  const rowWidth = (row: Row) =>
+    AROUND_ROW + widthOf(row.label, fontOf(row)) + Math.min(widthOf(row.note ?? "", FONTS.note), WIDEST_NOTE);
+  return Math.min(WIDEST_BOX, greatest(rows, rowWidth, Math.max(110, head)));
+}
 
 /** From afar, a box is only a patch of its project's colour. */
 export function paintPatches(pen: Pen, boxes: Placed[]): void {
@@ -28,8 +44,8 @@ export function paintBox(pen: Pen, placed: Placed, { isChosen, litRows, showsRow
   pen.context.translate(x + 12, y + 17);
   pen.stroke(laneTone(box.lane), 1.4, new Path2D(ICONS[box.icon]));
   pen.context.translate(-x - 12, -y - 17);
-  pen.write(box.title, x + 37, y + 18, { size: "600 13px", colour: "text", room: width - 47 });
-  pen.write(box.subtitle, x + 37, y + 35, { size: "11px", colour: "muted", room: width - 47 });
+  pen.write(box.title, x + 37, y + 18, { ...FONTS.title, colour: "text", room: width - AROUND_TITLE });
+  pen.write(box.subtitle, x + 37, y + 35, { ...FONTS.subtitle, colour: "muted", room: width - AROUND_TITLE });
   if (box.rows.length && showsRows) {
     pen.rectangle(x + 1, y + HEAD - 1, width - 2, 1);
     pen.fill("line");
@@ -52,14 +68,13 @@ function paintRow(pen: Pen, { x, width }: Placed, row: Row, y: number, isLit: bo
     pen.fill(row.mark);
   }
   const taken = pen.write(row.note ?? "", x + width - 10, y, {
-    size: "10px",
+    ...FONTS.note,
     colour: "muted",
-    room: 88,
+    room: WIDEST_NOTE,
     align: "right",
   });
-  const room = Math.round(width - 38 - taken);
-  if (row.isAside) pen.write(row.label, x + 23, y, { size: "italic 11px", colour: "muted", room });
-  else pen.write(row.label, x + 23, y, { size: "11.5px", colour: "text", room, face: "mono" });
+  const room = Math.round(width - AROUND_ROW - taken);
+  pen.write(row.label, x + 23, y, { ...fontOf(row), colour: row.isAside ? "muted" : "text", room });
 }
 
 function paintKnob(pen: Pen, label: string, x: number, y: number): void {

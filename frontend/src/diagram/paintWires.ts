@@ -1,10 +1,10 @@
 import { curvesThrough } from "./curves";
 import type { Pen } from "./pen";
-import { type Cardinality, DASHES, type Routed, type Spot } from "./scene";
+import { DASHES, ENDS, type Routed, type Spot } from "./scene";
 
 export function paintWires(pen: Pen, wires: Routed[], alpha: number, weight: number): void {
   const { context } = pen;
-  for (const { wire, spots } of wires) {
+  for (const { wire, spots, heading } of wires) {
     const [start = [0, 0], end = start] = [spots[0], spots.at(-1)];
     context.globalAlpha = alpha * (wire.dash === "faint" ? 0.7 : 1);
     context.beginPath();
@@ -13,16 +13,10 @@ export function paintWires(pen: Pen, wires: Routed[], alpha: number, weight: num
     context.setLineDash(DASHES[wire.dash]);
     pen.stroke(wire.tone, weight * (wire.dash === "dotted" ? 1.6 : wire.dash === "faint" ? 0.75 : 1));
     context.setLineDash([]);
-    context.beginPath();
-    if (wire.ends) {
-      traceCardinality(context, wire.ends[0], start, 1);
-      traceCardinality(context, wire.ends[1], end, wire.from === wire.to ? 1 : -1);
-    } else {
-      context.moveTo(end[0] - 6, end[1] - 3.5);
-      context.lineTo(end[0] - 1, end[1]);
-      context.lineTo(end[0] - 6, end[1] + 3.5);
-    }
-    pen.stroke(wire.tone, weight);
+    const marks = [wire.ends?.[0], wire.ends?.[1] ?? "arrow"] as const;
+    const [atStart, atEnd] = heading === "left" ? marks.toReversed() : marks;
+    if (atStart) paintEnd(pen, atStart, start, 1, wire.tone, weight);
+    if (atEnd) paintEnd(pen, atEnd, end, heading === "around" ? 1 : -1, wire.tone, weight);
   }
   context.globalAlpha = 1;
 }
@@ -39,18 +33,18 @@ export function paintThreads(pen: Pen, wires: Routed[], alpha: number, pixel: nu
   context.globalAlpha = 1;
 }
 
-/** Crow's foot notation. */
-function traceCardinality(context: CanvasRenderingContext2D, end: Cardinality, [x, y]: Spot, outward: number): void {
-  if (end === "many") {
-    context.moveTo(x, y - 5);
-    context.lineTo(x + 11 * outward, y);
-    context.lineTo(x, y + 5);
-    return;
-  }
-  context.moveTo(x + 7 * outward, y - 5);
-  context.lineTo(x + 7 * outward, y + 5);
-  if (end === "optional") {
-    context.moveTo(x + 14 * outward + 3, y);
-    context.arc(x + 14 * outward, y, 3, 0, 2 * Math.PI);
-  }
+const PATHS = new Map(Object.entries(ENDS).map(([name, path]) => [name, new Path2D(path)]));
+
+export function paintEnd(
+  pen: Pen,
+  end: keyof typeof ENDS,
+  [x, y]: Spot,
+  outward: number,
+  tone: string,
+  weight: number,
+): void {
+  pen.context.save();
+  pen.context.transform(outward, 0, 0, 1, x, y);
+  pen.stroke(tone, weight, PATHS.get(end));
+  pen.context.restore();
 }

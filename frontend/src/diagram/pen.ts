@@ -1,4 +1,5 @@
 import { laneColour } from "../ui/marks";
+import type { Font } from "./fonts";
 
 /** A canvas, with the page's colours and fonts as they are now. */
 export class Pen {
@@ -36,9 +37,9 @@ export class Pen {
     text: string,
     x: number,
     y: number,
-    { size, colour, room = Infinity, align = "left", face = "sans" }: Lettering,
+    { size, colour, room = Infinity, align = "left", face }: Lettering,
   ): number {
-    const font = `${size} ${this.value(face)}`;
+    const font = `${size} ${this.value(face ?? "sans")}`;
     Object.assign(this.context, { font, fillStyle: this.value(colour), textAlign: align, textBaseline: "middle" });
     const key = `${size} ${face} ${room} ${text}`;
     const fitted = this.fitted.get(key) ?? this.shortened(text, room);
@@ -47,7 +48,7 @@ export class Pen {
     return fitted[1];
   }
 
-  /** Cut in the middle, since long names tend to differ at both ends. */
+  /** Only a name beyond the widest box is cut. That is in the middle, since long names tend to differ at both ends. */
   private shortened(text: string, room: number): [string, number] {
     let [shown, width] = [text, this.context.measureText(text).width];
     for (let kept = Math.floor((text.length * room) / width); width > room && kept > 1; kept--) {
@@ -58,12 +59,10 @@ export class Pen {
   }
 }
 
-interface Lettering {
-  size: string;
+interface Lettering extends Font {
   colour: string;
   room?: number;
   align?: CanvasTextAlign;
-  face?: "sans" | "mono";
 }
 
 export const laneTone = (lane: number): string => laneColour(lane).slice(2);

@@ -16,7 +16,7 @@ export interface Row {
   key: string;
   label: string;
   note?: string;
-  tip?: string;
+  tip: () => string;
   mark?: Tone;
   /** Whether it stands for something other than one column. */
   isAside?: boolean;
@@ -27,7 +27,7 @@ export interface Box {
   id: string;
   title: string;
   subtitle: string;
-  tip: string;
+  tip: () => string;
   icon: IconName;
   lane: number;
   rows: Row[];
@@ -68,7 +68,10 @@ export interface Placed {
 
 export interface Routed {
   wire: Wire;
+  /** From left to right, even if the wire leads to the left. */
   spots: Spot[];
+  /** A wire within one rank leaves and arrives on the right. */
+  heading: "right" | "left" | "around";
 }
 
 export interface Band {
@@ -89,6 +92,14 @@ export interface Layout {
 export const HEAD = 50;
 export const ROW = 22;
 export const DASHES: Record<Dash, number[]> = { solid: [], dashed: [7, 5], dotted: [0.5, 4.5], faint: [8, 3, 1, 3] };
+
+/** The marks at a wire's end, which lies at the origin with its box to the left. The last three are crow's foot. */
+export const ENDS: Record<Cardinality | "arrow", string> = {
+  arrow: "M6-3.5 1 0l5 3.5",
+  one: "M7-5V5",
+  optional: "M7-5V5M17 0a3 3 0 1 0-6 0 3 3 0 1 0 6 0",
+  many: "M0-5 11 0 0 5",
+};
 
 export const rowMiddle = (placed: Placed, index: number): number => placed.y + HEAD + 3 + (index + 0.5) * ROW;
 export const knobAt = (placed: Placed, side: Side): Spot => [

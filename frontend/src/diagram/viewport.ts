@@ -6,6 +6,8 @@ import { Pen } from "./pen";
 import { HEAD, type Placed } from "./scene";
 
 const READABLE = 0.62;
+const OPENING = 0.8;
+const NARROW = 640;
 const PADDING = { x: 16, top: 12, bottom: 52 };
 
 /** Pans, zooms and repaints one canvas. */
@@ -21,7 +23,7 @@ export class Viewport {
   private readonly zoomer = zoom<HTMLCanvasElement, unknown>().scaleExtent([0.005, 2.5]).clickDistance(4);
   private readonly observer = new ResizeObserver(() => this.resize());
 
-  /** An inline canvas leaves the wheel and one finger to the page around it. */
+  /** An inline canvas leaves the wheel to the page around it, and one finger unless that moves sideways. */
   constructor(
     private readonly canvas: HTMLCanvasElement,
     isInline: boolean,
@@ -36,6 +38,14 @@ export class Viewport {
       this.repaint();
     });
     select(canvas).call(this.zoomer).on("dblclick.zoom", null);
+    let fingerX = 0;
+    const onFinger = ({ type, pointerType, isPrimary, clientX }: PointerEvent) => {
+      if (!isInline || pointerType !== "touch" || !isPrimary) return;
+      if (type === "pointermove" && !this.isMoving) this.panBy(clientX - fingerX, 0);
+      fingerX = clientX;
+    };
+    canvas.addEventListener("pointerdown", onFinger);
+    canvas.addEventListener("pointermove", onFinger);
     this.observer.observe(canvas);
     addEventListener("themechange", this.restyle);
     this.restyle();
@@ -52,9 +62,17 @@ export class Viewport {
     const [before, after] = [this.atlas?.byId.get(chosen ?? ""), atlas.byId.get(chosen ?? "")];
     const { x, y, k } = this.transform;
     Object.assign(this, { atlas, chosen, hovered: undefined, isUntouched: true });
-    if (!after || this.fittingScale() >= READABLE) this.fit();
-    else if (before && k >= READABLE) this.move(x + (before.x - after.x) * k, y + (before.y - after.y) * k, k);
-    else this.centre(after, 0.8);
+    if (this.fittingScale() >= READABLE) this.fit();
+    else if (before && after && k >= READABLE) this.move(x + (before.x - after.x) * k, y + (before.y - after.y) * k, k);
+    else if (after) this.centre(after, OPENING);
+    else if (this.canvas.clientWidth < NARROW) this.begin();
+    else this.fit();
+  }
+
+  /** On a phone, even the shape of the whole says little, so it opens at its left edge and at reading size. */
+  private begin(): void {
+    const [first] = this.atlas?.layout.boxes.toSorted((a, b) => a.x - b.x || a.y - b.y) ?? [];
+    if (first) this.move(PADDING.x - first.x * OPENING, this.topFor(first, OPENING), OPENING);
   }
 
   choose(id?: string): void {
@@ -85,19 +103,38 @@ export class Viewport {
     this.zoomer.scaleBy(select(this.canvas), factor);
   }
 
-  reveal(placed: Placed): void {
-    const { k } = this.transform;
-    const [x, y] = this.transform.apply([placed.x, placed.y]);
-    const isInView =
-      x > 0 && y > 0 && x + placed.width * k < this.canvas.clientWidth && y + HEAD * k < this.canvas.clientHeight;
-    if (!isInView || k < READABLE) this.centre(placed, Math.max(k, 0.75));
+  panBy(dx: number, dy: number): void {
+    const { x, y, k } = this.transform;
+    this.isUntouched = false;
+    this.move(x + dx, y + dy, k);
   }
 
-  private centre({ x, y, width, height }: Placed, k: number): void {
-    const { clientWidth, clientHeight } = this.canvas;
+  /** Makes a box large enough to read, and brings it into view. */
+  reveal(placed: Placed): void {
+    const { k } = this.transform;
+    if (k < READABLE) this.centre(placed, OPENING);
+    this.uncover(placed, this.canvas.clientWidth, this.canvas.clientHeight);
+  }
+
+  /** Pans as little as brings a box's head within these edges. */
+  uncover(placed: Placed, right: number, bottom: number): void {
+    const { k } = this.transform;
+    const [x, y] = this.transform.apply([placed.x, placed.y]);
+    const shift = (start: number, size: number, edge: number) =>
+      Math.max(PADDING.x - start, Math.min(0, edge - PADDING.x - start - size));
+    const [dx, dy] = [shift(x, placed.width * k, right), shift(y, HEAD * k, bottom)];
+    if (dx || dy) this.panBy(dx, dy);
+  }
+
+  private centre(placed: Placed, k: number): void {
+    const middle = this.canvas.clientWidth / 2 - (placed.x + placed.width / 2) * k;
+    this.move(Math.max(middle, PADDING.x - placed.x * k), this.topFor(placed, k), k);
+  }
+
+  private topFor({ y, height }: Placed, k: number): number {
+    const { clientHeight } = this.canvas;
     const spare = clientHeight - PADDING.bottom - (this.atlas?.layout.height ?? 0) * k;
-    const top = spare > 0 ? spare / 2 : Math.max(48, (clientHeight - height * k) / 2) - y * k;
-    this.move(clientWidth / 2 - (x + width / 2) * k, top, k);
+    return spare > 0 ? spare / 2 : Math.min(0, Math.max(48, (clientHeight - height * k) / 2) - y * k);
   }
 
   private fittingScale(): number {

@@ -10,6 +10,7 @@ import { NotFound } from "../ui/Empty";
 import { Failure } from "../ui/Loading";
 import { Header } from "./Header";
 import { Sidebar } from "./Sidebar";
+import { useScrolling } from "./scrolling";
 import { SECTIONS } from "./sections";
 
 function pageOf(route: Route): { title: string; View: ComponentType<{ route: Route }> } {
@@ -53,9 +54,9 @@ export function App() {
     return () => removeEventListener("keydown", onKey);
   }, []);
   useEffect(() => void uncover(), [route]);
+  useScrolling(main, route, place);
   useLayoutEffect(() => {
     document.title = `${pageOf(route).title} · ${site.title}`;
-    main.current?.scrollTo(0, 0);
     main.current?.focus({ preventScroll: true });
   }, [place]);
 

@@ -3,6 +3,7 @@ import { site } from "../data/site";
 import { GraphPage } from "../graph/GraphPage";
 import { Erd } from "../pages/Erd";
 import { Health } from "../pages/Health";
+import { LastRun } from "../pages/LastRun";
 import { Overview } from "../pages/Overview";
 import { Sensitive } from "../pages/Sensitive";
 import { Untraced } from "../pages/Untraced";
@@ -21,7 +22,14 @@ export const SECTIONS: Section[] = [
   { page: "overview", title: "Overview", icon: "overview", View: Overview },
   { page: "dag", title: "Graph", icon: "graph", View: GraphPage },
   { page: "erd", title: "Relationships", icon: "erd", View: Erd },
-  { page: "sensitive", title: "Sensitive data", icon: "shield", View: Sensitive, count: () => site.sensitiveColumns },
-  { page: "health", title: "Health", icon: "health", View: Health, count: () => site.findings },
+  { page: "sensitive", title: "Sensitive data", icon: "shield", View: Sensitive, count: () => site.sensitivePlaces },
+  { page: "health", title: "Health", icon: "health", View: Health, count: () => site.figures.findings },
+  {
+    page: "run",
+    title: "Last run",
+    icon: "check",
+    View: LastRun,
+    count: () => (site.results.error ?? 0) + (site.results.failing ?? 0),
+  },
   { page: "untraced", title: "Untraced models", icon: "warning", View: Untraced, count: () => site.untraced.length },
 ];

@@ -1,12 +1,14 @@
 import { useState } from "preact/hooks";
-import { byId, type Node } from "../data/site";
+import { byId, labelOf, type Node } from "../data/site";
 import { Diagram } from "../diagram/Diagram";
 import type { Box, Row, Side } from "../diagram/scene";
 import { amended, go, href, nodeHref, type Route } from "../routes";
 import { Empty } from "../ui/Empty";
 import { useLoaded } from "../ui/Loading";
-import { FILTERS_ROW, MORE_ROW } from "./columnScene";
+import { Notice } from "../ui/marks";
+import { MORE_ROW } from "./columnScene";
 import { drawingFor } from "./graphScene";
+import { ImpactList } from "./ImpactList";
 import { Inspector } from "./Inspector";
 import { Toolbar } from "./Toolbar";
 
@@ -25,15 +27,18 @@ export function Graph({ route, home }: { route: Route; home?: Node }) {
   }
 
   function open(box: Box, row?: Row) {
-    if (!row || row.key === FILTERS_ROW) go(nodeHref(box.id));
-    else if (row.key === MORE_ROW) add("open", box.id);
+    if (row?.key === MORE_ROW) add("open", box.id);
+    else if (!row || row.isAside) go(nodeHref(box.id));
     else go(href(["dag"], { node: box.id, column: row.key, filters: query.get("filters") ?? "" }));
   }
 
+  const subject =
+    [labelOf(query.get("node") ?? ""), query.get("column")].filter(Boolean).join(".") || query.get("select");
   const box = chosen && drawing?.scene.boxes.find((one) => one.id === chosen.id);
   return (
     <>
       <Toolbar route={route} query={query} home={home} drawing={drawing} />
+      {drawing?.notice && <Notice>{drawing.notice}</Notice>}
       <div class="stage-body">
         {error ? (
           <Empty icon="warning" title="This cannot be drawn">
@@ -47,6 +52,19 @@ export function Graph({ route, home }: { route: Route; home?: Node }) {
           drawing && (
             <Diagram
               name="Lineage"
+              title={subject ? `Lineage of ${subject}` : "Lineage"}
+              panel={
+                chosen &&
+                box && (
+                  <Inspector
+                    node={chosen}
+                    box={box}
+                    onGrow={(side) => grow(chosen.id, side)}
+                    onHide={() => add("hide", chosen.id)}
+                    onClose={() => setChosen(undefined)}
+                  />
+                )
+              }
               scene={drawing.scene}
               legend={drawing.legend}
               onOpen={open}
@@ -55,15 +73,7 @@ export function Graph({ route, home }: { route: Route; home?: Node }) {
             />
           )
         )}
-        {chosen && box && (
-          <Inspector
-            node={chosen}
-            box={box}
-            onGrow={(side) => grow(chosen.id, side)}
-            onHide={() => add("hide", chosen.id)}
-            onClose={() => setChosen(undefined)}
-          />
-        )}
+        {drawing?.impact && <ImpactList key={subject} impact={drawing.impact} />}
       </div>
     </>
   );

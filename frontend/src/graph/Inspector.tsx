@@ -1,3 +1,4 @@
+import { excerpt } from "../data/markdown";
 import { loadPage, type Node } from "../data/site";
 import type { Box, Side } from "../diagram/scene";
 import { href } from "../routes";
@@ -23,7 +24,7 @@ export function Inspector({ node, box, onGrow, onHide, onClose }: Props) {
       <p class="muted">
         {box.subtitle} <ProjectMark node={node} />
       </p>
-      {node.summary && <p>{node.summary}</p>}
+      {node.summary && <p>{excerpt(node.summary)}</p>}
       <div class="row">
         {(["up", "down"] as const).map((side) =>
           box.hidden?.[side] ? (
@@ -35,7 +36,7 @@ export function Inspector({ node, box, onGrow, onHide, onClose }: Props) {
         <a class="button" href={href(["dag"], { node: node.id })}>
           Centre
         </a>
-        <a class="button" href={href(["dag"], { select: `+${node.id.replace(/[\s,]/g, "*")}+` })}>
+        <a class="button" href={href(["dag"], { select: `+id:${node.id.replace(/[^\w.]/g, "?")}+`, inferred: "1" })}>
           Whole lineage
         </a>
         {box.hidden && (
@@ -52,7 +53,7 @@ export function Inspector({ node, box, onGrow, onHide, onClose }: Props) {
               <li key={column.name}>
                 <a class="item" href={href(["dag"], { node: node.id, column: column.name })}>
                   <span>{column.name}</span>
-                  <small>{column.type?.toLowerCase()}</small>
+                  <small>{column.type}</small>
                 </a>
               </li>
             ))}

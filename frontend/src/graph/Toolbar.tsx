@@ -1,4 +1,4 @@
-import { labelOf, type Node } from "../data/site";
+import { labelOf, type Node, site } from "../data/site";
 import { counted } from "../data/words";
 import { amended, go, href, type Route } from "../routes";
 import { Toggle } from "../ui/controls";
@@ -15,7 +15,13 @@ interface Props {
 export function Toolbar({ route, query, home, drawing }: Props) {
   const column = query.get("column");
   const showsColumns = Boolean(column) || query.has("columns");
-  const selected = (select: string) => href(["dag"], { select, columns: query.get("columns") ?? "" });
+  const selected = (select: string) =>
+    href(["dag"], {
+      select,
+      all: select ? "" : "1",
+      columns: query.getAll("columns"),
+      inferred: query.getAll("inferred"),
+    });
   return (
     <div class="toolbar">
       {!home && (
@@ -46,13 +52,18 @@ export function Toolbar({ route, query, home, drawing }: Props) {
           onChange={(isOn) => go(amended(route, { filters: isOn ? "" : "0" }))}
         />
       )}
-      <a class="button" href={home ? href(["dag"], { tab: "" }, query) : selected("*")}>
+      {site.inferred.length > 0 && /[+@]/.test(query.get("select") ?? "") && (
+        <Toggle
+          label="Follow inferred edges"
+          isOn={query.has("inferred")}
+          onChange={(isOn) => go(amended(route, { inferred: isOn ? "1" : "" }))}
+        />
+      )}
+      <a class="button" href={home ? href(["dag"], { tab: "" }, query) : selected("")}>
         {home ? "Open in the graph" : "Show all"}
       </a>
       <span class="muted tally">
-        {drawing &&
-          (drawing.notice ??
-            `${counted(drawing.scene.boxes.length, "node")}, ${counted(drawing.scene.wires.length, "edge")}`)}
+        {drawing && `${counted(drawing.scene.boxes.length, "node")}, ${counted(drawing.scene.wires.length, "edge")}`}
       </span>
     </div>
   );

@@ -1,3 +1,4 @@
+import { excerpt } from "../data/markdown";
 import type { Column, EdgeKind, Page, Point } from "../data/shapes";
 import { byId, columnOf, isSensitive, labelOf, type Node } from "../data/site";
 import { keyOf } from "../data/trail";
@@ -7,7 +8,8 @@ import type { Row, Scene, Wire } from "../diagram/scene";
 import { boxOf, edgeKey, lanes, nodeLegend, WITHIN, wireOf } from "./nodeScene";
 
 // No column can have these names.
-export const FILTERS_ROW = "\nfilters";
+const FILTERS_ROW = "\nfilters";
+const REMARK_ROW = "\nremark";
 export const MORE_ROW = "\nmore";
 
 const KEYS: Key[] = [
@@ -30,13 +32,16 @@ export interface Choice {
   /** The columns to show of each node. */
   columns: Map<Node, Column[]>;
   showsFilters: boolean;
-  /** Whether to say how many columns are left out, and to join nodes that share no wire between columns. */
+  /** Whether to say how many columns are left out. */
   isOverview?: boolean;
+  /** Whether to join a node to a parent with which it shares no wire between columns. */
+  joins: (parent: Node, node: Node) => boolean;
+  remark?: (node: Node) => string | undefined;
   isFocus?: (node: Node, column: Column) => boolean;
 }
 
 export function columnScene(choice: Choice): Scene {
-  const { pages, columns, isOverview, isFocus } = choice;
+  const { pages, columns, isOverview, joins, remark, isFocus } = choice;
   const present = new Set([...columns].flatMap(([node, shown]) => shown.map((column) => keyOf(node.id, column.name))));
   const scene: Scene = { boxes: [], wires: [], lanes: lanes() };
   for (const [node, shown] of columns) {
@@ -44,20 +49,23 @@ export function columnScene(choice: Choice): Scene {
     const rows = shown.map((column) => rowOf(column, isFocus?.(node, column)));
     const leftOut = (pages.get(node.id)?.columns?.length ?? 0) - shown.length;
     if (isOverview && leftOut)
-      rows.push({ key: MORE_ROW, label: `${number(leftOut)} more…`, tip: "Show all columns", isAside: true });
+      rows.push({ key: MORE_ROW, label: `${number(leftOut)} more…`, tip: () => "Show all columns", isAside: true });
     if (wires.some((wire) => wire.toRow === FILTERS_ROW)) {
       rows.push({
         key: FILTERS_ROW,
         label: "filters and joins",
-        tip: "What decides which rows there are",
+        tip: () => "What decides which rows there are",
         isAside: true,
       });
     }
+    const label = remark?.(node);
+    if (label)
+      rows.push({ key: REMARK_ROW, label, tip: () => "A model on the way here could not be traced", isAside: true });
     const unwired = node.parents.filter(
-      (parent) => columns.has(parent) && !wires.some((wire) => wire.from === parent.id),
+      (parent) => columns.has(parent) && joins(parent, node) && !wires.some((wire) => wire.from === parent.id),
     );
     scene.boxes.push(boxOf(node, rows));
-    scene.wires.push(...wires, ...(isOverview || !node.columns ? unwired : []).map((parent) => wireOf(parent, node)));
+    scene.wires.push(...wires, ...unwired.map((parent) => wireOf(parent, node)));
   }
   return scene;
 }
@@ -94,8 +102,8 @@ export function rowOf(column: Column, isFocus = false): Row {
   return {
     key: column.name,
     label: column.name,
-    note: column.type?.toLowerCase(),
-    tip: [[column.name, ...tags].join(" · "), column.text?.split("\n\n")[0]?.slice(0, 200)].filter(Boolean).join("\n"),
+    note: column.type,
+    tip: () => [[column.name, ...tags].join(" · "), excerpt(column.text ?? "", 200)].filter(Boolean).join("\n"),
     mark: tags.length ? "sensitive" : undefined,
     isFocus,
   };

@@ -1,5 +1,5 @@
 import { reach, sum } from "../data/collections";
-import { type Group, treeOf } from "../data/groups";
+import { coverageOf, type Group, treeOf } from "../data/groups";
 import { isMesh, isTable, type Node } from "../data/site";
 import { counted, percent } from "../data/words";
 import type { Key } from "../diagram/Legend";
@@ -74,17 +74,15 @@ function mainRoads(roads: Road[]): Road[] {
 
 function boxOf(area: Group, at: number): Box {
   const tables = area.all.filter(isTable);
-  const described = percent(
-    sum(tables, (node) => node.described),
-    sum(tables, (node) => node.columns),
-  );
+  const [columns, inYaml, described] = coverageOf(tables);
   const size = counted(tables.length, "table");
-  const subtitle = isMesh() ? `${size} · ${described} described` : size;
+  const subtitle = isMesh() ? `${size} · ${percent(inYaml, columns)} in the YAML` : size;
   return {
     id: String(at),
     title: area.name,
     subtitle,
-    tip: `${area.path.join("/")}\n${described} of the columns are described`,
+    tip: () =>
+      `${area.path.join("/")}\n${percent(inYaml, columns)} of the columns are described in the YAML, and ${percent(described, columns)} with inheritance`,
     icon: "folder",
     lane: area.all[0]?.lane ?? 0,
     rows: [],

@@ -1,3 +1,4 @@
+import { excerpt } from "../data/markdown";
 import { isMesh, type Node, projectOf, site } from "../data/site";
 import { counted, INFERENCES, spaced } from "../data/words";
 import type { Key } from "../diagram/Legend";
@@ -41,7 +42,7 @@ export function boxOf(node: Node, rows: Row[] = []): Box {
     id: node.id,
     title: node.label,
     subtitle: node.columns ? `${nature} · ${counted(node.columns, "column")}` : nature,
-    tip: [node.label, isMesh() && `In ${projectOf(node)}`, node.summary].filter(Boolean).join("\n"),
+    tip: () => [node.label, isMesh() && `In ${projectOf(node)}`, excerpt(node.summary)].filter(Boolean).join("\n"),
     icon: node.kind,
     lane: node.lane,
     rows,

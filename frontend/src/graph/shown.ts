@@ -8,8 +8,11 @@ const MOST_ON_A_SIDE = 10;
 
 /** The node that the graph opens around: the one that the link names, or else a well-connected one. */
 export function centreOf(query: URLSearchParams): Node | undefined {
-  if (query.has("node")) return byId.get(query.get("node") ?? "");
-  if (query.has("select") || query.has("group")) return undefined;
+  const id = query.get("node");
+  if (id && !byId.has(id))
+    throw new Error(`This site has no ${id}. It may have been renamed, or belong to another version.`);
+  if (id) return byId.get(id);
+  if (["select", "group", "all"].some((key) => query.has(key))) return undefined;
   const balance = ({ parents, children, kind }: Node) =>
     Math.max(parents.length, children.length) > 6
       ? 0
@@ -20,10 +23,10 @@ export function centreOf(query: URLSearchParams): Node | undefined {
   );
 }
 
-export function shownNodes(query: URLSearchParams, centre?: Node): Set<Node> {
+export async function shownNodes(query: URLSearchParams, centre?: Node): Promise<Set<Node>> {
   const [by = "", ...path] = query.getAll("group");
-  const group = isGrouping(by) ? (groupAt(by, path)?.all ?? []) : [];
-  const start = centre ? around(centre) : query.has("select") ? select(query.get("select") ?? "") : group;
+  const group = isGrouping(by) ? (groupAt(by, path)?.all ?? []) : undefined;
+  const start = centre ? around(centre) : (group ?? (await select(query.get("select") ?? "", query.has("inferred"))));
   const grown = [
     ...known(query.getAll("up")).flatMap((node) => node.parents),
     ...known(query.getAll("down")).flatMap((node) => node.children),

@@ -11,9 +11,10 @@ import { useLoaded } from "../ui/Loading";
 export function Erd({ route }: { route: Route }) {
   const selector = route.query.get("select") ?? "";
   const showsAll = route.query.has("columns");
-  const { value: scene, error } = useLoaded(route.query.toString(), async () =>
+  const { value: drawn, error } = useLoaded(route.query.toString(), async () =>
     erdScene(await loadPart("erd"), selector, showsAll),
   );
+  const scene = drawn?.scene;
   return (
     <div class="stage">
       <h1 class="unseen">Relationships</h1>
@@ -21,7 +22,7 @@ export function Erd({ route }: { route: Route }) {
         <Selector
           key={selector}
           given={selector}
-          placeholder="Focus: orders  schema:core  tag:daily"
+          placeholder="Focus: orders  marts.core  tag:daily"
           onSubmit={(select) => go(amended(route, { select }))}
         />
         <Toggle
@@ -30,7 +31,7 @@ export function Erd({ route }: { route: Route }) {
           onChange={(isOn) => go(amended(route, { columns: isOn ? "1" : "" }))}
         />
         <span class="muted tally">
-          {scene && `${counted(scene.boxes.length, "table")}, ${counted(scene.wires.length, "relationship")}`}
+          {drawn && `${counted(drawn.scene.boxes.length, "table")}, ${counted(drawn.relations, "relationship")}`}
         </span>
       </div>
       <div class="stage-body">
@@ -49,6 +50,7 @@ export function Erd({ route }: { route: Route }) {
           scene && (
             <Diagram
               name="Relationships"
+              title={selector ? `Relationships of ${selector}` : "Relationships"}
               scene={scene}
               legend={ERD_LEGEND}
               onOpen={(box, row) => go(nodeHref(box.id, row?.key))}

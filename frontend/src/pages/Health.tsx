@@ -1,14 +1,15 @@
+import { useEffect, useRef } from "preact/hooks";
 import { groupBy, sum } from "../data/collections";
 import type { Verdict } from "../data/shapes";
-import { loadPart } from "../data/site";
-import { capitalized, counted, number, percent, spaced } from "../data/words";
+import { loadPart, site } from "../data/site";
+import { capitalized, counted, number, spaced } from "../data/words";
 import { amended, href, type Route } from "../routes";
 import { useFirst } from "../ui/controls";
 import { Empty } from "../ui/Empty";
 import { Icon } from "../ui/Icon";
 import { Loading } from "../ui/Loading";
 import { Markdown } from "../ui/Markdown";
-import { ColumnLink } from "../ui/marks";
+import { ColumnLink, FileLink, Notice } from "../ui/marks";
 import { PageHead } from "../ui/PageHead";
 import { Tile } from "../ui/Tile";
 
@@ -26,7 +27,8 @@ export function Health({ route }: { route: Route }) {
         title="Health"
         lead={
           <>
-            What <code>osmo check</code> finds. A score is the mean share that passes each rule of its group.
+            <code>osmo check</code> says: {site.figures.totals} A score is the mean share that passes each rule of its
+            group.
           </>
         }
       />
@@ -42,6 +44,7 @@ function Report({ route, verdicts }: { route: Route; verdicts: Verdict[] }) {
   failed.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
   const clean = shown.filter((verdict) => verdict.checked && !verdict.findings.length);
   const applied = verdicts.filter((verdict) => verdict.checked);
+  const asked = route.query.get("rule");
   const groups = groupBy(applied, (verdict) => verdict.group);
   return (
     <>
@@ -50,7 +53,6 @@ function Report({ route, verdicts }: { route: Route; verdicts: Verdict[] }) {
           <Tile
             key={group}
             label={capitalized(group)}
-            figure={percent(sum(rules, passed), rules.length)}
             part={sum(rules, passed)}
             whole={rules.length}
             note={counted(
@@ -62,6 +64,11 @@ function Report({ route, verdicts }: { route: Route; verdicts: Verdict[] }) {
           />
         ))}
       </div>
+      {asked && !verdicts.some(({ rule, findings }) => rule === asked && findings.length) && (
+        <Notice>
+          The rule <code>{asked}</code> {applied.some(({ rule }) => rule === asked) ? "found nothing" : "was not run"}.
+        </Notice>
+      )}
       <div class="card">
         {failed.map((verdict) => (
           <Rule key={verdict.rule} route={route} verdict={verdict} />
@@ -86,14 +93,21 @@ function Report({ route, verdicts }: { route: Route; verdicts: Verdict[] }) {
 
 function Rule({ route, verdict }: { route: Route; verdict: Verdict }) {
   const isOpen = route.query.get("rule") === verdict.rule;
-  const [findings, more] = useFirst(verdict.findings, 30);
+  const [findings, more] = useFirst(verdict.findings, 30, verdict.rule);
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (isOpen && !route.visit.scroll) element.current?.scrollIntoView({ block: "start" });
+  }, [isOpen]);
   return (
-    <div class="rule">
+    <div class="rule" ref={element}>
       <a href={amended(route, { rule: isOpen ? "" : verdict.rule })} aria-expanded={isOpen}>
         <Icon name="chevron" />
         <div>
           <b>{capitalized(spaced(verdict.rule))}</b>
           <Markdown text={verdict.reason} />
+          {verdict.ignored && (
+            <small class="muted">This project has other conventions, so these count as one finding.</small>
+          )}
         </div>
         <span class="badge" data-status={verdict.severity}>
           {verdict.severity}
@@ -102,9 +116,9 @@ function Rule({ route, verdict }: { route: Route; verdict: Verdict }) {
       </a>
       {isOpen && (
         <ul>
-          {findings.map(([node, column, message], at) => (
+          {findings.map(([node, column, message, place], at) => (
             <li key={at}>
-              {node && <ColumnLink node={node} column={column} />} {message}
+              {node && <ColumnLink node={node} column={column} />} {message} {place && <FileLink place={place} />}
             </li>
           ))}
           {more && <li>{more}</li>}

@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { groupBy } from "../data/collections";
 import { isMesh, nodes, site } from "../data/site";
-import { counted, KINDS, number, percent } from "../data/words";
+import { counted, KINDS, number } from "../data/words";
 import { Diagram } from "../diagram/Diagram";
 import { mapAreas, mapScene } from "../graph/mapScene";
 import { nodeLegend } from "../graph/nodeScene";
@@ -11,6 +11,7 @@ import { Empty } from "../ui/Empty";
 import { Markdown } from "../ui/Markdown";
 import { PageHead } from "../ui/PageHead";
 import { Tile } from "../ui/Tile";
+import { RunSummary } from "./LastRun";
 
 export function Overview({ route }: { route: Route }) {
   const byKind = groupBy(nodes, (node) => node.kind);
@@ -25,6 +26,7 @@ export function Overview({ route }: { route: Route }) {
         lead={[...(isMesh() ? [counted(site.projects.length, "project")] : []), ...counts].join(" · ")}
       />
       <Coverage />
+      <RunSummary />
       <AreaMap />
       <About chosen={route.query.get("project")} />
     </div>
@@ -32,49 +34,38 @@ export function Overview({ route }: { route: Route }) {
 }
 
 function Coverage() {
-  const models = nodes.filter((node) => node.kind === "model");
-  const { columns, documented, described } = site.coverage;
-  const { pass = 0, fail = 0, error = 0, warn = 0 } = site.testResults;
-  const share = (label: string, part: number, whole: number, target: string, note = "") => (
-    <Tile
-      label={label}
-      figure={percent(part, whole)}
-      part={part}
-      whole={whole}
-      href={target}
-      note={`${number(part)} of ${number(whole)}${note}`}
-    />
-  );
+  const { columns, documented, described, models, described_models, tested_models } = site.figures;
+  const all = nodes.filter((node) => node.kind === "model").length;
+  const untraced = site.untraced.filter(([at]) => nodes[at]?.kind === "model").length;
+  const tiles: [label: string, part: number, whole: number, target: string][] = [
+    [
+      "Columns described in the YAML",
+      documented,
+      columns,
+      href(["browse", "folder"], { deep: "1", groups: "In the YAML" }),
+    ],
+    [
+      "Columns described with inheritance",
+      described,
+      columns,
+      href(["browse", "folder"], { deep: "1", groups: "With inheritance" }),
+    ],
+    ["Models with a description", described_models, models, "#/health?rule=undocumented-model"],
+    ["Models with a test of their own", tested_models, models, "#/browse/folder?show=untested"],
+    ["Models with their columns traced", all - untraced, all, "#/untraced"],
+  ];
   return (
     <div class="tiles">
-      {share(
-        "Columns described",
-        documented,
-        columns,
-        "#/browse/folder",
-        ` in the YAML${described > documented ? ` · ${percent(described, columns)} with inheritance` : ""}`,
-      )}
-      {share(
-        "Models described",
-        models.filter((node) => node.summary).length,
-        models.length,
-        "#/health?group=documentation",
-      )}
-      {share(
-        "Models tested",
-        models.filter((node) => node.tests).length,
-        models.length,
-        "#/health?group=testing",
-        pass + fail + error + warn
-          ? ` · ${fail + error ? `${counted(fail + error, "test")} failing` : "no test failing"}`
-          : "",
-      )}
-      {share(
-        "Models traced",
-        models.length - site.untraced.filter(([at]) => nodes[at]?.kind === "model").length,
-        models.length,
-        "#/untraced",
-      )}
+      {tiles.map(([label, part, whole, target]) => (
+        <Tile
+          key={label}
+          label={label}
+          part={part}
+          whole={whole}
+          href={target}
+          note={`${number(part)} of ${number(whole)}`}
+        />
+      ))}
     </div>
   );
 }
@@ -88,6 +79,7 @@ function AreaMap() {
       <h2>{isMesh() ? "Projects" : "Main folders, each with its main input"}</h2>
       <Diagram
         name="Map"
+        title={site.title}
         isInline
         scene={scene}
         legend={isMesh() ? nodeLegend().slice(1) : []}

@@ -1,16 +1,28 @@
 import { Fragment } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { plain } from "../data/markdown";
 import { loadPart } from "../data/site";
-import { go, nodeHref } from "../routes";
+import { number } from "../data/words";
+import { go } from "../routes";
 import { Icon } from "../ui/Icon";
 import { useLoaded } from "../ui/Loading";
 import { ProjectMark } from "../ui/marks";
-import { type Hit, Search, termsOf } from "./search";
+import { type Hit, Search, type Section, termsOf } from "./search";
+
+/** With no hit, it stands for the rest of its section. */
+interface Option {
+  section: Section;
+  hit?: Hit;
+}
+
+const FIRST_HITS = 7;
+const MORE_HITS = 50;
+const EXCERPT_LEAD = 32;
 
 let search: Search | undefined;
 
 async function openSearch(): Promise<Search> {
-  search ??= new Search(await loadPart("search"));
+  search ??= new Search(...(await Promise.all([loadPart("search"), loadPart("run")])));
   return search;
 }
 
@@ -18,27 +30,42 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const [query, setQuery] = useState("");
   const [chosen, setChosen] = useState(0);
+  const [limits, setLimits] = useState<Record<string, number>>({});
   const { value: ready = search, error } = useLoaded("", openSearch);
   // Nodes can be found while the columns are still on their way.
-  const hits = useMemo(() => (ready ?? new Search({ columns: [], texts: [] })).find(query), [ready, query]);
+  const sections = useMemo(() => (ready ?? new Search()).find(query), [ready, query]);
+  const limitOf = ({ title }: Section) => limits[title] ?? FIRST_HITS;
+  const options = useMemo(
+    () =>
+      sections.flatMap((section): Option[] => [
+        ...section.first(limitOf(section)).map((hit) => ({ section, hit })),
+        ...(section.total > limitOf(section) ? [{ section }] : []),
+      ]),
+    [sections, limits],
+  );
   const close = () => dialog.current?.close();
 
   useLayoutEffect(() => dialog.current?.showModal(), []);
   useLayoutEffect(() => document.getElementById(`hit-${chosen}`)?.scrollIntoView({ block: "nearest" }), [chosen]);
 
+  function take({ section, hit }: Option) {
+    if (hit) close();
+    else setLimits({ ...limits, [section.title]: limitOf(section) + MORE_HITS });
+  }
+
   function onKeyDown(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const hit = hits[chosen];
-    if (step && hits.length) setChosen((chosen + step + hits.length) % hits.length);
-    else if (event.key === "Enter" && hit) {
-      close();
-      go(nodeHref(hit.node.id, hit.column));
+    const option = options[chosen];
+    if (step && options.length) setChosen((chosen + step + options.length) % options.length);
+    else if (event.key === "Enter" && option) {
+      take(option);
+      if (option.hit) go(option.hit.href);
     } else return;
     event.preventDefault();
   }
 
   const hint = !query.trim()
-    ? "Type a name, model.column, a tag, or words from a description."
+    ? "Type a name, model.column, a tag, a test, or words from a description."
     : ready
       ? "Nothing matches."
       : "Loading…";
@@ -56,7 +83,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
         <input
           role="combobox"
           aria-label="Search"
-          aria-expanded={hits.length > 0}
+          aria-expanded={options.length > 0}
           aria-controls="hits"
           aria-activedescendant={`hit-${chosen}`}
           placeholder="Search models, columns and text"
@@ -65,40 +92,57 @@ export function Palette({ onClose }: { onClose: () => void }) {
           onInput={(event) => {
             setQuery(event.currentTarget.value);
             setChosen(0);
+            setLimits({});
           }}
         />
         <kbd>Esc</kbd>
       </label>
       <div id="hits" role="listbox" aria-label="Results" aria-busy={!ready}>
-        {hits.map((hit, at) => (
-          <Fragment key={`${hit.section} ${at}`}>
-            {hit.section !== hits[at - 1]?.section && <h2>{hit.section}</h2>}
-            <a
-              id={`hit-${at}`}
-              role="option"
-              aria-selected={at === chosen}
-              href={nodeHref(hit.node.id, hit.column)}
-              tabIndex={-1}
-              onClick={close}
-              onPointerMove={() => setChosen(at)}
-            >
-              <Result hit={hit} terms={termsOf(query)} />
-            </a>
-          </Fragment>
-        ))}
+        {options.map((option, at) => {
+          const { section, hit } = option;
+          const shared = {
+            id: `hit-${at}`,
+            role: "option",
+            "aria-selected": at === chosen,
+            tabIndex: -1,
+            onClick: () => take(option),
+            onPointerMove: () => setChosen(at),
+          } as const;
+          return (
+            <Fragment key={`${section.title} ${at}`}>
+              {section !== options[at - 1]?.section && (
+                <h2>
+                  {section.title} ({number(section.total)})
+                </h2>
+              )}
+              {hit ? (
+                <a {...shared} href={hit.href}>
+                  <Result hit={hit} terms={termsOf(query)} />
+                </a>
+              ) : (
+                <button {...shared} type="button" class="more" onMouseDown={(event) => event.preventDefault()}>
+                  {number(section.total - limitOf(section))} more
+                </button>
+              )}
+            </Fragment>
+          );
+        })}
       </div>
-      {(!hits.length || Boolean(error)) && <p class="muted">{error ? String(error) : hint}</p>}
+      {(!options.length || Boolean(error)) && <p class="muted">{error ? String(error) : hint}</p>}
     </dialog>
   );
 }
 
 function Result({ hit, terms }: { hit: Hit; terms: string[] }) {
+  const words = useMemo(() => plain(hit.text ?? ""), [hit.text]);
+  const found = terms.map((term) => words.toLowerCase().indexOf(term)).find((at) => at >= 0) ?? 0;
+  const start = found > EXCERPT_LEAD ? Math.min(found, words.indexOf(" ", found - EXCERPT_LEAD) + 1 || found) : 0;
   return (
     <>
-      <Icon name={hit.section === "Text" ? "text" : hit.column ? "column" : hit.node.kind} />
+      <Icon name={hit.icon} />
       <span class="hit">
-        <span>{marked([hit.node.label, hit.column].filter(Boolean).join("."), terms)}</span>
-        {hit.excerpt && <small>{marked(hit.excerpt, terms)}</small>}
+        <span>{marked(hit.title, terms)}</span>
+        {words && <small>{marked((start ? "…" : "") + words.slice(start, start + 160), terms)}</small>}
       </span>
       <ProjectMark node={hit.node} />
     </>

@@ -1,25 +1,11 @@
 import DOMPurify from "dompurify";
-import markdownIt from "markdown-it";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { MARKUP, parser } from "../data/markdown";
 
 const TAGS =
   "a b blockquote br code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i img kbd li ol p pre s span strong sub summary sup table tbody td th thead tr ul";
 const ATTRIBUTES = ["href", "title", "alt", "align", "start", "colspan", "rowspan"];
-const MARKUP = /[\n\\`*[<&#|~]|(^|\W)_|:\/\/|^[-+>\d]/;
 const DBT_DOCS_LINK = /#!\/\w+\/(\w+\.[^#?]+)/;
-
-function parser(html: boolean) {
-  const markdown = markdownIt({ html, linkify: true });
-  markdown.linkify.set({ fuzzyLink: false });
-  // The page's policy forbids style attributes, by which a table's cells would be aligned.
-  markdown.core.ruler.push("align", ({ tokens }) => {
-    for (const token of tokens) {
-      const style = token.attrGet("style");
-      if (style) token.attrs = [["align", String(style).replace("text-align:", "")]];
-    }
-  });
-  return markdown;
-}
 
 const parsers = { plain: parser(false), html: parser(true) };
 

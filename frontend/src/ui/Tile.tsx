@@ -1,8 +1,8 @@
+import { percent } from "../data/words";
 import { Meter } from "./marks";
 
 interface Props {
   label: string;
-  figure: string;
   note: string;
   part: number;
   whole: number;
@@ -10,11 +10,11 @@ interface Props {
   isCurrent?: boolean;
 }
 
-export function Tile({ label, figure, note, part, whole, href, isCurrent }: Props) {
+export function Tile({ label, note, part, whole, href, isCurrent }: Props) {
   return (
     <a class="tile card" href={href} aria-current={isCurrent}>
       <span>{label}</span>
-      <strong>{figure}</strong>
+      <strong>{percent(part, whole)}</strong>
       <Meter part={part} whole={whole} />
       <small>{note}</small>
     </a>

@@ -20,12 +20,14 @@ from osmo.site.api.documents import (
     TestResults,
 )
 from osmo.site.api.nodes import node_documents
-from osmo.site.contents import Contents, RuleResult
+from osmo.site.contents import Contents
+from osmo.site.health import RuleResult
 from osmo.site.shapes import Test
 from osmo.text import counted, shortened
 
 _UNSAFE = re.compile(r"[^\w.-]|^\W|\.(?=\.)", re.ASCII)
 _LONGEST_NAME = 180
+_encode = msgspec.json.Encoder(order="sorted").encode
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _GUIDE = """\
 Paths are relative to this file. Each JSON file names its JSON Schema. A column edge's kind is `same` (the input's
@@ -59,12 +61,14 @@ def api_files(contents: Contents) -> dict[str, bytes]:
         "index.json": index,
         "lineage.json": _lineage(contents, nodes),
         "column-lineage.json": _column_lineage(nodes),
-        "health.json": _health(contents),
         **{f"schema/{name}.schema.json": _schema(shape) for name, shape in SCHEMAS.items()},
     }
-    encode = msgspec.json.Encoder(order="sorted").encode
-    files = {f"api/v1/{path}": encode(document) for path, document in documents.items()}
+    files = {f"api/v1/{path}": _encode(document) for path, document in documents.items()}
     return files | {"llms.txt": _llms_text(contents, index).encode()}
+
+
+def api_health(contents: Contents) -> dict[str, bytes]:
+    return {"api/v1/health.json": _encode(_health(contents))}
 
 
 def _paths(nodes: Iterable[str]) -> dict[str, str]:
@@ -144,12 +148,12 @@ def _inline(text: str) -> str:
 
 def _health(contents: Contents) -> Health:
     dimensions: dict[str, Dimension] = {}
-    for result in contents.health:
+    for result in contents.health().rules:
         dimension = dimensions.setdefault(result.group, Dimension(0, 0, []))
         dimension.checked += result.checked
         dimension.issues += len(result.findings)
         dimension.findings += _findings(result)
-    tests = contents.tests
+    tests = contents.run.tests.values()
     categories = {name: _tally(test for test in tests if _category(test) == name) for name in _CATEGORIES}
     return Health(True, dimensions, TestResults(_tally(tests), categories), schema_url="schema/health.schema.json")
 
@@ -172,5 +176,5 @@ def _category(test: Test) -> str:
 
 
 def _tally(tests: Iterable[Test]) -> dict[str, int]:
-    statuses = [test.status for test in tests if test.status]
+    statuses = [test.status for test in tests if test.status in _STATUSES]
     return {status: statuses.count(status) for status in _STATUSES} | {"total": len(statuses)}

@@ -1,12 +1,12 @@
 import type { Column } from "../../data/shapes";
 import { byId, known, type Node } from "../../data/site";
-import { follow } from "../../data/trail";
+import { trailTo } from "../../data/trail";
 import { capitalized } from "../../data/words";
 import { href } from "../../routes";
 import { useFirst } from "../../ui/controls";
 import { Icon } from "../../ui/Icon";
 import { Loading } from "../../ui/Loading";
-import { ColumnLink, KindMark, OriginNote, ProjectMark, Tag } from "../../ui/marks";
+import { ColumnLink, FileLink, KindMark, OriginNote, ProjectMark, Tag } from "../../ui/marks";
 import { Pairs } from "../../ui/Pairs";
 import { Sql } from "../../ui/Sql";
 import { Neighbours } from "./Facts";
@@ -22,7 +22,7 @@ export function ColumnDetail({ node, column }: { node: Node; column: Column }) {
       </pre>
     ),
     "Comes from": column.inputs ? (
-      <Loading load={() => follow({ node: node.id, column: column.name }, "inputs")}>
+      <Loading load={() => trailTo({ node: node.id, column: column.name })}>
         {(trail) => <TrailList trail={trail} />}
       </Loading>
     ) : (
@@ -40,7 +40,8 @@ export function ColumnDetail({ node, column }: { node: Node; column: Column }) {
         {moreReaders && <li>{moreReaders}</li>}
       </ul>
     ),
-    "Filters or joins": column.steers && <Neighbours of={node} list={known(new Set(column.steers))} />,
+    "Filters or joins": column.steers && <Neighbours of={node} list={known(column.steers)} />,
+    "May be read by": column.untraced && <Neighbours of={node} list={known(column.untraced)} />,
     Description: column.text && (
       <span class="muted">
         {column.origin ? <OriginNote origin={column.origin} holder={node} /> : "Written here."}
@@ -51,6 +52,11 @@ export function ColumnDetail({ node, column }: { node: Node; column: Column }) {
         )}
       </span>
     ),
+    [column.text ? "Edit it in" : "Describe it in"]: column.edit?.map((place, at) => (
+      <p key={at}>
+        <FileLink place={place} /> {at > 0 && <span class="muted">has the doc block.</span>}
+      </p>
+    )),
     Candidates: column.rivals?.map((rival) => (
       <p key={`${rival.node} ${rival.column}`}>
         <ColumnLink {...rival} /> {rival.text}

@@ -1,22 +1,24 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Column, Page } from "../../data/shapes";
 import { columnOf, type Node, sameName } from "../../data/site";
-import { nodeHref, type Route } from "../../routes";
-import { Filter } from "../../ui/controls";
+import { amended, type Route } from "../../routes";
+import { Filter, passesFilter } from "../../ui/controls";
 import { Empty } from "../../ui/Empty";
 import { Icon } from "../../ui/Icon";
 import { Markdown } from "../../ui/Markdown";
-import { OriginNote, Status, Tag } from "../../ui/marks";
+import { Notice, OriginNote, Tag, TestStatus } from "../../ui/marks";
 import { Sql } from "../../ui/Sql";
 import { ColumnDetail } from "./ColumnDetail";
 
 const ONLY_A_NAME = /^[a-z_"`][\w."`]*$/i;
 
 export function Columns({ route, node, page }: { route: Route; node: Node; page: Page }) {
-  const [filter, setFilter] = useState("");
-  const open = columnOf(page, route.query.get("column") ?? "");
-  const matches = (column: Column) =>
-    [column.name, column.text, ...Object.keys(column.tags ?? {})].join(" ").toLowerCase().includes(filter);
+  const asked = route.query.get("column") ?? "";
+  // A struct's field that has no row of its own goes by the struct's.
+  const open = [asked, asked.split(".")[0] ?? ""]
+    .map((name) => columnOf(page, name))
+    .find((one) => one && page.columns?.includes(one));
+  const matches = (column: Column) => passesFilter(route, column.name, column.text, ...Object.keys(column.tags ?? {}));
   const found = page.columns?.filter((column) => column === open || matches(column));
   if (!found) {
     return (
@@ -29,7 +31,12 @@ export function Columns({ route, node, page }: { route: Route; node: Node; page:
   }
   return (
     <>
-      {node.columns > 12 && <Filter label="Filter columns" onInput={setFilter} />}
+      {asked && !open && (
+        <Notice>
+          {node.label} has no column <code>{asked}</code>. It may have been renamed or dropped.
+        </Notice>
+      )}
+      {(node.columns > 12 || route.query.has("q")) && <Filter label="Filter columns" route={route} />}
       <div class="card columns">
         <div class="column-line heading" aria-hidden="true">
           <span>Column</span>
@@ -37,15 +44,35 @@ export function Columns({ route, node, page }: { route: Route; node: Node; page:
           <span>Tags and tests</span>
         </div>
         {found.map((column) => (
-          <ColumnRow key={column.name} node={node} page={page} column={column} isOpen={column === open} />
+          <ColumnRow key={column.name} route={route} node={node} page={page} column={column} isOpen={column === open} />
         ))}
         {!found.length && <Empty icon="search" title="No column matches" />}
       </div>
+      {found.some((column) => !column.type) && <WhyNoTypes node={node} />}
     </>
   );
 }
 
-function ColumnRow({ node, page, column, isOpen }: { node: Node; page: Page; column: Column; isOpen: boolean }) {
+function WhyNoTypes({ node }: { node: Node }) {
+  return node.materialized === "ephemeral" ? (
+    <p class="muted">An ephemeral model has no table, so only the types in its YAML are known.</p>
+  ) : (
+    <p class="muted">
+      A column has no type here if neither the catalog nor the YAML gives one. Once its table is built, run{" "}
+      <code>dbt docs generate</code>, or build the site with <code>--online</code>.
+    </p>
+  );
+}
+
+interface RowProps {
+  route: Route;
+  node: Node;
+  page: Page;
+  column: Column;
+  isOpen: boolean;
+}
+
+function ColumnRow({ route, node, page, column, isOpen }: RowProps) {
   const row = useRef<HTMLElement>(null);
   const tests = page.tests?.filter((test) => sameName(test.column ?? "", column.name));
   useLayoutEffect(() => {
@@ -55,11 +82,11 @@ function ColumnRow({ node, page, column, isOpen }: { node: Node; page: Page; col
   return (
     <section class="column" ref={row} aria-label={column.name} data-open={isOpen}>
       <div class="column-line">
-        <a class="column-name" href={nodeHref(node.id, isOpen ? "" : column.name)} aria-expanded={isOpen}>
+        <a class="column-name" href={amended(route, { column: isOpen ? "" : column.name })} aria-expanded={isOpen}>
           <Icon name="chevron" />
           <span>
             <b>{column.name}</b>
-            <small>{column.type?.toLowerCase()}</small>
+            <small>{column.type}</small>
           </span>
         </a>
         <div class="column-text">
@@ -80,7 +107,7 @@ function ColumnRow({ node, page, column, isOpen }: { node: Node; page: Page; col
             <Tag key={tag} tag={tag} onColumn />
           ))}
           {tests?.map((test, at) => (
-            <Status key={at} status={test.status} label={test.name} />
+            <TestStatus key={at} test={test} label={test.name} />
           ))}
         </div>
       </div>

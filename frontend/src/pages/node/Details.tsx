@@ -1,5 +1,5 @@
 import type { Column, Page, Verdict } from "../../data/shapes";
-import { known, loadPart, type Node, projectOf } from "../../data/site";
+import { isTable, known, loadPart, type Node, projectOf } from "../../data/site";
 import { href } from "../../routes";
 import { Loading } from "../../ui/Loading";
 import { Markdown } from "../../ui/Markdown";
@@ -41,8 +41,8 @@ export function Details({ node, page }: { node: Node; page: Page }) {
     Place: <Pairs pairs={Object.fromEntries(Object.entries(place).filter(([, value]) => value))} />,
     Meta: page.meta && <Pairs pairs={page.meta} />,
     Macros: page.macros && <Neighbours of={node} list={known(page.macros)} />,
-    Health: node.kind !== "macro" && (
-      <Loading load={() => loadPart("health")}>{(verdicts) => <Findings node={node} verdicts={verdicts} />}</Loading>
+    Health: isTable(node) && (
+      <Loading load={() => loadPart("health")}>{(verdicts) => <Findings page={page} verdicts={verdicts} />}</Loading>
     ),
   };
   return Object.entries(sections).map(
@@ -56,13 +56,17 @@ export function Details({ node, page }: { node: Node; page: Page }) {
   );
 }
 
-function Findings({ node, verdicts }: { node: Node; verdicts: Verdict[] }) {
+function Findings({ page, verdicts }: { page: Page; verdicts: Verdict[] }) {
   const found = verdicts.flatMap((verdict) =>
-    verdict.findings.filter(([id]) => id === node.id).map(([, column, message]) => ({ verdict, column, message })),
+    verdict.findings.filter(([id]) => id === page.id).map(([, column, message]) => ({ verdict, column, message })),
   );
   return found.length ? (
     <Table items={found} cells={FINDINGS} step={20} />
   ) : (
-    <p class="muted">No rule found anything.</p>
+    <p class="muted">
+      {page.unchecked
+        ? "It is not checked, because it belongs to a package or another project, or is excluded."
+        : "No rule found anything."}
+    </p>
   );
 }

@@ -1,10 +1,14 @@
 import type { Page } from "../../data/shapes";
 import { known, type Node } from "../../data/site";
 import { useFirst } from "../../ui/controls";
-import { NodeLink, ProjectMark } from "../../ui/marks";
+import { FileLink, NodeLink, ProjectMark } from "../../ui/marks";
 
 export function Facts({ node, page }: { node: Node; page: Page }) {
-  const facts = Object.entries({ ...page.facts, File: node.path }).filter(([, value]) => value);
+  const facts = Object.entries({
+    ...page.facts,
+    File: page.entry?.[1] !== node.path && (page.file ? <FileLink place={page.file} /> : node.path),
+    YAML: page.entry && <FileLink place={page.entry} />,
+  }).filter(([, value]) => value);
   const neighbours = Object.entries({
     Reads: node.parents,
     "Read by": node.children,
@@ -17,7 +21,7 @@ export function Facts({ node, page }: { node: Node; page: Page }) {
           <div key={name}>
             <dt>{name}</dt>
             <dd>
-              {name === "Link" && /^https?:\/\//i.test(value) ? (
+              {name === "Link" && typeof value === "string" && /^https?:\/\//i.test(value) ? (
                 <a href={value} target="_blank" rel="noopener noreferrer">
                   {value}
                 </a>

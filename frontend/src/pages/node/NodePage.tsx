@@ -10,7 +10,7 @@ import { NotFound } from "../../ui/Empty";
 import { Icon } from "../../ui/Icon";
 import { Loading } from "../../ui/Loading";
 import { Markdown } from "../../ui/Markdown";
-import { ProjectMark, Status, Tag } from "../../ui/marks";
+import { Name, Notice, ProjectMark, Status, Tag } from "../../ui/marks";
 import { Crumbs } from "../../ui/PageHead";
 import { crumbsOf } from "../Browse";
 import { CodeTab } from "./CodeTab";
@@ -36,14 +36,18 @@ export function NodePage({ route }: { route: Route }) {
       <header class="node-head">
         <h1>
           <Icon name={node.kind} />
-          <span>{node.label}</span>
+          <Name text={node.label} />
         </h1>
         <div class="row">
           <span class="badge strong">{spaced(node.kind)}</span>
           {node.materialized && node.materialized !== node.kind && (
             <span class="badge strong">{node.materialized}</span>
           )}
-          {node.status && <Status status={node.status} label={`tests ${node.status}`} />}
+          {node.outcome && (
+            <a href={href(["node", node.id], { tab: "tests" })}>
+              <Status status={node.status} label={node.outcome} />
+            </a>
+          )}
           {node.tags.map((tag) => (
             <Tag key={tag} tag={tag} />
           ))}
@@ -66,11 +70,8 @@ function Body({ route, node, page }: { route: Route; node: Node; page: Page }) {
   return (
     <>
       {page.text ? <Markdown text={page.text} /> : <p class="muted">No description yet.</p>}
-      {page.problem && (
-        <p class="notice">
-          <Icon name="warning" /> Its columns could not be traced: {page.problem}.
-        </p>
-      )}
+      {page.error && <Notice>It failed in the last run. {page.error}</Notice>}
+      {page.problem && <Notice>Its columns could not be traced: {page.problem}.</Notice>}
       <Facts node={node} page={page} />
       <Tabs label="About this node" tabs={tabs} />
       {current?.view}

@@ -7,9 +7,6 @@ import { Sql } from "../../ui/Sql";
 
 const DEEPEST_OPEN = 2;
 
-/** Beyond the first step, only the inputs that give a value are of interest. */
-const valuesOf = (stop: Stop): Stop[] => stop.next.filter(({ link }) => link.kind !== "indirect");
-
 export function TrailList({ trail }: { trail: Trail }) {
   return (
     <>
@@ -34,10 +31,10 @@ function Forks({ from, stops, depth }: { from: Stop; stops: Stop[]; depth: numbe
 /** A stretch without forks is one list, so that a long trail does not drift to the right. */
 function Run({ from, first, depth }: { from: Stop; first: Stop; depth: number }) {
   const run = [first];
-  let onward = valuesOf(first);
+  let onward = first.next;
   while (onward.length === 1 && onward[0]) {
     run.push(onward[0]);
-    onward = valuesOf(onward[0]);
+    onward = onward[0].next;
   }
   return (
     <ol class="trail">
@@ -54,7 +51,7 @@ function Run({ from, first, depth }: { from: Stop; first: Stop; depth: number })
 function Step({ stop, from }: { stop: Stop; from: Stop }) {
   const [node, reader] = [byId.get(stop.link.node), byId.get(from.link.node)];
   const edge = node && reader ? edgeKey(node, reader) : WITHIN;
-  const isEnd = !stop.column?.inputs && stop.link.kind !== "indirect";
+  const isEnd = !stop.column?.inputs;
   return (
     <>
       <div class="row">
