@@ -26,7 +26,7 @@ _ABOUT_ROLE = re.compile(
     r"|from (?:the |a )?(?:dimension|lookup) table)\b",
     re.IGNORECASE,
 )
-_SNAKE_CASE = re.compile(r"\w+_\w+")
+_SNAKE_CASE = re.compile(r"\b[^\W_]*_\w+")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -40,13 +40,15 @@ def stays_below(meaning: str, model: str, models: Set[str]) -> bool:
 
     A text that names any of the `models` tells where its own model takes the value from, or what it is joined to.
     """
+    lowered, model = meaning.lower(), model.lower()
     # A name of one word, such as `orders`, is mostly just that word.
-    own_name = rf"\b{re.escape(model)}`? (?:model|table|mart|view)\b"
-    return (
-        is_about_rows(meaning)
-        or bool(_ABOUT_ROLE.search(meaning) or re.search(own_name, meaning, re.IGNORECASE))
-        or not models.isdisjoint(_SNAKE_CASE.findall(meaning.lower()))
-    )
+    is_named = model in lowered and re.search(rf"\b{re.escape(model)}`? (?:model|table|mart|view)\b", lowered)
+    return bool(is_named) or _is_about_table(meaning) or not models.isdisjoint(_SNAKE_CASE.findall(lowered))
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_about_table(meaning: str) -> bool:
+    return is_about_rows(meaning) or bool(_ABOUT_ROLE.search(meaning))
 
 
 def stops_text(traced: Column, source: ResolvedColumn, keeps_name: bool, meaning: str, lineage: Lineage) -> bool:

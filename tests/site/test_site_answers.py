@@ -182,7 +182,7 @@ def test_the_results_are_those_of_the_run(page, visit, project):
 
 def outcomes(main):
     rows = main.locator("tr:has([data-heading=Tests] .badge)").evaluate_all(
-        "rows => rows.map((row) => [row.cells[0].textContent, row.querySelector('.badge')])"
+        "rows => rows.map((row) => [row.querySelector('a').textContent, row.querySelector('.badge')])"
         ".map(([name, badge]) => [name, [badge.dataset.status, badge.textContent]])"
     )
     return {name: tuple(badge) for name, badge in rows}

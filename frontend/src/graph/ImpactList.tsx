@@ -42,7 +42,11 @@ export function ImpactList({ impact }: { impact: Impact }) {
     (node) => node.materialized === "incremental",
   );
   const problems = new Map(site.untraced);
-  const counts = [counted(models.size, "model"), counted(tests.length, "test")];
+  const counts = [
+    counted(models.size, [...models].every((node) => node.kind === "model") ? "model" : "table"),
+    counted(tests.length, "test"),
+    counted(consumers.length, "consumer"),
+  ].filter((count) => !count.startsWith("0"));
   const testEntry = (result?: Result): Entry => [
     <Name key="name" text={result?.name ?? ""} />,
     result && <ResultNodes result={result} />,
@@ -50,8 +54,8 @@ export function ImpactList({ impact }: { impact: Impact }) {
   return (
     <aside class="impact" aria-label="Impact">
       <h2>
-        {models.size || tests.length || consumers.length
-          ? `A change reaches ${consumers.length ? `${counts.join(", ")} and ${counted(consumers.length, "other consumer")}` : counts.join(" and ")}`
+        {counts.length
+          ? `A change reaches ${new Intl.ListFormat("en-GB").format(counts)}`
           : "Nothing is known to depend on it"}
       </h2>
       <Section title="Values flow into" entries={columnEntries([...flowing].slice(1))} />
@@ -99,7 +103,7 @@ function Section({ title, entries }: { title: string; entries: Entry[] }) {
       <ul>
         {shown.map(([name, detail], at) => (
           <li key={at}>
-            <div>{name}</div>
+            <div class="row">{name}</div>
             {detail && <small class="row">{detail}</small>}
           </li>
         ))}

@@ -58,8 +58,12 @@ function coverageColumns<Item>(of: (item: Item) => Coverage): [Cells<Item>, Sort
 
 const [NODE_SHARES, NODE_SHARE_SORTS] = coverageColumns((node: Node) => node.coverage);
 const NODE_CELLS: Cells<Node> = {
-  Name: (node) => <NodeLink node={node} />,
-  Description: (node) => node.summary && <span class="muted">{excerpt(node.summary)}</span>,
+  Name: (node) => (
+    <>
+      <NodeLink node={node} />
+      {node.summary && <p class="muted summary">{excerpt(node.summary)}</p>}
+    </>
+  ),
   ...NODE_SHARES,
   Tests: (node) => node.outcome && <Status status={node.status} label={node.outcome} />,
 };
