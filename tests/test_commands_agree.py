@@ -6,10 +6,13 @@ import pytest
 import yaml
 from memory import Memory
 
+from osmo.checks.survey import Survey
 from osmo.progress import ignore
+from osmo.project.run_results import Run
 from osmo.queries.todo import blank_columns
 from osmo.report.columns import todo_csv
 from osmo.site.contents import site_contents
+from osmo.site.health import health_of
 from osmo.site.project_renderer import ProjectRenderer
 
 NAMES = ["order_id", "amount", "city", "Email", "tmp_flag", "note"]
@@ -73,8 +76,9 @@ def differences(project, change):
 
 
 def site(inheritance):
-    renderers = {inheritance.project: ProjectRenderer(inheritance.project, [], ignore, sql=True)}
-    return site_contents(inheritance, renderers, inheritance.project.settings, {})
+    survey, project = Survey(inheritance), inheritance.project
+    renderers = {project: ProjectRenderer(project, Run([]), (), ignore, sql=True)}
+    return site_contents(survey, renderers, project.settings, [], lambda: health_of(survey, renderers))
 
 
 @pytest.fixture(params=range(60))
@@ -97,8 +101,9 @@ def test_on_coverage_before_and_after(project):
     inheritance, summary = project.inheritance(), project.plan().summary
     coverage = project.check().coverage
     assert (coverage.columns, coverage.documented) == (summary.columns, summary.documented_before)
-    assert site(inheritance).coverage == coverage
-    assert site(inheritance).described == summary.documented_after + summary.not_written
+    figures = site(inheritance).health().figures
+    assert (figures.columns, figures.documented) == (coverage.columns, coverage.documented)
+    assert figures.described == summary.documented_after + summary.not_written
     project.refactor()
     assert project.check().coverage.documented == summary.documented_after
 
