@@ -63,6 +63,16 @@ def without_prose(sql: str) -> str:
     return _SQL_COMMENT.sub(lambda found: " " * len(found[0]), sql)
 
 
+def without_quoted_tags(code: str) -> str:
+    """Put spaces in place of each `{{ }}` that stands inside a SQL string."""
+    sql, tags = split(code)
+    strings = [found.span() for found in _SQL_COMMENT.finditer(sql) if found[1]]
+    for start, end, _ in tags:
+        if code.startswith("{{", start) and any(opening < start and end < closing for opening, closing in strings):
+            code = code[:start] + sql[start:end] + code[end:]
+    return code
+
+
 def strings_in(sql: str) -> list[str]:
     return [text for text in _SQL_COMMENT.findall(sql) if text]
 

@@ -12,7 +12,7 @@ from osmo.lineage.trace import ITSELF, Relation, without_start_time
 from osmo.project.catalog import Columns
 from osmo.project.manifest import Node, RelationKey
 from osmo.references.configs import column_strings
-from osmo.references.jinja_text import Word
+from osmo.references.jinja_text import Word, without_quoted_tags
 from osmo.references.mention import as_query
 
 # Each word gets one character from a plane that Unicode leaves to private use.
@@ -49,6 +49,10 @@ class Renderings:
         """`known` saves rendering the code as it is, if only its SQL matters."""
         self._renderer, self._node, self._columns_of = renderer, node, columns_of
         outcomes = Outcomes(known.sql, known.complete, [], [], set()) if known else renderer.outcomes(node, columns_of)
+        if not outcomes.sql and (code := without_quoted_tags(node.raw_code)) != node.raw_code:
+            # Whatever only dbt can put into a string, such as a version number, it reads no column.
+            self._node = replace(node, raw_code=code)
+            outcomes = renderer.outcomes(self._node, columns_of)._replace(complete=False)
         self.plain, self.complete, self.unknown_refs = (
             self._split(outcomes, []),
             outcomes.complete,

@@ -11,7 +11,7 @@ from osmo.project.manifest import RelationKey
 from osmo.project.spelling import name_key, stored_name
 from osmo.references.following import Action, Change
 from osmo.references.index import References
-from osmo.references.jinja_text import Word
+from osmo.references.jinja_text import Word, word_pattern
 from osmo.references.reading import IN_DATA, Reading
 from osmo.references.renderings import Renderings
 from osmo.references.uses import ColumnUses, macro_uses
@@ -63,10 +63,15 @@ class QueryEditor:
             chosen = [*splices, *(one for word in words for one in spelling.splices(code, word, Change(action)))]
             after = self._outline(reading, spliced(code, chosen))
             first = first or after
-            if after and (after.lineage, after.strings) == (before.lineage, before.strings):
+            if after and after.lineage == before.lineage and self._data(reading, after) == self._data(reading, before):
                 self._keep(reading, chosen, before, after)
                 return self._unproven(reading, words)
         return self._reason(reading, before, first)
+
+    def _data(self, reading: Reading, outline: Outline) -> set[str]:
+        """A generic test may name the column in the rows that it returns, and those are not kept as data."""
+        pattern = word_pattern(self._old, self._new)
+        return {pattern.sub("", text) for text in outline.strings} if reading.query.lines else outline.strings
 
     def _outline(self, reading: Reading, code: str) -> Outline | None:
         query = reading.query

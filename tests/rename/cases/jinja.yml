@@ -106,6 +106,9 @@ a query that Jinja runs:
       {% macro values_of(table, column) %}
       {{ return(run_query('select distinct ' ~ column ~ ' from ' ~ table).columns[0].values()) }}{% endmacro %}
     one: "select id from @stg where id in ({{ values_of(ref('stg'), '<<tax|vat>>') | join(', ') }})"
+a string that only dbt can fill in:
+  files:
+    one: "select '{{ dbt_metadata_envs.version }}' as version, <<tax|vat>> from @stg"
 a hook:
   files:
     one: |

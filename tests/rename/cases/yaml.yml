@@ -37,6 +37,12 @@ a custom test is rendered to see what its arguments are:
           columns:
             - name: id
               data_tests: [{above: {other: <<tax|vat>> + 1, label: tax}}]
+a custom test that returns the text of its condition:
+  files:
+    macros/t.sql: |
+      {% test holds(model, condition) %}
+      select '{{ condition }}' as failed from {{ model }} where not ({{ condition }}){% endtest %}
+    models/_schema.yml: "models:\n  - name: stg\n    data_tests: [{holds: {condition: <<tax|vat>> > 0}}]\n"
 a custom test that names the column itself:
   files:
     macros/t.sql: "{% test taxed(model) %}select * from {{ model }} where tax < 0{% endtest %}"
