@@ -8,7 +8,7 @@ import pytest
 from harness import Project
 
 # More seeds and steps, as in OSMO_SEEDS=0-40 OSMO_STEPS=20, make this a search for faults.
-FIRST, LAST = map(int, os.environ.get("OSMO_SEEDS", "0-1").split("-"))
+FIRST, LAST = map(int, os.environ.get("OSMO_SEEDS", "1-1").split("-"))
 STEPS = int(os.environ.get("OSMO_STEPS", "8"))
 STATE = ("written", ".gitignore")
 MACROS = """

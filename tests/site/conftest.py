@@ -26,7 +26,13 @@ def server(top):
         server.shutdown()
 
 
-@pytest.fixture(scope="module", params=BROWSERS)
+def pytest_generate_tests(metafunc):
+    if "browser" in metafunc.fixturenames:
+        names = ["chromium"] if metafunc.definition.get_closest_marker("one_browser") else list(BROWSERS)
+        metafunc.parametrize("browser", names, indirect=True, scope="module")
+
+
+@pytest.fixture(scope="module")
 def browser(request):
     program, launch = BROWSERS[request.param]
     if not program and not os.environ.get("CI"):

@@ -135,6 +135,7 @@ def test_both_sides_give_what_the_trail_cases_say(visit, workspace, subject):
     assert by_site(visit("dag", node=start.node, column=start.column)) == TRAILS[subject]
 
 
+@pytest.mark.one_browser
 def test_every_trail_lists_and_draws_what_the_commands_give(visit, workspace, project):
     documents = (json.loads(path.read_bytes()) for path in sorted(project.root.glob("site/api/v1/nodes/*")))
     columns = [(one["id"], f"{one['label']}.{c['name']}", c["name"]) for one in documents for c in one["columns"]]

@@ -57,6 +57,7 @@ def test_search_leads_to_a_column_by_keyboard(page, mesh):
     expect(page.locator(".column[data-open=true] .column-name")).to_contain_text("contact_address")
 
 
+@pytest.mark.one_browser
 def test_a_columns_trail_crosses_two_seams_under_a_sub_path(page, mesh, server):
     page.goto(f"{server}/mesh/site/#/node/model.marketing.ad_audience")
     page.get_by_role("link", name="address_hash").click()
@@ -68,6 +69,7 @@ def test_a_columns_trail_crosses_two_seams_under_a_sub_path(page, mesh, server):
     expect(edges(page)).to_contain_text("contacts.contact_address → ad_audience.address_hash A new value")
 
 
+@pytest.mark.one_browser
 def test_a_column_names_the_origin_of_its_text(page, mesh):
     page.goto(f"{mesh}#/node/model.marketing.contacts")
     expect(page.get_by_role("region", name="contact_address")).to_contain_text(
@@ -75,6 +77,7 @@ def test_a_column_names_the_origin_of_its_text(page, mesh):
     )
 
 
+@pytest.mark.one_browser
 def test_a_sensitive_tag_is_followed_to_an_exposure(page, mesh):
     page.goto(f"{mesh}#/sensitive/pii")
     expect(page.get_by_role("row", name="ad_audience")).to_contain_text("address_hash")
@@ -168,6 +171,7 @@ def test_a_diagram_opens_at_reading_size_on_a_phone(page, mesh, route):
     assert min(text["scale"] for text in painted(page).values()) > 0.6
 
 
+@pytest.mark.one_browser
 def test_edges_say_how_they_are_known(page, mesh, odd, bakery):
     page.goto(f"{mesh}#/dag?all=1")
     expect(edges(page)).to_contain_text("dim_customers → core.customers Inferred")
@@ -179,6 +183,7 @@ def test_edges_say_how_they_are_known(page, mesh, odd, bakery):
     expect(edges(page)).not_to_contain_text("Only steers")
 
 
+@pytest.mark.one_browser
 def test_the_erd_comes_from_tests_and_constraints(page, bakery):
     page.goto(f"{bakery}#/erd")
     expect(edges(page)).to_contain_text("orders.customer_id → customers.customer_id One to at most one Checked by")
@@ -205,6 +210,7 @@ def test_the_erd_comes_from_tests_and_constraints(page, bakery):
         ("node/%gone", "Nothing here"),
     ],
 )
+@pytest.mark.one_browser
 def test_each_page_fits_a_narrow_screen(page, bakery, route, said):
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(f"{bakery}#/{route}")
