@@ -83,6 +83,7 @@ DESCRIPTIONS = {
     "ledger": {"payment_id": NUMBER, "amount": PAID},
     "history": {"payment_id": NUMBER, "email": RECEIPT, "amount": PAID},
 }
+SNAPSHOT_COLUMNS = ["dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to"]
 TAGGED = {"stg_payments.email", "starred.email", "ledger.greeting", "history.email"}
 
 
@@ -119,5 +120,7 @@ def build_refactor_build(project, name, env):
     descriptions = {model: {} for model in DESCRIPTIONS}
     for model, column, data in (one for one in columns if one[2].get("description")):
         descriptions[model][column] = data["description"]
-    assert descriptions == DESCRIPTIONS
+    stock = {column: descriptions["history"].pop(column, "") for column in SNAPSHOT_COLUMNS}
+    assert name in NOT_BUILT or all(stock.values()), stock
+    assert descriptions == DESCRIPTIONS, descriptions
     assert {f"{model}.{column}" for model, column, data in columns if "pii" in data["tags"]} == TAGGED
