@@ -20,17 +20,19 @@ _PARSE = ("dbt", "parse", "--no-partial-parse")
 @click.command(cls=options.Script)
 @click.argument("project", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
 @click.option("--draw", default=0, metavar="N", help="Also print N inherited texts, to read against the SQL.")
+@click.option("--upstream", is_flag=True, help="Pass --upstream to osmo.")
 @options.seed
-def main(project: Path, draw: int, seed: int) -> None:
+def main(project: Path, draw: int, upstream: bool, seed: int) -> None:
     """Refactor a copy of PROJECT offline, and compare its YAML before and after. Exits 1 if anything is lost."""
     with tempfile.TemporaryDirectory(prefix="osmo-benchmark-") as scratch:
         copy = _copy_with_history(project, Path(scratch) / "copy")
-        before = facts_in(copy)
-        inherited = json.loads(run(copy, *REFACTOR, "--offline", "--dry-run", "--format", "json"))["inherited"]
-        run(copy, *REFACTOR, "--offline")
+        before, flags = facts_in(copy), ["--upstream"] * upstream
+        refactor = (*REFACTOR, "--offline", *flags)
+        inherited = json.loads(run(copy, *refactor, "--dry-run", "--format", "json"))["inherited"]
+        run(copy, *refactor)
         after = facts_in(copy)
         run(copy, *_PARSE)
-        run(copy, *UNCHANGED_OFFLINE)
+        run(copy, *UNCHANGED_OFFLINE, *flags)
     written = Counter({fact: count for fact, count in before.items() if not _says_nothing(fact)})
     gained, lost = Counter(fact for fact in (after - before).elements() if not _says_nothing(fact)), written - after
     click.echo(report.header(["Kind"], ["Before", "Added", "Removed or replaced"]))
