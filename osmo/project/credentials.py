@@ -40,6 +40,8 @@ def is_credential(name: str, value: object) -> bool:
     text, parts = str(value), words(name)
     if value is None or _SWITCH.fullmatch(text):
         return False
+    if name in ("PWD", "OLDPWD") and os.path.isdir(text):  # noqa: PTH112 (Path.is_dir raises on a long name.)
+        return False
     is_named = _SECRET_NAME.search("_".join(parts)) or not _SECRET_WORDS.isdisjoint(parts)
     if name.startswith("DBT_ENV_SECRET") or (is_named and _OTHER_WORDS.isdisjoint(parts)):
         return True

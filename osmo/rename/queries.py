@@ -17,7 +17,7 @@ from osmo.references.renderings import Renderings
 from osmo.references.uses import ColumnUses, macro_uses
 from osmo.rename.files import Edits, spliced
 from osmo.rename.proof import Outline, choices
-from osmo.rename.sql_text import CannotEdit, Spelling
+from osmo.rename.sql_text import CannotEdit, Spelling, duckdb_spelling
 from osmo.text import listing
 from osmo.yaml_edit.document import Splice
 
@@ -49,7 +49,9 @@ class QueryEditor:
 
     def _edit(self, reading: Reading) -> dict[str, int]:
         query, code = reading.query, reading.query.node.raw_code
-        spelling, splices = Spelling(self._old, self._new, query.project.manifest.adapter), []
+        adapter = query.project.manifest.adapter
+        kept = duckdb_spelling(self._references.lineage, query.node.id, self._old) if adapter == "duckdb" else ""
+        spelling, splices = Spelling(self._old, self._new, adapter, kept), []
         for word, change in reading.changes.items():
             try:
                 splices += spelling.splices(code, word, change)

@@ -2,7 +2,8 @@
 
 import re
 
-from osmo.project.spelling import stored_name
+from osmo.lineage.lineage import Lineage
+from osmo.project.spelling import name_key, stored_name
 from osmo.references.following import Change
 from osmo.references.jinja_text import Word
 from osmo.yaml_edit.document import Splice
@@ -22,9 +23,9 @@ class CannotEdit(Exception):
 
 
 class Spelling:
-    def __init__(self, old: str, new: str, adapter: str) -> None:
-        """`old` is the name as the warehouse stores it."""
-        self._old, self._new, self._adapter = old, new, adapter
+    def __init__(self, old: str, new: str, adapter: str, kept: str = "") -> None:
+        """`old` is the name as the warehouse stores it. `kept` is how to spell it as an alias, if not as written."""
+        self._old, self._new, self._adapter, self._kept = old, new, adapter, kept
 
     def new_word(self, code: str, word: Word, *, is_quoted: bool = False) -> str:
         """Keep a team's upper case. In quotes, the name must be as the warehouse stores it."""
@@ -46,7 +47,8 @@ class Spelling:
         if change.action in ("alias", "keep name"):
             # In a macro's argument, the alias belongs after the call.
             at = word.tag_end if word.tag_end and code[word.tag_end - 2] == "}" else end
-            name = (self._new if quote else new) if change.action == "alias" else code[start:end]
+            kept = code[start : word.start] + (self._kept or code[word.start : word.end]) + quote
+            name = (self._new if quote else new) if change.action == "alias" else kept
             return [Splice(at, at, f" {_keyword('as', code)} {name}"), *[renamed] * (change.action == "keep name")]
         alias = rf"\s+(?:as\s+)?{re.escape(self._new)}(?![\w$])"
         if change.action == "drop alias" and not quote and (found := re.compile(alias, re.I).match(code, end)):
@@ -65,7 +67,7 @@ class Spelling:
         old = self._old.lower() if stored_name(self._old.lower(), self._adapter) == self._old else self._old
         if not re.fullmatch(r"\w+", old) or stored_name(old, self._adapter) != self._old:
             old = f"`{old}`" if self._adapter in _STAR_EXCEPT else f'"{old}"'
-        read, given = (old, self._new) if is_alias else (self._new, old)
+        read, given = (old, self._new) if is_alias else (self._new, self._kept or old)
         options, renaming = _STAR_OPTIONS.match(code, word.end), f"{read} {_keyword('as', code)} {given}"
         assert options
         if self._adapter in _STAR_RENAME:
@@ -94,6 +96,21 @@ class Spelling:
             pairs.append(" = ".join(".".join(filter(None, side)) for side in zip(qualifiers, sides, strict=True)))
         condition = f" {_keyword('and', code)} ".join(pairs)
         return Splice(opening.start(), closing.end(), f"{_keyword('on', code)} {condition}")
+
+
+def duckdb_spelling(lineage: Lineage, node: str, name: str) -> str:
+    """DuckDB spells a bare column as its table does, and dbt compares a snapshot's or contract's names by case."""
+    alias, spelling = re.compile(rf'\bas\s+"?{re.escape(name)}(?![\w$])', re.IGNORECASE), ""
+    seen = set()
+    while node in lineage.traces and (column := lineage.columns(node).get(name_key(name))):
+        if lineage.graph.nodes[node].source and not lineage.table(node):
+            break
+        seen.add(node)
+        spelling, parents = column.name, [edge.node for edge in column.edges if edge.node not in seen]
+        if column.expression or len(parents) != 1 or alias.search(lineage.sql.get(node, "")):
+            break
+        node = parents[0]
+    return spelling if spelling.isidentifier() else ""
 
 
 def _keyword(word: str, code: str) -> str:

@@ -5,6 +5,8 @@ import shutil
 import pytest
 from harness import Project
 
+from osmo.project.credentials import is_credential
+
 SECRETS = {"API_TOKEN": "Token-51ac77", "HASH_SALT": "Salt-90be12", "LAKE_PASSWORD": "Lake-33fd08"}
 SECRETS |= {"WAREHOUSE_PASSWORD_PROD": "prod-771e0c", "DATABASE_URL": "postgres://me:url-5d19b3@db/shop"}
 ENV = SECRETS | {"REGION_NAME": "region-eu-77"}
@@ -106,3 +108,8 @@ def test_an_error_in_the_profile_shows_no_password(compiled, tmp_path):
     done = project.refactor(env=ENV, status=2)
     assert "is not of type 'string'" in done.err
     assert not leaks(project, done, "80417733")
+
+
+def test_the_shells_folder_is_not_a_password(tmp_path):
+    assert not is_credential("PWD", tmp_path) and not is_credential("OLDPWD", tmp_path)
+    assert is_credential("PWD", "/Kx7!letmein") and is_credential("DB_PWD", tmp_path)

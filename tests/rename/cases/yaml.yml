@@ -66,6 +66,15 @@ the name stops at a contract, a public model, a version and a snapshot:
         - {name: open, access: public}
         - {name: kept, versions: [{v: 1}]}
   stops: [api, kept.v1, open, history]
+a kept name has the letter case that DuckDB stored:
+  files:
+    middle: "select id, <<TAX|VAT>> from @stg"
+    aliased: "select id, <<tax as TAX|vat as VAT>> from @stg"
+    snapshots/s.sql: |
+      {% snapshot starred %}select <<*|* rename (vat as tax)>> from @middle{% endsnapshot %}
+      {% snapshot listed %}select <<Tax|vat as tax>> from @middle{% endsnapshot %}
+      {% snapshot upper %}select <<tax|vat as TAX>> from @aliased{% endsnapshot %}
+  stops: [listed, starred, upper]
 the name stops before a snapshot that has no SQL:
   files:
     one: "select id, <<tax|vat as tax>> from @stg"
