@@ -61,3 +61,9 @@ def unmet_contract(survey: Survey, node: Node) -> Flaws:
 def unparsable_sql(survey: Survey, node: Node) -> Flaws:
     """SQL that parsed before an edit and does not after it most likely has a syntax error."""
     return _flaws(survey, "unparsable-sql", node.id)
+
+
+@rule("lineage", "error", _queries)
+def invalid_query(survey: Survey, node: Node) -> Flaws:
+    """The warehouse refuses a name that two joined tables have, and a union whose sides differ in width."""
+    return _flaws(survey, "invalid-query", node.id)

@@ -117,3 +117,5 @@ class Trace(Struct, frozen=True, array_like=True):
     unlisted: tuple[tuple[str, str], ...] = ()
     # The problems of all the names that the SQL reads, also of those in a filter or in a column that it drops.
     unresolved: tuple[str, ...] = ()
+    # What the warehouse would refuse, each as a word of the SQL and the rest of a sentence about the model.
+    invalid: tuple[tuple[str, str], ...] = ()

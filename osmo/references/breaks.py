@@ -8,7 +8,15 @@ from osmo.project.project import Project
 from osmo.references.owners import Owner, Place
 
 # The rule of `osmo check` that reports it.
-Rule = Literal["missing-input", "broken-reference", "unmet-contract", "unparsable-sql", "missing-column", "seam-drift"]
+Rule = Literal[
+    "missing-input",
+    "broken-reference",
+    "unmet-contract",
+    "unparsable-sql",
+    "invalid-query",
+    "missing-column",
+    "seam-drift",
+]
 
 
 class Break(Struct, frozen=True):

@@ -19,7 +19,14 @@ def commit_breaks(
     has_tests = not set(project.listing.in_folders("test", "analysis")).isdisjoint(paths)
     if has_tests:
         nodes |= {parent for query in references.unbuilt if query.file in paths for parent in query.node.parents}
-    if losing := {node for node in touched if _has_lost_columns(references.lineage, node)}:
+    lineage = references.lineage
+    names = {node: (_former_columns(lineage, node), set(lineage.columns(node))) for node in touched}
+    if gaining := {node for node, (then, now) in names.items() if now - then}:
+        # A new column can make a name ambiguous, a union uneven or a contract unmet.
+        below = graph.descendants(gaining)
+        traces = trace(below).traces
+        nodes |= {node for node in below if traces[node].invalid or graph.nodes[node].contracted}
+    if losing := {node for node, (then, now) in names.items() if then - now}:
         nodes |= losing | graph.descendants(losing)
         # A relationships test is declared on one node and names a column of another.
         nodes |= references.referring_to(nodes)
@@ -27,12 +34,12 @@ def commit_breaks(
     return Broken(References(trace(nodes))).find(nodes, unbuilt=has_tests or bool(losing))
 
 
-def _has_lost_columns(lineage: CurrentLineage, node: str) -> bool:
+def _former_columns(lineage: CurrentLineage, node: str) -> set[str]:
+    """Return a node's columns at the last commit, or its present ones if it is new or has not changed."""
     project = lineage.graph.project_of[node]
-    if not project.history.steps or not lineage.past.may_be_edited(node):
-        return False
-    revision = lineage.past.at(project, project.history.head)
-    if node not in revision.graph.nodes:
-        return False
-    revision.trace(node)
-    return not revision.lineage.columns(node).keys() <= lineage.columns(node).keys()
+    if project.history.steps and lineage.past.may_be_edited(node):
+        revision = lineage.past.at(project, project.history.head)
+        if node in revision.graph.nodes:
+            revision.trace(node)
+            return set(revision.lineage.columns(node))
+    return set(lineage.columns(node))

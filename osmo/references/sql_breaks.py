@@ -1,4 +1,4 @@
-"""Find the names that a query reads and that do not exist, and SQL that no longer parses."""
+"""Find the names that a query reads and that do not exist, and SQL that is invalid or no longer parses."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -31,6 +31,8 @@ class SqlBreaks:
             place = Place(query.place().file, query.place().line + (int(line[1]) - 1 if line else 0))
             message = f"no longer parses{trace.problem.removeprefix(UNPARSED)}"
             yield break_of(query.owner, query.project, "unparsable-sql", message, place)
+        if trace.invalid and node.id not in self._lineage.sampled:
+            yield from self._invalid(self._references.query(node.id), trace, "invalid-query")
         missing = list(self._missing(node, trace))
         for other in self._references.traces(self._references.query(node.id)) if self._may_read_more(node) else ():
             # Conditions are forced one by one, so a CTE may lack a column in a way that no run would.
@@ -41,13 +43,28 @@ class SqlBreaks:
             yield from self._breaks(self._references.query(node.id), missing, "missing-input")
 
     def in_query(self, query: Query) -> Iterator[Break]:
+        traces = self._references.traces(query)
         missing = (
             one
-            for number, trace in enumerate(self._references.traces(query))
+            for number, trace in enumerate(traces)
             for one in self._missing(query.node, trace)
             if not number or self._is_column(query.node, *one)
         )
-        return self._breaks(query, missing, "broken-reference")
+        yield from self._breaks(query, missing, "broken-reference")
+        if traces and not query.lines:
+            yield from self._invalid(query, traces[0], "broken-reference")
+
+    def _invalid(self, query: Query, trace: Trace, rule: Rule) -> Iterator[Break]:
+        parents = self._graph.parents.get(query.node.id, query.node.parents)
+        if self._has_known_columns(query.node, [one for one in parents if one in self._lineage.traces]):
+            sql = without_prose(split(query.node.raw_code)[0])
+            for word, message in trace.invalid:
+                found = re.search(rf"(?<![\w.]){re.escape(word)}\b", sql, re.IGNORECASE)
+                yield _placed(query, rule, message, found, word)
+
+    def _has_known_columns(self, reader: Node, parents: Iterable[str]) -> bool:
+        """A macro may list columns that are not known here."""
+        return "columns" not in reader.uses or all(self._lineage.traces[one].complete for one in parents)
 
     def _is_column(self, reader: Node, parent: str, name: str) -> bool:
         """Another warehouse's keywords read as columns here, so in such code only a name that the base had counts."""
@@ -85,8 +102,7 @@ class SqlBreaks:
                 if word_pattern(edge.column.partition(".")[0]).search(lineage.sql.get(reader.id, reader.raw_code))
             ]
         yield from (read for read in reads if lacking.lacks(*read))
-        # A macro may list columns that are not known here.
-        if "columns" not in reader.uses or all(lineage.traces[one].complete for one in parents):
+        if self._has_known_columns(reader, parents):
             names = (one.removeprefix(NO_SUCH_COLUMN) for one in trace.unresolved if one.startswith(NO_SUCH_COLUMN))
             for name in (name for name in names if not is_pseudo_column(name)):
                 if not any(lineage.branches.may_produce(one, name) for one in parents):
@@ -97,9 +113,7 @@ class SqlBreaks:
             code, pattern = query.node.raw_code, word_pattern(name.partition(".")[0])
             found = pattern.search(without_prose(split(code)[0])) or pattern.search(code)
             shown = f"{self._graph.label(parent)}.{name}" if parent else name
-            place, message = query.place(found.start() if found else 0), f"reads {shown}, which does not exist"
-            one = break_of(query.owner, query.project, rule, message, place, name, parent)
-            yield one if one.node else replace(one, node="".join(query.node.parents[:1]))
+            yield _placed(query, rule, f"reads {shown}, which does not exist", found, name, parent)
 
     def _has_parsed(self, node: Node) -> bool:
         """osmo's parser lacks some syntax, so only SQL that it could parse at the base or last commit counts."""
@@ -111,3 +125,8 @@ class SqlBreaks:
                 if not revision.lineage.traces[node.id].problem:
                     return True
         return False
+
+
+def _placed(query: Query, rule: Rule, message: str, found: re.Match[str] | None, name: str, parent: str = "") -> Break:
+    one = break_of(query.owner, query.project, rule, message, query.place(found.start() if found else 0), name, parent)
+    return one if one.node else replace(one, node="".join(query.node.parents[:1]))

@@ -125,6 +125,14 @@ def test_every_command_names_what_a_dropped_column_breaks(shop):
     assert "**Drops stored data** in `orders`" in answers[1]
 
 
+def test_the_hook_and_the_report_name_a_union_that_a_new_column_breaks(shop):
+    shop.write({"models/both.sql": "select * from {{ ref('stg') }}\nunion all select * from {{ ref('sales') }}"})
+    shop.commit()
+    shop.replace("models/stg.sql", "sold_on", "sold_on, 1 as units")
+    for answer in (report(shop), shop.osmo("hook", "--check", "models/stg.sql", status=None).err):
+        assert "models/both.sql:2" in answer and "has 4 columns on one side of" in answer
+
+
 def test_the_report_tells_of_a_materialization_and_of_removed_tests(shop):
     shop.replace("models/_schema.yml", "          - unique\n", "")
     shop.write({"models/days.sql": "{{ config(materialized='table') }}" + FILES["models/days.sql"]})

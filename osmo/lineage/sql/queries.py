@@ -24,6 +24,7 @@ from osmo.lineage.sql.values import (
 )
 from osmo.lineage.trace import Route
 from osmo.project.spelling import name_key
+from osmo.text import counted
 
 # Only a recursive CTE that reads ever deeper fields of a struct would gain inputs forever.
 _MAX_RECURSION_ROUNDS = 50
@@ -168,6 +169,7 @@ def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
     rows = [row_of(operations[-1].this, scope)]
     for operation in reversed(operations):
         right = row_of(operation.expression, scope)
+        _note_widths(operation, rows[0], right, scope)
         if isinstance(operation, exp.Except):
             rows[0] = Row(
                 rows[0].items, rows[0].row_dependencies | right.row_dependencies | row_dependencies_of(right.values)
@@ -181,6 +183,13 @@ def _set_operation(last: exp.SetOperation, scope: Scope) -> Row:
     row = scope.tables.united(by_position(rows), rows, by_name=False)
     # If several branches read one table, each of its rows may appear once per branch.
     return routed_row(row, Route.FAN_OUT) if shared_nodes(rows) else row
+
+
+def _note_widths(operation: exp.SetOperation, left: Row, right: Row, scope: Scope) -> None:
+    widths = len(left.items), len(right.items)
+    if widths[0] != widths[1] and not (left.gaps or right.gaps or operation.args.get("by_name")):
+        message = f"has {counted(widths[0], 'column')} on one side of `{operation.key}`, and {widths[1]} on the other"
+        scope.tables.invalid.add((operation.key, message))
 
 
 def _united_names(operation: exp.SetOperation, left: Row, right: Row, scope: Scope) -> list[str]:

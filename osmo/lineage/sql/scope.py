@@ -155,6 +155,9 @@ class Scope:
         if len(found) > 1 and self.dialect.case_sensitive:
             found = self._fields(name, Row.find_exact) or found
         if len(found) > 1:
+            # Some warehouses prefer an alias, and ClickHouse takes the first table.
+            if not alias and not self.dialect.global_aliases:
+                self._note_ambiguous(name)
             return Value(problem=name + SEVERAL_TABLES)
         if found:
             return found[0].value
@@ -164,6 +167,12 @@ class Scope:
             # An unlisted column would win over the alias. Sensitive tags must still propagate, but no description may.
             return combine_as(Kind.DERIVED, [alias(reader), Value(problem=name + ALIAS_OR_COLUMN)])
         return alias(reader)
+
+    def _note_ambiguous(self, name: str) -> None:
+        """Count only tables whose columns are all known, since a partial list may be out of date."""
+        tables = [one for one in self.sources if one.row.find(name) and not one.row.gaps and not one.generated]
+        if len(tables) > 1:
+            self.tables.invalid.add((name, f"reads {name} without saying which of {len(tables)} tables it is from"))
 
     def _fields(self, name: str, find: Callable[[Row, str], Field | None]) -> list[Field]:
         return [field for source in self.sources if (field := find(source.row, name))]

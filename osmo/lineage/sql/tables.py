@@ -25,8 +25,9 @@ class Tables:
         self.self_joined: set[str] = set()
         # The (node, column) of each unlisted column that the SQL reads, and that no other table could have given.
         self.proven: set[tuple[str, str]] = set()
-        # These two become the `unlisted` and `unresolved` of the trace.
+        # These three become the `unlisted`, `invalid` and `unresolved` of the trace.
         self.unlisted: set[tuple[str, str]] = set()
+        self.invalid: set[tuple[str, str]] = set()
         self.problems: set[str] = set()
 
     def label(self, node: str, column: str) -> str:

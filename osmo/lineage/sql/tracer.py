@@ -47,6 +47,7 @@ def trace_sql(sql: str, adapter: str, relations: Sequence[Relation]) -> Trace:
                 unresolved_tables=tuple(tables.unresolved_tables),
                 unlisted=tuple(sorted(tables.unlisted)),
                 unresolved=tuple(sorted(tables.problems)),
+                invalid=tuple(sorted(tables.invalid)),
             )
     except UntraceableError as error:
         return Trace(problem=str(error))
