@@ -152,11 +152,11 @@ def words_in(text: str) -> frozenset[str]:
 
 def _mentioned(text: str, columns: Iterable[str]) -> list[str]:
     words = words_in(text)
-    return [column for column in columns if _column_words(column) <= words]
+    return [column for column in columns if column_words(column) <= words]
 
 
 @lru_cache(maxsize=1 << 14)
-def _column_words(column: str) -> frozenset[str]:
+def column_words(column: str) -> frozenset[str]:
     return words_in(name_key(column))
 
 

@@ -3,7 +3,7 @@
 from functools import cache
 
 from osmo.project.spelling import name_key
-from osmo.queries.consumers import words_in
+from osmo.queries.consumers import column_words, words_in
 from osmo.queries.lineage_graph import ColumnRef, LineageGraph, overlaps
 
 
@@ -24,7 +24,7 @@ class OtherReaders:
         return {
             child: cause
             for child, cause in self._doubtful(ref.node).items()
-            if self._dag.lineage.traces[child].problem or words_in(name_key(ref.column)) <= self._words(child)
+            if self._dag.lineage.traces[child].problem or column_words(ref.column) <= self._words(child)
         }
 
     def _find_filters(self, node: str) -> dict[str, list[tuple[str, ColumnRef]]]:

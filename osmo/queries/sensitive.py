@@ -42,7 +42,8 @@ def rows_by_node(inheritance: Inheritance) -> dict[str, list[SensitiveRow]]:
         for column in (one for one in columns.values() if one.tags or one.meta or one.sensitive_inputs):
             if (found := list(_column_rows(inheritance, column))) and not inheritance.status.is_gone(column):
                 own += found
-        own = [replace(row, exposures=exposures([node.id])) for row in own]
+        readers = exposures([node.id]) if own else []
+        own = [replace(row, exposures=readers) for row in own]
         reason, reads = columns.untraced_data or ("", [])
         # The data may be in any column of this model, and so in anything below it.
         below = exposures({node.id, *graph.descendants([node.id])}) if reads else []

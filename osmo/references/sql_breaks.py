@@ -51,20 +51,23 @@ class SqlBreaks:
             if not number or self._is_column(query.node, *one)
         )
         yield from self._breaks(query, missing, "broken-reference")
-        if traces and not query.lines:
+        if traces and traces[0].invalid and not query.lines:
             yield from self._invalid(query, traces[0], "broken-reference")
 
     def _invalid(self, query: Query, trace: Trace, rule: Rule) -> Iterator[Break]:
-        parents = self._graph.parents.get(query.node.id, query.node.parents)
-        if self._has_known_columns(query.node, [one for one in parents if one in self._lineage.traces]):
+        if self._has_known_columns(query.node):
             sql = without_prose(split(query.node.raw_code)[0])
             for word, message in trace.invalid:
                 found = re.search(rf"(?<![\w.]){re.escape(word)}\b", sql, re.IGNORECASE)
                 yield _placed(query, rule, message, found, word)
 
-    def _has_known_columns(self, reader: Node, parents: Iterable[str]) -> bool:
+    def _traced_parents(self, reader: Node) -> list[str]:
+        return [one for one in self._graph.parents.get(reader.id, reader.parents) if one in self._lineage.traces]
+
+    def _has_known_columns(self, reader: Node) -> bool:
         """A macro may list columns that are not known here."""
-        return "columns" not in reader.uses or all(self._lineage.traces[one].complete for one in parents)
+        traces = self._lineage.traces
+        return "columns" not in reader.uses or all(traces[one].complete for one in self._traced_parents(reader))
 
     def _is_column(self, reader: Node, parent: str, name: str) -> bool:
         """Another warehouse's keywords read as columns here, so in such code only a name that the base had counts."""
@@ -83,14 +86,13 @@ class SqlBreaks:
         return not set(_WORD.findall(self._lineage.sql[node.id].lower())).issuperset(words)
 
     def _is_declared(self, node: Node, name: str) -> bool:
-        parents = (one for one in self._graph.parents[node.id] if one in self._lineage.traces)
+        parents = self._traced_parents(node)
         is_alias = re.search(rf"\bas\s+\W?{re.escape(name)}\b", node.raw_code, re.IGNORECASE)
         return bool(is_alias) or any(name_key(name) in self._lineage.columns(one) for one in parents)
 
     def _missing(self, reader: Node, trace: Trace) -> Iterator[tuple[str, str]]:
         """Yield each name that does not exist, after the parent that should have it. That is "" if it is not known."""
-        lacking, lineage = self._lacking, self._lineage
-        parents = [one for one in self._graph.parents.get(reader.id, reader.parents) if one in lineage.traces]
+        lacking, lineage, parents = self._lacking, self._lineage, self._traced_parents(reader)
         reads = list(trace.unlisted)
         if any(parent in lacking.stale for parent in parents):
             edges = (*trace.row_dependencies, *(edge for column in trace.columns for edge in column.edges))
@@ -102,7 +104,7 @@ class SqlBreaks:
                 if word_pattern(edge.column.partition(".")[0]).search(lineage.sql.get(reader.id, reader.raw_code))
             ]
         yield from (read for read in reads if lacking.lacks(*read))
-        if self._has_known_columns(reader, parents):
+        if self._has_known_columns(reader):
             names = (one.removeprefix(NO_SUCH_COLUMN) for one in trace.unresolved if one.startswith(NO_SUCH_COLUMN))
             for name in (name for name in names if not is_pseudo_column(name)):
                 if not any(lineage.branches.may_produce(one, name) for one in parents):
